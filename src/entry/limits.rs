@@ -1,0 +1,66 @@
+//! The limits on what callers send. Nothing is cut to fit.
+
+use super::{Error, Result};
+
+pub const CONTENT_BYTES: usize = 1 << 20;
+pub const REQUEST_BYTES: usize = 8 << 20;
+pub const JSON_DEPTH: usize = 128;
+/// The skills extension's bounds on one skill's folder.
+pub const SKILL_FILES: usize = 512;
+pub const SKILL_BYTES: usize = 16 << 20;
+
+pub type Title = Line<200>;
+pub type Description = Line<1024>;
+pub type Summary = Line<2000>;
+pub type Query = Line<500>;
+
+/// Text that is not blank and has at most `MAX` characters.
+#[derive(Debug, Clone)]
+pub struct Line<const MAX: usize>(String);
+
+impl<const MAX: usize> Line<MAX> {
+    pub const MAX: usize = MAX;
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<const MAX: usize> std::str::FromStr for Line<MAX> {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.chars().count() {
+            _ if text.trim().is_empty() => Err(Error::refused("It is empty. Write a few words.")),
+            count if count > MAX => {
+                Err(Error::refused(format!("It has {count} characters; the limit is {MAX}. Shorten it.")))
+            }
+            _ => Ok(Self(text.into())),
+        }
+    }
+}
+
+impl<const MAX: usize> From<Line<MAX>> for String {
+    fn from(line: Line<MAX>) -> Self {
+        line.0
+    }
+}
+
+pub fn content(text: &str) -> Result<()> {
+    if text.len() <= CONTENT_BYTES {
+        return Ok(());
+    }
+    Err(Error::refused(format!(
+        "The content has {} bytes; the limit is 1 MiB ({CONTENT_BYTES} bytes). Split it into several entries.",
+        text.len()
+    )))
+}
+
+pub fn skill_folder(files: usize, bytes: u64) -> Result<()> {
+    if files <= SKILL_FILES && bytes <= SKILL_BYTES as u64 {
+        return Ok(());
+    }
+    Err(Error::refused(format!(
+        "That is {files} files with {bytes} bytes; the limit for a skill is {SKILL_FILES} files and 16 MiB."
+    )))
+}

@@ -1,0 +1,177 @@
+//! What an entry is, and the rules its parts obey. Nothing here does I/O.
+
+mod error;
+mod frontmatter;
+mod id;
+pub mod json;
+pub mod limits;
+pub mod outline;
+mod path;
+mod revision;
+mod time;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use error::{Error, Result};
+pub use frontmatter::Frontmatter;
+pub use id::{EntryId, Project};
+pub use path::RelPath;
+pub use revision::{Revision, hex};
+pub use time::{Clock, SystemClock, Timestamp};
+
+/// The file that makes a folder a skill.
+pub const SKILL_FILE: &str = "SKILL.md";
+pub const MARKDOWN: &str = "text/markdown";
+pub const JSON: &str = "application/json";
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub meta: Metadata,
+    /// The content, or why its file cannot be read. A broken entry is still listed.
+    pub body: Result<Arc<Body>>,
+}
+
+impl Entry {
+    pub fn body(&self) -> Result<&Arc<Body>> {
+        self.body.as_ref().map_err(Error::clone)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Body {
+    pub text: String,
+    pub revision: Revision,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Document,
+    Skill,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Metadata {
+    pub id: EntryId,
+    pub kind: Kind,
+    pub title: String,
+    pub description: String,
+    pub mime_type: String,
+    pub path: RelPath,
+    pub core: bool,
+    pub project: Option<Project>,
+    pub archived: bool,
+}
+
+impl Metadata {
+    /// A shared Markdown entry at the usual place for its kind.
+    pub fn new(id: EntryId, kind: Kind, title: String, description: String) -> Self {
+        Self {
+            path: usual_path(&id, kind, MARKDOWN),
+            mime_type: MARKDOWN.into(),
+            id,
+            kind,
+            title,
+            description,
+            core: false,
+            project: None,
+            archived: false,
+        }
+    }
+
+    /// The same new entry as another type of file.
+    pub fn with_mime_type(self, mime_type: &str) -> Self {
+        Self { path: usual_path(&self.id, self.kind, mime_type), mime_type: mime_type.into(), ..self }
+    }
+
+    /// Covers the fields that can be changed, which the content's revision does not.
+    pub fn revision(&self) -> Revision {
+        let fields = (&self.id, &self.title, &self.description, self.core, &self.project, self.archived);
+        Revision::of(json::to_line(&fields).as_bytes())
+    }
+
+    pub fn is_skill(&self) -> bool {
+        self.kind == Kind::Skill
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.mime_type.split(';').next().is_some_and(|mime| mime.trim().eq_ignore_ascii_case(JSON))
+    }
+
+    /// The folder of a skill that has one to itself.
+    pub fn folder(&self) -> Option<RelPath> {
+        let folder = self.path.parent()?;
+        (self.is_skill() && self.path.name() == SKILL_FILE && folder.parent().is_some()).then_some(folder)
+    }
+
+    /// Whether `text` may become this entry's content.
+    pub fn check_content(&self, text: &str) -> Result<()> {
+        limits::content(text)?;
+        if self.is_json() { json::check_document(text) } else { Ok(()) }
+    }
+}
+
+/// The types a new document can have, each with its file extension.
+pub const DOCUMENT_TYPES: [(&str, &str); 4] =
+    [(MARKDOWN, "md"), (JSON, "json"), ("text/css", "css"), ("text/plain", "txt")];
+
+fn usual_path(id: &EntryId, kind: Kind, mime_type: &str) -> RelPath {
+    let extension = DOCUMENT_TYPES.iter().find(|(mime, _)| *mime == mime_type).map_or("txt", |known| known.1);
+    RelPath::trusted(match kind {
+        Kind::Document => format!("documents/{id}.{extension}"),
+        Kind::Skill => format!("skills/{id}/{SKILL_FILE}"),
+    })
+}
+
+/// Something that has revisions and a history: an entry, or one more file in a skill's folder.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub id: EntryId,
+    pub file: Option<RelPath>,
+}
+
+impl Target {
+    /// `SKILL.md` is the entry itself, so both spellings share one history.
+    pub fn new(id: EntryId, file: Option<RelPath>) -> Self {
+        Self { id, file: file.filter(|file| file.as_str() != SKILL_FILE) }
+    }
+}
+
+impl From<&EntryId> for Target {
+    fn from(id: &EntryId) -> Self {
+        Self { id: id.clone(), file: None }
+    }
+}
+
+impl std::fmt::Display for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.file {
+            Some(file) => write!(f, "{}/{file}", self.id),
+            None => write!(f, "{}", self.id),
+        }
+    }
+}
+
+/// The names under which writes without a named token are recorded.
+pub mod actor {
+    pub const OWNER: &str = "owner";
+    pub const STDIO: &str = "stdio";
+    pub const CLI: &str = "cli";
+    pub const DISK: &str = "disk";
+}
+
+/// Editors on Windows start files with a byte order mark. It is kept, but not parsed.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// Quotes a caller's text for a message: escaped, and short however long the input is.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(100) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

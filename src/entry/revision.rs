@@ -1,0 +1,69 @@
+//! Revisions: what `sha256sum` prints for the content.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize, Serializer};
+use sha2::{Digest, Sha256};
+
+use super::{Error, Result, quoted};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Revision([u8; 32]);
+
+impl Revision {
+    pub fn of(content: &[u8]) -> Self {
+        Self(Sha256::digest(content).into())
+    }
+
+    /// The first twelve digits, as in a snapshot's file name.
+    pub fn short(&self) -> String {
+        hex(&self.0[..6])
+    }
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len() * 2);
+    let nibbles = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    text.extend(nibbles.map(|nibble| char::from(b"0123456789abcdef"[usize::from(nibble)])));
+    text
+}
+
+impl FromStr for Revision {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let digits: Vec<u8> = text.chars().take(64).map_while(|c| c.to_digit(16)).map(|digit| digit as u8).collect();
+        if text.len() == 64 && digits.len() == 64 {
+            return Ok(Self(std::array::from_fn(|i| digits[2 * i] << 4 | digits[2 * i + 1])));
+        }
+        Err(Error::refused(format!("{} is not a revision. Pass all 64 hex digits, as a read gives them.", quoted(text))))
+    }
+}
+
+impl TryFrom<String> for Revision {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex(&self.0))
+    }
+}
+
+impl fmt::Debug for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Serialize for Revision {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.serialize_str(&hex(&self.0))
+    }
+}

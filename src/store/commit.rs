@@ -1,0 +1,247 @@
+//! One commit point for a write that touches several files, and recovery from a crash at any step.
+//!
+//! 1. The new files and a plan go into `.staging/` and are synced. A failure here changes nothing.
+//! 2. The audit lines are appended and synced. **Their presence is the commit.**
+//! 3. The files are renamed into place, their directories are synced, and the plan is removed.
+//!
+//! Recovery repeats step 3 if the plan's lines are in the audit log, and else discards the plan.
+//! The caller holds the store's lock.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::disk::{Disk, PLAIN, optional};
+use super::layout::{self, AUDIT, STAGING};
+use crate::entry::{RelPath, Revision, json};
+
+#[derive(Default)]
+pub struct Transaction {
+    /// Renamed into place in this order.
+    pub files: Vec<NewFile>,
+    /// Whole lines. With none there is no commit point: each file arrives whole or not at all.
+    pub audit: String,
+}
+
+pub struct NewFile {
+    pub to: RelPath,
+    pub over: Over,
+    pub bytes: Vec<u8>,
+    pub mode: u32,
+}
+
+impl NewFile {
+    pub fn plain(to: RelPath, over: Over, bytes: Vec<u8>) -> Self {
+        Self { to, over, bytes, mode: PLAIN }
+    }
+}
+
+/// What a new file may replace. Anything else there is a hand edit, and stays.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Over {
+    Anything,
+    Nothing,
+    Revision(Revision),
+}
+
+impl Over {
+    pub fn content(old: Option<&[u8]>) -> Self {
+        old.map_or(Self::Nothing, |bytes| Self::Revision(Revision::of(bytes)))
+    }
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    NothingChanged(io::Error),
+    /// Recovery will decide.
+    InDoubt(io::Error),
+    /// Committed, but a hand edit came first and was left in place.
+    Overtaken,
+}
+
+pub fn commit(disk: &dyn Disk, transaction: &Transaction) -> Result<(), Failure> {
+    let refuse = |cause| {
+        // Frees the space now. What this cannot clear, the next recovery will.
+        let _ = recover(disk);
+        Failure::NothingChanged(cause)
+    };
+    let plan = stage(disk, transaction).map_err(refuse)?;
+    if let Err(cause) = plan.append(disk) {
+        plan.take_back(disk).map_err(Failure::InDoubt)?;
+        return Err(refuse(cause));
+    }
+    let placed_all = plan.place(disk).map_err(Failure::InDoubt)?;
+    // The write is complete and durable; a plan left behind only costs the next recovery a look.
+    let _ = disk.remove(&plan_path());
+    if placed_all { Ok(()) } else { Err(Failure::Overtaken) }
+}
+
+/// Finishes or discards an interrupted write. Says whether there was one.
+pub fn recover(disk: &dyn Disk) -> Result<bool, Failure> {
+    if !is_pending(disk).map_err(Failure::NothingChanged)? {
+        return Ok(false);
+    }
+    if let Some(plan) = Plan::read(disk).map_err(Failure::InDoubt)? {
+        plan.settle(disk).map_err(Failure::InDoubt)?;
+    }
+    sweep(disk).map_err(Failure::NothingChanged)?;
+    Ok(true)
+}
+
+/// Whether a write is under way or was interrupted.
+pub fn is_pending(disk: &dyn Disk) -> io::Result<bool> {
+    Ok(optional(disk.list(&layout::path(STAGING)))?.is_some_and(|names| !names.is_empty()))
+}
+
+/// How much of the audit log belongs to finished writes. Needs no lock.
+pub fn finished_audit_len(disk: &dyn Disk) -> io::Result<u64> {
+    let len = audit_len(disk)?;
+    Ok(Plan::read(disk)?.map_or(len, |plan| len.min(plan.audit_offset)))
+}
+
+fn audit_len(disk: &dyn Disk) -> io::Result<u64> {
+    Ok(optional(disk.stat(&layout::path(AUDIT)))?.map_or(0, |stat| stat.len))
+}
+
+fn read_audit(disk: &dyn Disk, range: std::ops::Range<u64>) -> io::Result<Vec<u8>> {
+    Ok(optional(disk.read_range(&layout::path(AUDIT), range))?.unwrap_or_default())
+}
+
+fn plan_path() -> RelPath {
+    RelPath::trusted(format!("{STAGING}/plan"))
+}
+
+fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<Plan> {
+    let plan = Plan::new(disk, transaction)?;
+    let staging = layout::path(STAGING);
+    make_dir(disk, &staging)?;
+    // First, so that recovery knows of every directory that this write may have made.
+    disk.write(&plan_path(), 0, json::to_line(&plan).as_bytes(), PLAIN)?;
+    for (step, file) in plan.moves.iter().zip(&transaction.files) {
+        disk.write(&step.from, 0, &file.bytes, file.mode)?;
+    }
+    plan.directories().iter().try_for_each(|dir| make_dir(disk, dir))?;
+    plan.moves.iter().try_for_each(|step| disk.sync(&step.from))?;
+    disk.sync(&plan_path())?;
+    disk.sync(&staging)?;
+    Ok(plan)
+}
+
+pub fn make_dir(disk: &dyn Disk, dir: &RelPath) -> io::Result<()> {
+    if disk.make_dir(dir)? { disk.sync(&parent(dir)) } else { Ok(()) }
+}
+
+fn parent(path: &RelPath) -> RelPath {
+    path.parent().unwrap_or_else(RelPath::root)
+}
+
+fn sweep(disk: &dyn Disk) -> io::Result<()> {
+    let leftovers = disk.walk(&layout::path(STAGING), &|_| true)?;
+    leftovers.iter().try_for_each(|(path, _)| disk.remove(path))
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Plan {
+    audit_offset: u64,
+    audit: String,
+    moves: Vec<Move>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Move {
+    from: RelPath,
+    #[serde(deserialize_with = "store_path")]
+    to: RelPath,
+    over: Over,
+}
+
+/// A snapshot's path can be deeper than callers' paths may be, so its names are checked one by one.
+fn store_path<'de, D: serde::Deserializer<'de>>(input: D) -> Result<RelPath, D::Error> {
+    let text = String::deserialize(input)?;
+    let path = text.split('/').try_fold(RelPath::root(), |path, name| name.parse().map(|name| path.join(&name)));
+    path.map_err(serde::de::Error::custom)
+}
+
+impl Plan {
+    fn new(disk: &dyn Disk, transaction: &Transaction) -> io::Result<Self> {
+        let audit_offset = audit_len(disk)?;
+        let mut audit = transaction.audit.clone();
+        // A torn last line must not swallow ours.
+        if !audit.is_empty() && audit_offset > 0 && read_audit(disk, audit_offset - 1..audit_offset)? != b"\n" {
+            audit.insert(0, '\n');
+        }
+        // Power loss can bring back a removed plan. It must not find a later write's files.
+        let tag = Revision::of(format!("{audit_offset} {audit}").as_bytes()).short();
+        let moves = transaction.files.iter().enumerate().map(|(index, file)| Move {
+            from: RelPath::trusted(format!("{STAGING}/{tag}-{index}")),
+            to: file.to.clone(),
+            over: file.over,
+        });
+        Ok(Self { audit_offset, audit, moves: moves.collect() })
+    }
+
+    /// A torn plan counts as none: it was never synced, so nothing was committed.
+    fn read(disk: &dyn Disk) -> io::Result<Option<Self>> {
+        Ok(optional(disk.read(&plan_path()))?.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+    }
+
+    /// Every directory on the way to a new file, parents first.
+    fn directories(&self) -> BTreeSet<RelPath> {
+        self.moves.iter().flat_map(|step| std::iter::successors(step.to.parent(), RelPath::parent)).collect()
+    }
+
+    fn append(&self, disk: &dyn Disk) -> io::Result<()> {
+        if self.audit.is_empty() {
+            return Ok(());
+        }
+        let audit = layout::path(AUDIT);
+        disk.write(&audit, self.audit_offset, self.audit.as_bytes(), PLAIN)?;
+        disk.sync(&audit)?;
+        if self.audit_offset == 0 { disk.sync(&RelPath::root()) } else { Ok(()) }
+    }
+
+    /// Removes whatever part of our lines reached the log, but nothing that someone else added.
+    fn take_back(&self, disk: &dyn Disk) -> io::Result<()> {
+        let ours = self.audit.as_bytes();
+        let tail = read_audit(disk, self.audit_offset..self.audit_offset.saturating_add(ours.len() as u64 + 1))?;
+        let audit = layout::path(AUDIT);
+        let torn = tail.len() <= ours.len() && tail.iter().zip(ours).all(|(found, byte)| found == byte || *found == 0);
+        if torn && !tail.is_empty() {
+            disk.truncate(&audit, self.audit_offset)?;
+        }
+        optional(disk.sync(&audit)).map(drop)
+    }
+
+    /// Says whether every file found its place as expected.
+    fn place(&self, disk: &dyn Disk) -> io::Result<bool> {
+        let mut placed_all = true;
+        for Move { from, to, over } in &self.moves {
+            if *over == Over::Anything || *over == Over::content(optional(disk.read(to))?.as_deref()) {
+                // Gone from `.staging/` means renamed before a crash.
+                optional(disk.rename(from, to))?;
+            } else {
+                placed_all = false;
+            }
+        }
+        let dirs: BTreeSet<RelPath> = self.moves.iter().map(|step| parent(&step.to)).collect();
+        dirs.iter().try_for_each(|dir| disk.sync(dir))?;
+        Ok(placed_all)
+    }
+
+    fn settle(&self, disk: &dyn Disk) -> io::Result<()> {
+        let found = read_audit(disk, self.audit_offset..self.audit_offset.saturating_add(self.audit.len() as u64))?;
+        if !self.audit.is_empty() && found == self.audit.as_bytes() {
+            // Written again, since after a failed sync the lines may be in memory only.
+            self.append(disk)?;
+            self.directories().iter().try_for_each(|dir| make_dir(disk, dir))?;
+            return self.place(disk).map(drop);
+        }
+        self.take_back(disk)?;
+        // Later writes take a directory that exists for a durable one.
+        let made = self.directories().into_iter().chain([RelPath::root()]);
+        made.filter(|dir| disk.list(dir).is_ok()).try_for_each(|dir| disk.sync(&dir))
+    }
+}

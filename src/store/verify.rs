@@ -1,0 +1,164 @@
+//! Checks a store without changing or locking it.
+//!
+//! The audit log's end is fixed first. Whatever its lines refer to was in place before that,
+//! so a write that runs meanwhile cannot look like damage.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+
+use super::disk::{Disk, FileKind};
+use super::history::is_snapshot_name;
+use super::layout::{self, ACCESS, AUDIT, HISTORY, KEPT, LOCK, MANIFEST, STAGING};
+use super::mirror::read_text;
+use super::{AuditLine, Seed, Snapshot, audit, commit, kept, seed};
+use crate::entry::{Metadata, RelPath, Revision, Target, json};
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// Each says what is wrong and how to mend it.
+    pub damage: Vec<String>,
+    pub notes: Vec<String>,
+    pub entries: usize,
+    pub snapshots: usize,
+    pub audit_lines: usize,
+}
+
+pub fn verify(disk: &dyn Disk, seed: &Seed) -> io::Result<Report> {
+    let mut check = Check { disk, report: Report::default(), snapshots: HashSet::new(), last_written: HashMap::new() };
+    let audit_end = commit::finished_audit_len(disk)?;
+    if commit::is_pending(disk)? {
+        check.note(format!("{STAGING}/ holds an unfinished write. The server finishes or discards it."));
+    }
+    let rows = check.manifest(seed);
+    check.files(rows.as_deref())?;
+    if disk.stat(&layout::path(AUDIT)).is_ok_and(|stat| stat.kind == FileKind::File) {
+        let ids: Option<HashSet<&str>> = rows.as_ref().map(|rows| rows.iter().map(|row| row.id.as_str()).collect());
+        audit::scan(disk, 0..audit_end, |number, _, line| check.audit_line(number, line, ids.as_ref()))?;
+    }
+    rows.iter().flatten().for_each(|row| check.entry(row));
+    Ok(check.report)
+}
+
+struct Check<'a> {
+    disk: &'a dyn Disk,
+    report: Report,
+    /// The folder and revision of each sound snapshot.
+    snapshots: HashSet<(String, Revision)>,
+    /// By id, the revision that the audit log ends on.
+    last_written: HashMap<String, String>,
+}
+
+impl Check<'_> {
+    fn damage(&mut self, text: String) {
+        self.report.damage.push(text);
+    }
+
+    fn note(&mut self, text: String) {
+        self.report.notes.push(text);
+    }
+
+    /// The entries that a start would find. `None` if it would refuse.
+    fn manifest(&mut self, seed: &Seed) -> Option<Vec<Metadata>> {
+        let found = seed::read_manifest(self.disk).and_then(|stored| {
+            let stored = stored.map(|(_, rows)| rows);
+            Ok((seed.additions(self.disk, stored.as_deref())?, stored))
+        });
+        let (additions, stored) = found.map_err(|cause| self.damage(cause.to_string())).ok()?;
+        if stored.is_none() {
+            self.note(format!("There is no {MANIFEST}. The next start writes one."));
+        }
+        let mut rows = stored.unwrap_or_default();
+        for meta in additions.into_iter().map(|addition| addition.meta).filter(|meta| self.disk.stat(&meta.path).is_ok()) {
+            self.report.notes.push(format!("{} has no manifest row. The next start adopts it.", meta.path));
+            rows.push(meta);
+        }
+        Some(rows)
+    }
+
+    fn files(&mut self, rows: Option<&[Metadata]>) -> io::Result<()> {
+        let owned: HashSet<RelPath> =
+            rows.unwrap_or_default().iter().map(|row| row.folder().unwrap_or_else(|| row.path.clone())).collect();
+        let is_owned = |path: &RelPath| std::iter::successors(Some(path.clone()), RelPath::parent).any(|at| owned.contains(&at));
+        let ours_to_check = |path: &RelPath| ![ACCESS, STAGING, "lost+found"].contains(&path.as_str());
+        for (path, stat) in self.disk.walk(&RelPath::root(), &ours_to_check)? {
+            let name = path.as_str().escape_debug();
+            match path.names().next().unwrap_or_default() {
+                _ if stat.kind == FileKind::Other => {
+                    self.damage(format!("{name} is a link or a special file. Remove it, or put a real file there."));
+                }
+                HISTORY if is_snapshot_name(path.name()) => self.snapshot(&path),
+                KEPT if !path.is_clutter() => {
+                    if self.disk.read(&path).ok().as_deref().and_then(kept::decode).is_none() {
+                        self.damage(format!("{name} does not match its hash. Remove it; the next write replaces it."));
+                    }
+                }
+                MANIFEST | AUDIT | LOCK => {}
+                _ if rows.is_none() || is_owned(&path) => {}
+                _ => self.note(format!("{name} is a stray file of no entry. Add it with `design-mcp import`, or remove it.")),
+            }
+        }
+        Ok(())
+    }
+
+    fn snapshot(&mut self, path: &RelPath) {
+        self.report.snapshots += 1;
+        match Snapshot::read(self.disk, path) {
+            Ok(snapshot) => {
+                self.snapshots.insert((path.parent().map(|dir| dir.to_string()).unwrap_or_default(), snapshot.revision));
+            }
+            Err(cause) => self.damage(format!(
+                "{} is a damaged snapshot: {cause}. Take it from a backup, or remove it and its audit line.",
+                path.as_str().escape_debug()
+            )),
+        }
+    }
+
+    fn audit_line(&mut self, number: usize, line: Option<AuditLine>, ids: Option<&HashSet<&str>>) {
+        self.report.audit_lines += 1;
+        let target = line.as_ref().and_then(|line| {
+            Some(Target::new(line.id.parse().ok()?, line.file.as_deref().map(str::parse).transpose().ok()?))
+        });
+        let (Some(line), Some(target)) = (line, target) else {
+            return self.damage(format!("{AUDIT} line {number} is torn or damaged. Correct it or delete it."));
+        };
+        let replaced = line.from_revision.filter(|from| Some(from) != line.to_revision.as_ref());
+        if let Some(from) = replaced.and_then(|from| from.parse::<Revision>().ok()) {
+            let dir = layout::history(&target).to_string();
+            if !self.snapshots.contains(&(dir.clone(), from)) {
+                self.damage(format!(
+                    "{AUDIT} line {number} replaced revision {} of {target}, but {dir}/ has no sound snapshot of it. \
+                     Take that from a backup, or delete the line.",
+                    from.short()
+                ));
+            }
+        }
+        if let (None, Some(to)) = (&target.file, line.to_revision) {
+            let first_mention = self.last_written.insert(line.id, to).is_none();
+            if first_mention && ids.is_some_and(|ids| !ids.contains(target.id.as_str())) {
+                self.note(format!("{AUDIT} mentions {target}, which is not in {MANIFEST}. Add its row to get it back."));
+            }
+        }
+    }
+
+    fn entry(&mut self, row: &Metadata) {
+        self.report.entries += 1;
+        let (path, target) = (&row.path, Target::from(&row.id));
+        let text = match read_text(self.disk, path) {
+            Ok(text) => text,
+            Err(cause) => {
+                let mend = match kept::content(self.disk, &target) {
+                    Ok(Some(_)) => format!("`tail -n +2 {}` prints its last write; save that there", layout::kept(&target)),
+                    _ => "Put it back as UTF-8 text, from a backup or the seed".into(),
+                };
+                return self.damage(format!("{path}, the file of {target}, cannot be read: {cause}. {mend}."));
+            }
+        };
+        let revision = Revision::of(text.as_bytes()).to_string();
+        if self.last_written.get(row.id.as_str()).is_some_and(|written| *written != revision) {
+            self.note(format!("{path} was edited by hand since its last write. The server keeps both versions."));
+        }
+        if row.is_json() && json::check_document(&text).is_err() {
+            self.note(format!("{path} is not valid JSON. Correct it by hand or with an update."));
+        }
+    }
+}
