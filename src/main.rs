@@ -1,1 +1,4 @@
-fn main() {}
+mod entry;
+mod library;
+mod store;
+fn main(){}

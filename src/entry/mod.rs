@@ -136,7 +136,7 @@ pub struct Target {
 impl Target {
     /// `SKILL.md` is the entry itself, so both spellings share one history.
     pub fn new(id: EntryId, file: Option<RelPath>) -> Self {
-        Self { id, file: file.filter(|file| file.as_str() != SKILL_FILE) }
+        Self { id, file: file.filter(|file| !file.is_skill_file()) }
     }
 }
 

@@ -52,6 +52,11 @@ impl RelPath {
         Some(Self(self.0.strip_prefix(&folder.0)?.strip_prefix('/')?.into()))
     }
 
+    /// Whether this, within a skill's folder, is the entry's own file.
+    pub fn is_skill_file(&self) -> bool {
+        self.0 == super::SKILL_FILE
+    }
+
     /// What version control, file managers and editors leave in people's folders.
     pub fn is_clutter(&self) -> bool {
         const NAMES: [&str; 9] =

@@ -24,6 +24,10 @@ pub enum Action {
 }
 
 impl Action {
+    pub fn creating(meta: &Metadata) -> Self {
+        if meta.is_skill() { Self::CreateSkill } else { Self::CreateDocument }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Update => "update",
@@ -80,6 +84,19 @@ impl<'a> Change<'a> {
         let at = self.record(&target, old, new, reason)?;
         self.transaction.files.push(NewFile { to, over: Over::content(old), bytes: new.into(), mode });
         Ok(at)
+    }
+
+    /// Takes back what `steps` added if it fails, so that the rest can still be committed.
+    pub fn all_or_none<T>(&mut self, steps: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let Transaction { files, audit } = &self.transaction;
+        let (files, audit, rows, lines) = (files.len(), audit.len(), self.rows.len(), self.touched.len());
+        steps(self).inspect_err(|_| {
+            self.transaction.files.truncate(files);
+            self.transaction.audit.truncate(audit);
+            self.rows.truncate(rows);
+            self.touched.truncate(lines);
+            self.log.truncate(lines);
+        })
     }
 
     /// Makes the file that was put last executable.

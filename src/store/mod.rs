@@ -127,6 +127,10 @@ impl Store {
             .map_err(|cause| Error::refused(format!("The file {file} of {} cannot be used: {cause}.", skill.id)))
     }
 
+    pub fn skill_file_stat(&self, skill: &Metadata, file: &RelPath) -> Option<Stat> {
+        self.disk.stat(&skill.folder()?.join(file)).ok()
+    }
+
     /// Brings a hand edit of a skill's file into its history, unless a write is under way.
     pub fn notice_edit(&self, skill: &Metadata, file: &RelPath, content: &[u8]) {
         let label = kept::label(&*self.disk, &Target::new(skill.id.clone(), Some(file.clone())));

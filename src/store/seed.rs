@@ -10,7 +10,7 @@ use super::disk::{Disk, EXECUTABLE, FileKind, PLAIN, optional};
 use super::layout::{self, DOCUMENTS, MANIFEST, SKILLS};
 use super::mirror::read_text;
 use super::{Folder, Manifest, manifest, skill_files, unreadable};
-use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, SKILL_FILE, limits, outline};
+use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, limits, outline};
 
 /// Bounds the memory that a large seed needs.
 const FILES_AT_ONCE: usize = 256;
@@ -144,7 +144,7 @@ impl Seed {
         let Some(row) = seeded else { return Ok(Vec::new()) };
         let mut files = Vec::new();
         if let (Source::Folder(source), Some(folder)) = (&self.source, row.folder()) {
-            for (file, stat) in skill_files(source, row)?.iter().filter(|(file, _)| file.as_str() != SKILL_FILE) {
+            for (file, stat) in skill_files(source, row)?.iter().filter(|(file, _)| !file.is_skill_file()) {
                 let (to, mode) = (folder.join(file), if stat.is_executable() { EXECUTABLE } else { PLAIN });
                 files.push(NewFile { bytes: source.read(&to)?, to, over: Over::Nothing, mode });
             }
