@@ -4,8 +4,36 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
+use super::Library;
+use super::read::no_file;
 use crate::entry::limits::Description;
-use crate::entry::{EntryId, Frontmatter, Metadata, json, without_bom};
+use crate::entry::{Entry, EntryId, Error, Frontmatter, Metadata, RelPath, Result, SKILL_FILE, json, without_bom};
+use crate::store::disk::FileKind;
+
+impl Library {
+    /// The files that hosts get of a skill, in order of path.
+    pub fn served_paths(&self, meta: &Metadata) -> Result<Vec<RelPath>> {
+        check_servable(meta)?;
+        let paths: Vec<RelPath> = self.files(meta)?.into_iter().map(|(path, _)| path).collect();
+        Ok(if paths.is_empty() { vec![RelPath::trusted(SKILL_FILE)] } else { paths })
+    }
+
+    pub fn served_file(&self, entry: &Entry, path: &RelPath) -> Result<Vec<u8>> {
+        check_servable(&entry.meta)?;
+        if path.is_skill_file() {
+            return Ok(Served::new(&entry.meta, &entry.body()?.text).text.into_owned().into_bytes());
+        }
+        if self.file_stat(&entry.meta, path).is_none_or(|stat| stat.kind != FileKind::File) {
+            return Err(no_file(&entry.meta, path));
+        }
+        self.file_bytes(&entry.meta, path)
+    }
+}
+
+fn check_servable(meta: &Metadata) -> Result<()> {
+    let why = if meta.is_skill() { name_warning(&meta.id) } else { Some(format!("{} is not a skill.", meta.id)) };
+    why.map_or(Ok(()), |why| Err(Error::NotFound(why)))
+}
 
 pub struct Served<'a> {
     pub frontmatter: Map<String, Value>,

@@ -1,0 +1,49 @@
+//! Which method does what.
+
+use serde_json::{Value, json};
+
+use super::era::Era;
+use super::rpc::{METHOD_NOT_FOUND, Request};
+use super::{Reply, RpcError, Server, Subscription, prompts, resources, skills, tools};
+use crate::access::Caller;
+use crate::entry::{EntryId, json, quoted};
+
+/// Clients cut these at 2 KB, and some read only the first 512 characters.
+const INSTRUCTIONS: &str = "The team's design rules, project context and skills. Call design_get_agent_context first \
+    and follow what it returns; use design_search for the rest. Write only when the user asks: read the entry, then \
+    call design_edit_entry with its revision. On \"Revisionskonflikt\", read again and reapply your change. \
+    Every earlier version is kept.";
+
+/// How many entries one page of a list covers.
+pub const PAGE: usize = 100;
+
+pub fn dispatch(server: &Server, request: &Request, caller: &Caller, era: Era) -> Result<Reply, RpcError> {
+    let (library, params) = (&*server.library, &request.params);
+    let unknown = || RpcError::new(METHOD_NOT_FOUND, format!("Method not found: {}.", quoted(&request.method)));
+    let result = match &*request.method {
+        method if !era.has(method) => return Err(unknown()),
+        "tools/call" => return Ok(Reply::Message(era.finish(request, tools::call(server, params, caller)?))),
+        "subscriptions/listen" => return Subscription::open(server, request).map(Reply::Listen),
+        "initialize" | "server/discover" => era.greeting(params, INSTRUCTIONS)?,
+        "ping" => json!({}),
+        "tools/list" => tools::list(&server.options, caller),
+        "resources/list" => resources::list(library, params, era.lists_skill_files())?,
+        "resources/read" => resources::read(library, params)?,
+        "resources/templates/list" => resources::templates(),
+        "resources/directory/read" => skills::read_directory(library, params)?,
+        "skills/list" => skills::list(library, params)?,
+        "skills/get" => skills::get(library, params)?,
+        "prompts/list" => prompts::list(library, params)?,
+        "prompts/get" => prompts::get(library, params)?,
+        "completion/complete" => prompts::complete(library, params)?,
+        _ => return Err(unknown()),
+    };
+    Ok(Reply::Message(era.finish(request, json::to_line(&result).into())))
+}
+
+/// One page of a list, with the cursor for the next.
+pub fn page(name: &str, items: Vec<Value>, next: Option<EntryId>) -> Value {
+    let mut page = json!({ name: items });
+    next.into_iter().for_each(|next| page["nextCursor"] = json!(next));
+    page
+}
