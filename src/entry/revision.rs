@@ -17,6 +17,10 @@ impl Revision {
         Self(Sha256::digest(content).into())
     }
 
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     /// The first twelve digits, as in a snapshot's file name.
     pub fn short(&self) -> String {
         hex(&self.0[..6])

@@ -5,13 +5,14 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::disk::Disk;
-use super::{layout, locked};
+use super::locked;
+use crate::entry::RelPath;
 
 /// `flock` has no timeout, so it is polled.
 const POLL: Duration = Duration::from_millis(1);
 
-#[derive(Default)]
 pub struct WriteLock {
+    file: RelPath,
     taken: Mutex<bool>,
     freed: Condvar,
 }
@@ -22,6 +23,10 @@ pub struct Held<'a> {
 }
 
 impl WriteLock {
+    pub fn new(file: RelPath) -> Self {
+        Self { file, taken: Mutex::default(), freed: Condvar::default() }
+    }
+
     /// `None` if the lock stayed busy for all of `patience`.
     pub fn acquire(&self, disk: &dyn Disk, patience: Duration) -> io::Result<Option<Held<'_>>> {
         let started = Instant::now();
@@ -31,7 +36,7 @@ impl WriteLock {
         }
         let mut held = Held { lock: self, flock: None };
         loop {
-            held.flock = disk.try_lock(&layout::path(layout::LOCK))?;
+            held.flock = disk.try_lock(&self.file)?;
             if held.flock.is_some() {
                 return Ok(Some(held));
             }

@@ -26,8 +26,10 @@ use std::time::Duration;
 pub use audit::AuditLine;
 pub use catalog::Catalog;
 pub use change::{Action, Change, Reason};
+pub use commit::make_dir;
 pub use folder::Folder;
 pub use history::Snapshot;
+pub use lock::WriteLock;
 pub use manifest::Manifest;
 pub use seed::Seed;
 pub use writer::Writer;
@@ -37,13 +39,13 @@ use commit::Failure;
 use disk::{Disk, FileKind, Stat, optional};
 
 /// How long a write waits for the lock.
-const PATIENCE: Duration = Duration::from_secs(10);
+pub const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Store {
     disk: Arc<dyn Disk>,
     clock: Arc<dyn Clock>,
     mirror: mirror::Mirror,
-    lock: lock::WriteLock,
+    lock: WriteLock,
     history: history::History,
     audit: audit::AuditLog,
     last_write: Mutex<Timestamp>,
@@ -73,7 +75,7 @@ impl Store {
             mirror: mirror::Mirror::new(disk.clone(), clock.clone()),
             disk,
             clock,
-            lock: lock::WriteLock::default(),
+            lock: WriteLock::new(layout::path(layout::LOCK)),
             history: history::History::default(),
             audit: audit::AuditLog::default(),
             last_write: Mutex::default(),

@@ -1,0 +1,193 @@
+//! tiny_http's loop, and the few lasting connections that lead to it.
+//!
+//! A lane carries one whole, bounded request at a time. The answer comes back through memory, with one
+//! byte on the lane as the signal, so a large one is never copied and a slow reader holds no lane.
+
+use std::fs::{self, DirBuilder};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+
+use super::paced::write_pieces;
+use super::{Routes, guarded};
+use crate::entry::hex;
+use crate::http::head::Head;
+use crate::http::response::Answer;
+use crate::store::locked;
+
+/// Also the number of threads in the loop. Nothing waits for a lock or a client on them.
+const LANES: usize = 8;
+const LANE_HEADER: &str = "lane";
+
+type Slots = [Mutex<Option<Answer>>; LANES];
+
+/// Called when something that the server needs has died.
+pub type Alarm = Arc<dyn Fn(&str) + Send + Sync>;
+
+pub struct Lanes {
+    /// Used last in, first out, which keeps few threads warm.
+    free: Mutex<Free>,
+    freed: Condvar,
+    slots: Arc<Slots>,
+    alarm: Alarm,
+}
+
+#[derive(Default)]
+struct Free {
+    lanes: Vec<(usize, UnixStream)>,
+    waiting: usize,
+}
+
+/// A lane in use, given back when it is dropped.
+pub struct Lane<'a> {
+    lanes: &'a Lanes,
+    line: Option<(usize, UnixStream)>,
+}
+
+impl Lanes {
+    /// The socket is private while the lanes are opened, and has no name afterwards.
+    pub fn open(routes: &Arc<dyn Routes>, alarm: Alarm) -> io::Result<Self> {
+        let mut random = [0; 8];
+        getrandom::fill(&mut random).map_err(|cause| io::Error::other(cause.to_string()))?;
+        let dir = std::env::temp_dir().join(format!("design-mcp-{}", hex(&random)));
+        let in_dir = |cause: io::Error| io::Error::other(format!("{}: {cause}", dir.display()));
+        DirBuilder::new().mode(0o700).create(&dir).map_err(in_dir)?;
+        let lanes = Self::open_at(&dir.join("s"), routes, alarm);
+        fs::remove_dir_all(&dir).and(lanes).map_err(in_dir)
+    }
+
+    fn open_at(socket: &Path, routes: &Arc<dyn Routes>, alarm: Alarm) -> io::Result<Self> {
+        let server = Arc::new(tiny_http::Server::http_unix(socket).map_err(io::Error::other)?);
+        let lanes = Self { free: Mutex::default(), freed: Condvar::new(), slots: Arc::default(), alarm };
+        for number in 0..LANES {
+            let (server, routes, slots) = (server.clone(), routes.clone(), lanes.slots.clone());
+            let _watched = Watched(lanes.alarm.clone());
+            std::thread::Builder::new().name("request".into()).spawn(move || {
+                let _watched = _watched;
+                while server.recv().and_then(|request| answer(request, &routes, &slots)).is_ok() {}
+            })?;
+            // Each is answered once before the next is opened: tiny_http's pool loses connections that come together.
+            let mut lane = Lane { lanes: &lanes, line: Some((number, UnixStream::connect(socket)?)) };
+            lane.ask(&Head::new("OPTIONS", "*", std::iter::empty()), &[])?;
+        }
+        Ok(lanes)
+    }
+
+    pub fn take(&self) -> Lane<'_> {
+        let mut free = locked(&self.free);
+        free.waiting += 1;
+        free = self.freed.wait_while(free, |free| free.lanes.is_empty()).unwrap_or_else(PoisonError::into_inner);
+        free.waiting -= 1;
+        Lane { lanes: self, line: free.lanes.pop() }
+    }
+}
+
+impl Lane<'_> {
+    pub fn ask(&mut self, head: &Head, body: &[u8]) -> io::Result<Answer> {
+        let (number, socket) = self.line.as_mut().ok_or(io::ErrorKind::NotConnected)?;
+        let mut start = Vec::with_capacity(512);
+        head.write_to(&mut start);
+        write!(start, "{LANE_HEADER}:{number}\r\ncontent-length:{}\r\n\r\n", body.len())?;
+        write_pieces([&start[..], body], |slices| socket.write_vectored(slices))
+            .and_then(|()| socket.read_exact(&mut [0]))
+            .and_then(|()| locked(&self.lanes.slots[*number]).take().ok_or(io::ErrorKind::InvalidData.into()))
+            .inspect_err(|cause| (self.lanes.alarm)(&format!("a connection to the request loop broke: {cause}")))
+    }
+}
+
+impl Drop for Lane<'_> {
+    fn drop(&mut self) {
+        let mut free = locked(&self.lanes.free);
+        free.lanes.extend(self.line.take());
+        let is_awaited = free.waiting > 0;
+        drop(free);
+        if is_awaited {
+            self.lanes.freed.notify_one();
+        }
+    }
+}
+
+/// One turn of tiny_http's loop.
+fn answer(mut request: tiny_http::Request, routes: &Arc<dyn Routes>, slots: &Slots) -> io::Result<()> {
+    let mut body = vec![0; request.body_length().unwrap_or_default()];
+    request.as_reader().read_exact(&mut body)?;
+    let headers = request.headers().iter().map(|header| (header.field.as_str().as_str(), header.value.as_bytes()));
+    let head = Head::new(request.method().as_str(), request.url(), headers);
+    let lane = request.headers().iter().find(|header| header.field.equiv(LANE_HEADER));
+    let slot = lane.and_then(|lane| slots.get(lane.value.as_str().parse::<usize>().ok()?));
+
+    let answer = guarded(|| routes.clone().answer(head, body));
+    *locked(slot.ok_or(io::ErrorKind::InvalidData)?) = Some(answer);
+    let mut lane = request.into_writer();
+    lane.write_all(&[1]).and_then(|()| lane.flush())
+}
+
+/// Raises the alarm when its thread ends, for whatever reason.
+struct Watched(Alarm);
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        (self.0)("a thread of the request loop has ended");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+    use crate::http::response::Response;
+
+    struct Panicking;
+
+    impl Routes for Panicking {
+        fn admit(&self, _: &Head) -> Result<usize, Response> {
+            Ok(0)
+        }
+
+        fn answer(self: Arc<Self>, head: Head, _: Vec<u8>) -> Answer {
+            assert_ne!(head.path(), "/panic");
+            Response::empty(202).into()
+        }
+    }
+
+    fn open() -> (Lanes, mpsc::Receiver<String>) {
+        let (sender, alarms) = mpsc::channel();
+        let routes: Arc<dyn Routes> = Arc::new(Panicking);
+        (Lanes::open(&routes, Arc::new(move |why| drop(sender.send(why.to_owned())))).unwrap(), alarms)
+    }
+
+    fn status(lane: &mut Lane, path: &str) -> Option<u16> {
+        let Ok(Answer::Now(response)) = lane.ask(&Head::new("GET", path, std::iter::empty()), &[]) else { return None };
+        Some(response.status)
+    }
+
+    #[test]
+    fn a_panic_in_a_route_costs_one_request() {
+        let (lanes, alarms) = open();
+        for _ in 0..=LANES {
+            assert_eq!(status(&mut lanes.take(), "/panic"), Some(500));
+        }
+        assert_eq!(status(&mut lanes.take(), "/"), Some(202));
+        assert!(alarms.try_recv().is_err());
+    }
+
+    #[test]
+    fn a_dead_connection_thread_raises_the_alarm() {
+        let (lanes, alarms) = open();
+        let mut lane = lanes.take();
+        // tiny_http ends a connection's thread on a header that is not ASCII.
+        lane.line.as_mut().unwrap().1.write_all(b"GET / HTTP/1.1\r\na:\xff\r\n\r\n").unwrap();
+        assert_eq!(status(&mut lane, "/"), None);
+        assert!(alarms.recv().unwrap().contains("connection to the request loop broke"));
+    }
+
+    #[test]
+    fn a_dead_loop_thread_raises_the_alarm() {
+        let (lanes, alarms) = open();
+        lanes.take().line.as_mut().unwrap().1.write_all(b"GET / HTTP/1.1\r\nlane:99\r\n\r\n").unwrap();
+        assert!(alarms.recv().unwrap().contains("thread of the request loop has ended"));
+    }
+}

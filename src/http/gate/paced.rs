@@ -1,0 +1,77 @@
+//! A socket that gives up on a client who stalls or drips.
+
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+/// How far a client may fall behind the slowest rate.
+pub const SLACK: Duration = Duration::from_secs(10);
+const SLOWEST_BYTES_PER_SECOND: f64 = 16_384.0;
+
+pub struct Paced<'a> {
+    socket: &'a TcpStream,
+    deadline: Instant,
+    /// The socket's own timeout, which is set only when it must change.
+    timeout: Duration,
+}
+
+impl<'a> Paced<'a> {
+    pub fn new(socket: &'a TcpStream) -> Self {
+        Self { socket, deadline: Instant::now(), timeout: Duration::ZERO }
+    }
+
+    pub fn allow(&mut self, span: Duration) {
+        self.deadline = Instant::now() + span;
+    }
+
+    fn transfer(&mut self, mut step: impl FnMut(&TcpStream) -> io::Result<usize>) -> io::Result<usize> {
+        loop {
+            let left = self.deadline.checked_duration_since(Instant::now()).ok_or(ErrorKind::TimedOut)?;
+            let timeout = if left > SLACK.mul_f32(0.99) { SLACK } else { left + Duration::from_millis(1) };
+            if std::mem::replace(&mut self.timeout, timeout) != timeout {
+                self.socket.set_read_timeout(Some(timeout))?;
+                self.socket.set_write_timeout(Some(timeout))?;
+            }
+            match step(self.socket) {
+                Ok(bytes) => {
+                    let earned = Duration::from_secs_f64(bytes as f64 / SLOWEST_BYTES_PER_SECOND);
+                    self.deadline = (self.deadline + earned).min(Instant::now() + SLACK);
+                    return Ok(bytes);
+                }
+                Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                Err(cause) => return Err(cause),
+            }
+        }
+    }
+
+    pub fn send(&mut self, pieces: &[&str]) -> io::Result<()> {
+        self.allow(SLACK);
+        write_pieces(pieces.iter().map(|piece| piece.as_bytes()), |slices| {
+            self.transfer(|mut socket| socket.write_vectored(slices))
+        })
+    }
+}
+
+impl Read for Paced<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.transfer(|mut socket| socket.read(buffer))
+    }
+}
+
+/// Writes all pieces, in one system call if the socket takes them.
+pub fn write_pieces<'a>(
+    pieces: impl IntoIterator<Item = &'a [u8]>,
+    mut write: impl FnMut(&[IoSlice]) -> io::Result<usize>,
+) -> io::Result<()> {
+    let mut slices: Vec<IoSlice> = pieces.into_iter().map(IoSlice::new).collect();
+    let mut rest = &mut slices[..];
+    while !rest.is_empty() {
+        match write(rest) {
+            Ok(0) => return Err(ErrorKind::WriteZero.into()),
+            Ok(bytes) => IoSlice::advance_slices(&mut rest, bytes),
+            Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+            Err(cause) => return Err(cause),
+        }
+    }
+    Ok(())
+}
