@@ -15,7 +15,7 @@ pub use sessions::Sessions;
 pub use tokens::{Name, Tokens};
 pub use url::Url;
 
-use crate::entry::{Clock, actor};
+use crate::entry::{Clock, Result, actor};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Caller {
@@ -44,13 +44,21 @@ impl Keys {
         Self { owner, named: Tokens::new(vault), clock: vault.clock.clone() }
     }
 
+    /// Removes the grants of a main token that was rotated, so that they can never come back.
+    pub fn forget_rotated(&self, vault: &Arc<Vault>) -> Result<usize> {
+        oauth::Grants::new(vault).remove(|grant| grant.actor == actor::OWNER && grant.token != self.owner)
+    }
+
     pub fn caller(&self, token: Digest) -> Option<Caller> {
         if token == self.owner {
             return Some(Caller { actor: actor::OWNER.into(), rights: Rights::Write });
         }
         let all = self.named.all().ok()?;
         let found = all.iter().find(|named| named.hash == token && !named.has_expired(self.clock.now()))?;
-        Some(Caller { actor: found.name.to_string(), rights: if found.read_only { Rights::Read } else { Rights::Write } })
+        Some(Caller {
+            actor: found.name.to_string(),
+            rights: if found.read_only { Rights::Read } else { Rights::Write },
+        })
     }
 }
 

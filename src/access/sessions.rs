@@ -44,7 +44,10 @@ impl Sessions {
     /// The token that signed in with this cookie. The caller checks that it still holds.
     pub fn token(&self, cookie: &str) -> Option<Digest> {
         let (cookie, now) = (Digest::of(cookie), self.clock.now());
-        locked(&self.open).iter().find(|session| session.cookie == cookie && session.until > now).map(|found| found.token)
+        locked(&self.open)
+            .iter()
+            .find(|session| session.cookie == cookie && session.until > now)
+            .map(|found| found.token)
     }
 
     pub fn end(&self, cookie: &str) {

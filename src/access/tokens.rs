@@ -79,7 +79,9 @@ impl Tokens {
         let (token, now) = (secret::random(), self.clock.now());
         self.ledger.change(|tokens| {
             if tokens.iter().any(|taken| taken.name == name) {
-                return Err(Error::refused(format!("A token named {name} exists. Revoke it first, or use another name.")));
+                return Err(Error::refused(format!(
+                    "A token named {name} exists. Revoke it first, or use another name."
+                )));
             }
             let expires_at = lifetime.map(|span| now.plus(span));
             tokens.push(Token { name, hash: Digest::of(&token), read_only, created_at: now, expires_at });

@@ -19,7 +19,8 @@ impl Url {
         let (scheme, rest) = text.split_once("://").filter(|_| Self::is_plain(text))?;
         let is_https = scheme.eq_ignore_ascii_case("https");
         let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        let (host, port) = match authority.rsplit_once(':').filter(|(_, port)| port.bytes().all(|b| b.is_ascii_digit())) {
+        let (host, port) = match authority.rsplit_once(':').filter(|(_, port)| port.bytes().all(|b| b.is_ascii_digit()))
+        {
             Some((host, port)) => (host, Some(port.parse().ok()?)),
             None => (authority, None),
         };

@@ -94,9 +94,9 @@ fn to_json(yaml: Yaml, depth: usize) -> Option<Value> {
         Yaml::Boolean(flag) => flag.into(),
         Yaml::Null => Value::Null,
         Yaml::Array(items) => Value::Array(items.into_iter().map(inner).collect::<Option<_>>()?),
-        Yaml::Hash(pairs) => {
-            Value::Object(pairs.into_iter().map(|(name, value)| Some((key(name)?, inner(value)?))).collect::<Option<_>>()?)
-        }
+        Yaml::Hash(pairs) => Value::Object(
+            pairs.into_iter().map(|(name, value)| Some((key(name)?, inner(value)?))).collect::<Option<_>>()?,
+        ),
         Yaml::Alias(_) | Yaml::BadValue => return None,
     })
 }

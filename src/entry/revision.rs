@@ -42,7 +42,10 @@ impl FromStr for Revision {
         if text.len() == 64 && digits.len() == 64 {
             return Ok(Self(std::array::from_fn(|i| digits[2 * i] << 4 | digits[2 * i + 1])));
         }
-        Err(Error::refused(format!("{} is not a revision. Pass all 64 hex digits, as a read gives them.", quoted(text))))
+        Err(Error::refused(format!(
+            "{} is not a revision. Pass all 64 hex digits, as a read gives them.",
+            quoted(text)
+        )))
     }
 }
 

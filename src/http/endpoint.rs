@@ -23,7 +23,9 @@ pub fn is_meant(head: &Head) -> bool {
 /// The token comes first: clients look for the challenge with any method.
 pub fn admit(app: &App, head: &Head) -> Result<(Digest, Caller), Response> {
     let credentials = head.get(Header::Authorization).and_then(|value| value.split_once(' '));
-    let token = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| Digest::of(token.trim()));
+    let token = credentials
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| Digest::of(token.trim()));
     let Some(admitted) = token.and_then(|token| Some((token, app.access.caller(token)?))) else {
         let error = token.map(|_| "invalid_token");
         return Err(Response::error(401, "unauthorized").with("WWW-Authenticate", &challenge(app, error)));
@@ -62,7 +64,8 @@ fn serve(app: &Arc<App>, head: &Head, incoming: &Incoming) -> Answer {
         Ok(admitted) => admitted,
         Err(refusal) => return refusal.into(),
     };
-    let (version, method, name) = (head.get(Header::McpVersion), head.get(Header::McpMethod), head.get(Header::McpName));
+    let (version, method, name) =
+        (head.get(Header::McpVersion), head.get(Header::McpMethod), head.get(Header::McpName));
     match app.mcp.handle(incoming, &caller, Envelope::Http(Headers { version, method, name })) {
         Reply::Silence => Response::empty(202).into(),
         Reply::Message(message) => frame(app, head, message).into(),
@@ -83,10 +86,14 @@ fn frame(app: &App, head: &Head, message: mcp::Response) -> Response {
     };
     let as_json = |status, message| Response::new(status, JSON, Framed(["", ""], message));
     match message.verdict {
-        Verdict::Answered if accepts(EVENT_STREAM) || !accepts(JSON) => Response::new(200, EVENT_STREAM, Framed(EVENT, message)),
+        Verdict::Answered if accepts(EVENT_STREAM) || !accepts(JSON) => {
+            Response::new(200, EVENT_STREAM, Framed(EVENT, message))
+        }
         Verdict::Answered => as_json(200, message),
         Verdict::BadRequest => as_json(400, message),
-        Verdict::NeedsWriteScope => as_json(403, message).with("WWW-Authenticate", &challenge(app, Some("insufficient_scope"))),
+        Verdict::NeedsWriteScope => {
+            as_json(403, message).with("WWW-Authenticate", &challenge(app, Some("insufficient_scope")))
+        }
         Verdict::NoSuchMethod => as_json(404, message),
         Verdict::Busy => as_json(503, message).with("Retry-After", "10"),
     }

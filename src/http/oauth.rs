@@ -57,7 +57,8 @@ fn consent(app: &App, oauth: &OAuth, form: &Form, is_submitted: bool) -> Respons
     if form.get("deny").is_some() {
         return Response::redirect(303, &oauth.deny(&request));
     }
-    let (token, read_only) = (Digest::of(form.get("token").unwrap_or_default().trim()), form.get("read_only").is_some());
+    let (token, read_only) =
+        (Digest::of(form.get("token").unwrap_or_default().trim()), form.get("read_only").is_some());
     match oauth.approve(&request, token, read_only) {
         Some(url) => Response::redirect(303, &url),
         None => app.page(401, web::consent(&request, Some(read_only))),

@@ -69,7 +69,9 @@ impl App {
         let name = path.strip_prefix("/docs/").or((path == "/docs").then_some(""))?;
         match web::asset(name) {
             Some((content_type, text)) => Some(Response::new(200, content_type, text)),
-            None => web::manual(&self.site.public_url, name, self.site.sessions.is_some()).map(|page| self.page(200, page)),
+            None => {
+                web::manual(&self.site.public_url, name, self.site.sessions.is_some()).map(|page| self.page(200, page))
+            }
         }
     }
 
@@ -96,7 +98,9 @@ impl App {
     pub(super) fn check_own_form(&self, head: &Head) -> Result<(), Response> {
         let is_own = match (head.get(Header::FetchSite), head.get(Header::Origin)) {
             (Some("same-origin"), _) => true,
-            (None | Some("none"), origin) => origin.is_none_or(|origin| Url::parse(origin) == Some(self.site.public_url.origin())),
+            (None | Some("none"), origin) => {
+                origin.is_none_or(|origin| Url::parse(origin) == Some(self.site.public_url.origin()))
+            }
             _ => false,
         };
         let refusal = || self.page(403, web::message("Refused", "This form was sent from another site."));

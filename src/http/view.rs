@@ -42,7 +42,9 @@ fn show(app: &App, head: &Head, token: Option<Digest>) -> Response {
 }
 
 fn sign_in(app: &App, sessions: &Sessions, form: &Form) -> Response {
-    let is_page = |next: &&str| next.starts_with(HOME) && Url::is_plain(next) && !next.contains("/..") && !next.contains("/sign-");
+    let is_page = |next: &&str| {
+        next.starts_with(HOME) && Url::is_plain(next) && !next.contains("/..") && !next.contains("/sign-")
+    };
     let next = form.get("next").filter(is_page).unwrap_or(HOME);
     let token = Digest::of(form.get("token").unwrap_or_default().trim());
     match app.access.caller(token) {

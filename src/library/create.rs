@@ -85,7 +85,8 @@ impl Library {
             ..old.clone()
         };
         if new != *old {
-            let reason = Reason { action: Action::UpdateMetadata, actor: intent.actor, summary: intent.summary.as_str() };
+            let reason =
+                Reason { action: Action::UpdateMetadata, actor: intent.actor, summary: intent.summary.as_str() };
             let mut change = writer.change();
             change.set_metadata(old, new.clone(), entry.body().ok().map(|body| body.revision), reason)?;
             change.commit()?;

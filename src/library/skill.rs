@@ -59,6 +59,10 @@ impl<'a> Served<'a> {
         let lines: String = frontmatter.iter().map(|(name, value)| yaml_line(name, value)).collect();
         Self { text: format!("---\n{lines}---\n{}", front.body).into(), frontmatter }
     }
+
+    pub fn is_as_stored(&self) -> bool {
+        matches!(self.text, Cow::Borrowed(_))
+    }
 }
 
 /// JSON is YAML, once the characters that YAML forbids are escaped too.

@@ -89,7 +89,11 @@ impl Envelope<'_> {
         let meta = request.params.object("_meta").map_err(bad)?;
         let Some(named) = meta.optional_text(meta::VERSION).map_err(bad)? else {
             let stateless = self.version()?.0 == STATELESS || STATELESS_ONLY.contains(&&*request.method);
-            return if stateless && request.method != "initialize" { Err(lacks(meta::VERSION)) } else { Ok(Era::Handshake) };
+            return if stateless && request.method != "initialize" {
+                Err(lacks(meta::VERSION))
+            } else {
+                Ok(Era::Handshake)
+            };
         };
         if let Self::Http(headers) = self
             && (headers.version.is_some() || named == STATELESS)
@@ -191,7 +195,8 @@ impl Era {
             return Response::result(request.id, "", result);
         }
         // Any write may outdate a result, so no client may keep one.
-        let caching = if NOT_CACHEABLE.contains(&&*request.method) { "" } else { r#""ttlMs":0,"cacheScope":"private","# };
+        let caching =
+            if NOT_CACHEABLE.contains(&&*request.method) { "" } else { r#""ttlMs":0,"cacheScope":"private","# };
         let server = format_args!(r#"{{"name":"{SERVER_NAME}","version":"{SERVER_VERSION}"}}"#);
         let first = format!(r#""resultType":"complete",{caching}"_meta":{{"{}":{server}}}"#, meta::SERVER_INFO);
         Response::result(request.id, &first, result)

@@ -55,9 +55,10 @@ struct State {
 impl Subscription {
     pub(super) fn open(server: &Server, request: &Request) -> Result<Self, RpcError> {
         let filter = request.params.get("notifications").filter(|filter| filter.get().starts_with('{'));
-        let mut wanted: Wanted = filter.and_then(|filter| serde_json::from_str(filter.get()).ok()).ok_or_else(|| {
-            RpcError::invalid_params("`notifications` must be an object of flags and `resourceSubscriptions`.")
-        })?;
+        let mut wanted: Wanted =
+            filter.and_then(|filter| serde_json::from_str(filter.get()).ok()).ok_or_else(|| {
+                RpcError::invalid_params("`notifications` must be an object of flags and `resourceSubscriptions`.")
+            })?;
         if wanted.resource_subscriptions.len() > MAX_FOLLOWED {
             return Err(RpcError::invalid_params(format!("The limit is {MAX_FOLLOWED} resources on one stream.")));
         }
@@ -97,7 +98,8 @@ impl Subscription {
             news.extend(changed.then(|| self.notification("resources/updated", Some(("uri", json!(text))))));
         }
         let list_changed = |listed: fn(&Metadata) -> bool| {
-            old.catalog.version() != new.catalog.version() && listing(&old.catalog, listed).ne(listing(&new.catalog, listed))
+            old.catalog.version() != new.catalog.version()
+                && listing(&old.catalog, listed).ne(listing(&new.catalog, listed))
         };
         if self.wanted.resources_list_changed && (old.file_names != new.file_names || list_changed(|_| true)) {
             news.push(self.notification("resources/list_changed", None));
@@ -126,7 +128,8 @@ impl State {
             Uri::Skill(id, path) => library.file_stat(&catalog.get(id)?.meta, path),
             Uri::Entry(_) => None,
         };
-        let file_names = if wanted.resources_list_changed { server.skill_files.hash(library, catalog.entries()) } else { 0 };
+        let file_names =
+            if wanted.resources_list_changed { server.skill_files.hash(library, catalog.entries()) } else { 0 };
         Self { files: followed.iter().map(stat).collect(), file_names, catalog }
     }
 }

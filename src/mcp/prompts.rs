@@ -24,17 +24,16 @@ pub fn list(library: &Library, params: &Fields) -> Result<Value, RpcError> {
     let cursor = params.optional_text("cursor")?;
     let found = library.list(is_prompt, cursor.as_deref(), PAGE)?;
     let project = json!({ "name": "project", "description": "Adds this project's entries.", "required": false });
-    let context = json!({ "name": CONTEXT, "title": "Design context", "description": CONTEXT_ABOUT, "arguments": [project] });
-    let skills = found.items.iter().map(|entry| {
-        json!({ "name": entry.meta.id, "title": entry.meta.title, "description": entry.meta.description })
-    });
+    let context =
+        json!({ "name": CONTEXT, "title": "Design context", "description": CONTEXT_ABOUT, "arguments": [project] });
+    let skills = found.items.iter().map(
+        |entry| json!({ "name": entry.meta.id, "title": entry.meta.title, "description": entry.meta.description }),
+    );
     Ok(page("prompts", cursor.is_none().then_some(context).into_iter().chain(skills).collect(), found.next))
 }
 
 pub fn get(library: &Library, params: &Fields) -> Result<Value, RpcError> {
-    let prompt = |description: &str, text: &str| {
-        json!({ "description": description, "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] })
-    };
+    let prompt = |description: &str, text: &str| json!({ "description": description, "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] });
     let name = params.text("name")?;
     if name != CONTEXT {
         let skill = skill_named(library, &name)?;

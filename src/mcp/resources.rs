@@ -40,7 +40,8 @@ pub fn read(library: &Library, params: &Fields) -> std::result::Result<Value, Rp
     match contents(library, &uri) {
         Ok(contents) => Ok(json!({ "contents": [contents] })),
         Err(Error::NotFound(why)) => {
-            Err(RpcError::new(RESOURCE_NOT_FOUND, format!("Resource not found. {why}")).with_data(json!({ "uri": uri })))
+            Err(RpcError::new(RESOURCE_NOT_FOUND, format!("Resource not found. {why}"))
+                .with_data(json!({ "uri": uri })))
         }
         Err(error) => Err(error.into()),
     }

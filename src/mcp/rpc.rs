@@ -21,10 +21,16 @@ pub enum Incoming<'a> {
 
 pub enum Message<'a> {
     Request(Request<'a>),
-    Notification { method: Cow<'a, str>, params: Fields<'a> },
+    Notification {
+        method: Cow<'a, str>,
+        params: Fields<'a>,
+    },
     /// We ask clients nothing, so an answer from one is dropped.
     Response,
-    Invalid { id: Option<&'a RawValue>, error: RpcError },
+    Invalid {
+        id: Option<&'a RawValue>,
+        error: RpcError,
+    },
 }
 
 pub struct Request<'a> {
@@ -59,7 +65,10 @@ impl<'a> Incoming<'a> {
     /// Whether the answer may have to wait for the store's lock.
     pub fn may_wait(&self) -> bool {
         let writes = |message: &Message| {
-            message.params_of("tools/call").and_then(|params| params.text("name").ok()).is_some_and(|name| tools::writes(&name))
+            message
+                .params_of("tools/call")
+                .and_then(|params| params.text("name").ok())
+                .is_some_and(|name| tools::writes(&name))
         };
         match self {
             Self::Single(message) => writes(message),
@@ -147,7 +156,8 @@ pub struct RpcError {
 
 impl RpcError {
     pub fn new(code: i32, message: impl ToString) -> Self {
-        let verdict = if matches!(code, PARSE_ERROR | INVALID_REQUEST) { Verdict::BadRequest } else { Verdict::Answered };
+        let verdict =
+            if matches!(code, PARSE_ERROR | INVALID_REQUEST) { Verdict::BadRequest } else { Verdict::Answered };
         Self { code, message: message.to_string(), data: None, verdict }
     }
 

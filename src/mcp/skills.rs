@@ -13,7 +13,9 @@ use crate::library::skill::{self, Served};
 pub fn list(library: &Library, params: &Fields) -> std::result::Result<Value, RpcError> {
     let found = library.list(skill::is_listed, params.optional_text("cursor")?.as_deref(), PAGE)?;
     let usable = found.items.iter().filter_map(|entry| {
-        describe(library, entry).inspect_err(|cause| log::warn!("skills/list leaves out {}: {cause}", entry.meta.id)).ok()
+        describe(library, entry)
+            .inspect_err(|cause| log::warn!("skills/list leaves out {}: {cause}", entry.meta.id))
+            .ok()
     });
     Ok(page("skills", usable.collect(), found.next))
 }
@@ -21,7 +23,9 @@ pub fn list(library: &Library, params: &Fields) -> std::result::Result<Value, Rp
 pub fn get(library: &Library, params: &Fields) -> std::result::Result<Value, RpcError> {
     let uri = params.text("uri")?;
     match Uri::parse(&uri) {
-        Some(Uri::Skill(id, path)) if path.is_skill_file() => Ok(json!({ "skill": describe(library, &*library.entry(&id)?)? })),
+        Some(Uri::Skill(id, path)) if path.is_skill_file() => {
+            Ok(json!({ "skill": describe(library, &*library.entry(&id)?)? }))
+        }
         _ => Err(RpcError::invalid_params(format!("{} is not of the form skill://<name>/SKILL.md.", quoted(&uri)))),
     }
 }
@@ -48,7 +52,8 @@ pub fn read_directory(library: &Library, params: &Fields) -> std::result::Result
 
 /// A skill's file as an item of a list of resources.
 pub fn file_resource(entry: &Entry, path: &RelPath) -> Value {
-    let mut resource = json!({ "uri": Uri::Skill(entry.meta.id.clone(), path.clone()).to_string(), "name": path.name() });
+    let mut resource =
+        json!({ "uri": Uri::Skill(entry.meta.id.clone(), path.clone()).to_string(), "name": path.name() });
     path.mime_type().into_iter().for_each(|mime_type| resource["mimeType"] = mime_type.into());
     if let (true, Ok(body)) = (path.is_skill_file(), &entry.body) {
         let frontmatter = Served::new(&entry.meta, &body.text).frontmatter;

@@ -62,7 +62,14 @@ pub struct Change<'a> {
 
 impl<'a> Change<'a> {
     pub(super) fn new(store: &'a Store) -> Self {
-        Self { store, transaction: Transaction::default(), rows: Vec::new(), paths: None, touched: Vec::new(), log: Vec::new() }
+        Self {
+            store,
+            transaction: Transaction::default(),
+            rows: Vec::new(),
+            paths: None,
+            touched: Vec::new(),
+            log: Vec::new(),
+        }
     }
 
     /// Replaces the content of an entry or of a skill's `file`. With no `old` content, creates it.
@@ -107,9 +114,9 @@ impl<'a> Change<'a> {
     /// Adds an entry whose id is not in use.
     pub fn create(&mut self, mut meta: Metadata, content: &str, reason: Reason) -> Result<Timestamp> {
         let (disk, mirror) = (&*self.store.disk, &self.store.mirror);
-        let paths = self.paths.get_or_insert_with(|| {
-            mirror.catalog().entries().iter().map(|entry| entry.meta.path.clone()).collect()
-        });
+        let paths = self
+            .paths
+            .get_or_insert_with(|| mirror.catalog().entries().iter().map(|entry| entry.meta.path.clone()).collect());
         meta.path = free_path(disk, &meta, paths).ok_or_else(|| {
             Error::refused(format!("The id {} is in use by a folder on the server. Choose another id.", meta.id))
         })?;
@@ -119,12 +126,20 @@ impl<'a> Change<'a> {
         Ok(at)
     }
 
-    pub fn set_metadata(&mut self, old: &Metadata, new: Metadata, content: Option<Revision>, reason: Reason) -> Result<()> {
+    pub fn set_metadata(
+        &mut self,
+        old: &Metadata,
+        new: Metadata,
+        content: Option<Revision>,
+        reason: Reason,
+    ) -> Result<()> {
         let fields = |meta: &Metadata| {
             let Metadata { title, description, core, project, archived, .. } = meta;
             [json!(title), json!(description), json!(core), json!(project), json!(archived)]
         };
-        let pairs = ["title", "description", "core", "project", "archived"].into_iter().zip(fields(old).into_iter().zip(fields(&new)));
+        let pairs = ["title", "description", "core", "project", "archived"]
+            .into_iter()
+            .zip(fields(old).into_iter().zip(fields(&new)));
         let changed: Map<_, _> = pairs
             .filter(|(_, (from, to))| from != to)
             .map(|(name, (from, to))| (name.into(), json!({ "from": from, "to": to })))
@@ -137,7 +152,13 @@ impl<'a> Change<'a> {
     }
 
     /// Everything about a write but the file itself: snapshot, kept copy and audit line.
-    pub(super) fn record(&mut self, target: &Target, old: Option<&[u8]>, new: &[u8], reason: Reason) -> Result<Timestamp> {
+    pub(super) fn record(
+        &mut self,
+        target: &Target,
+        old: Option<&[u8]>,
+        new: &[u8],
+        reason: Reason,
+    ) -> Result<Timestamp> {
         let at = self.time_for(target)?;
         // A file that was deleted by hand and is created again still has its last write in the kept copy.
         let orphan = if old.is_none() { kept::content(&*self.store.disk, target).map_err(unreadable)? } else { None };
@@ -194,7 +215,13 @@ impl<'a> Change<'a> {
     }
 }
 
-fn audit_line(target: &Target, at: Timestamp, from: Option<Revision>, to: Option<Revision>, reason: Reason) -> AuditLine {
+fn audit_line(
+    target: &Target,
+    at: Timestamp,
+    from: Option<Revision>,
+    to: Option<Revision>,
+    reason: Reason,
+) -> AuditLine {
     AuditLine {
         at,
         action: reason.action.name().into(),

@@ -80,7 +80,9 @@ fn open_at(dir: &File, name: &str, flags: OFlags, mode: u32) -> io::Result<File>
 impl Disk for Folder {
     fn stat(&self, path: &RelPath) -> io::Result<Stat> {
         let meta = self.root.join(path.as_str()).symlink_metadata()?;
-        let time = |seconds: i64, nanos: i64| Timestamp::from_millis(seconds.saturating_mul(1000).saturating_add(nanos / 1_000_000));
+        let time = |seconds: i64, nanos: i64| {
+            Timestamp::from_millis(seconds.saturating_mul(1000).saturating_add(nanos / 1_000_000))
+        };
         Ok(Stat {
             kind: match meta.file_type() {
                 kind if kind.is_file() => FileKind::File,

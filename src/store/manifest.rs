@@ -39,7 +39,12 @@ impl Row {
             return Err(format!("entry {}: {} is among the store's own files", meta.id, meta.path));
         }
         meta.mime_type = self.mime_type.unwrap_or_else(|| meta.path.mime_type().unwrap_or("text/plain").into());
-        Ok(Metadata { core: self.core == Some(true), archived: self.archived == Some(true), project: self.project, ..meta })
+        Ok(Metadata {
+            core: self.core == Some(true),
+            archived: self.archived == Some(true),
+            project: self.project,
+            ..meta
+        })
     }
 }
 

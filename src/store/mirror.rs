@@ -218,7 +218,10 @@ impl Mirror {
                     log::error!("entry {} cannot be read: {cause}", meta.id);
                 }
                 let advice = "Ask the operator to run `design-mcp verify`.";
-                return (None, Err(Error::Storage(format!("The file of {} cannot be read: {cause}. {advice}", meta.id))));
+                return (
+                    None,
+                    Err(Error::Storage(format!("The file of {} cannot be read: {cause}. {advice}", meta.id))),
+                );
             }
         };
         let revision = Revision::of(text.as_bytes());

@@ -178,7 +178,9 @@ impl Store {
             ))
         })?;
         let recovered = commit::recover(&*self.disk).map_err(|failure| {
-            let (Failure::InDoubt(cause) | Failure::NothingChanged(cause)) = &failure else { return self.report(failure) };
+            let (Failure::InDoubt(cause) | Failure::NothingChanged(cause)) = &failure else {
+                return self.report(failure);
+            };
             self.in_doubt.fetch_or(matches!(failure, Failure::InDoubt(_)), Ordering::Relaxed);
             unwritable(io::Error::new(cause.kind(), format!("an interrupted write cannot be settled: {cause}")))
         })?;

@@ -68,7 +68,9 @@ impl Check<'_> {
             self.note(format!("There is no {MANIFEST}. The next start writes one."));
         }
         let mut rows = stored.unwrap_or_default();
-        for meta in additions.into_iter().map(|addition| addition.meta).filter(|meta| self.disk.stat(&meta.path).is_ok()) {
+        for meta in
+            additions.into_iter().map(|addition| addition.meta).filter(|meta| self.disk.stat(&meta.path).is_ok())
+        {
             self.report.notes.push(format!("{} has no manifest row. The next start adopts it.", meta.path));
             rows.push(meta);
         }
@@ -78,7 +80,8 @@ impl Check<'_> {
     fn files(&mut self, rows: Option<&[Metadata]>) -> io::Result<()> {
         let owned: HashSet<RelPath> =
             rows.unwrap_or_default().iter().map(|row| row.folder().unwrap_or_else(|| row.path.clone())).collect();
-        let is_owned = |path: &RelPath| std::iter::successors(Some(path.clone()), RelPath::parent).any(|at| owned.contains(&at));
+        let is_owned =
+            |path: &RelPath| std::iter::successors(Some(path.clone()), RelPath::parent).any(|at| owned.contains(&at));
         let ours_to_check = |path: &RelPath| ![ACCESS, STAGING, "lost+found"].contains(&path.as_str());
         for (path, stat) in self.disk.walk(&RelPath::root(), &ours_to_check)? {
             let name = path.as_str().escape_debug();
@@ -94,7 +97,9 @@ impl Check<'_> {
                 }
                 MANIFEST | AUDIT | LOCK => {}
                 _ if rows.is_none() || is_owned(&path) => {}
-                _ => self.note(format!("{name} is a stray file of no entry. Add it with `design-mcp import`, or remove it.")),
+                _ => self.note(format!(
+                    "{name} is a stray file of no entry. Add it with `design-mcp import`, or remove it."
+                )),
             }
         }
         Ok(())
@@ -104,7 +109,8 @@ impl Check<'_> {
         self.report.snapshots += 1;
         match Snapshot::read(self.disk, path) {
             Ok(snapshot) => {
-                self.snapshots.insert((path.parent().map(|dir| dir.to_string()).unwrap_or_default(), snapshot.revision));
+                self.snapshots
+                    .insert((path.parent().map(|dir| dir.to_string()).unwrap_or_default(), snapshot.revision));
             }
             Err(cause) => self.damage(format!(
                 "{} is a damaged snapshot: {cause}. Take it from a backup, or remove it and its audit line.",
@@ -135,7 +141,9 @@ impl Check<'_> {
         if let (None, Some(to)) = (&target.file, line.to_revision) {
             let first_mention = self.last_written.insert(line.id, to).is_none();
             if first_mention && ids.is_some_and(|ids| !ids.contains(target.id.as_str())) {
-                self.note(format!("{AUDIT} mentions {target}, which is not in {MANIFEST}. Add its row to get it back."));
+                self.note(format!(
+                    "{AUDIT} mentions {target}, which is not in {MANIFEST}. Add its row to get it back."
+                ));
             }
         }
     }
@@ -147,7 +155,9 @@ impl Check<'_> {
             Ok(text) => text,
             Err(cause) => {
                 let mend = match kept::content(self.disk, &target) {
-                    Ok(Some(_)) => format!("`tail -n +2 {}` prints its last write; save that there", layout::kept(&target)),
+                    Ok(Some(_)) => {
+                        format!("`tail -n +2 {}` prints its last write; save that there", layout::kept(&target))
+                    }
                     _ => "Put it back as UTF-8 text, from a backup or the seed".into(),
                 };
                 return self.damage(format!("{path}, the file of {target}, cannot be read: {cause}. {mend}."));

@@ -37,7 +37,13 @@ impl OAuth {
         }))
     }
 
-    fn redeem(&self, code: &str, client: Digest, verifier: &str, redirect_uri: Option<&str>) -> Result<Issued, Refusal> {
+    fn redeem(
+        &self,
+        code: &str,
+        client: Digest,
+        verifier: &str,
+        redirect_uri: Option<&str>,
+    ) -> Result<Issued, Refusal> {
         let (hash, now) = (Digest::of(code), self.keys.clock.now());
         // Held to the end, so that a replay cannot come between the code and its grant.
         let mut codes = locked(&self.codes);
@@ -74,10 +80,7 @@ impl OAuth {
     pub fn revoke(&self, form: &Form) -> Result<(), Refusal> {
         let token = form.single("token")?.ok_or(Refusal::new("invalid_request", "token is missing."))?;
         let (family, access, now) = (family_of(token), Digest::of(token), self.keys.clock.now());
-        let is_meant = |grant: &Grant| grant.family == family || grant.admits(access, now).is_some();
-        if self.grants.all()?.iter().any(is_meant) {
-            self.grants.remove(is_meant)?;
-        }
+        self.grants.remove(|grant| grant.family == family || grant.admits(access, now).is_some())?;
         Ok(())
     }
 }

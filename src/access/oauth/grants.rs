@@ -134,6 +134,10 @@ impl Grants {
 
     /// Says how many went.
     pub fn remove(&self, is_meant: impl Fn(&Grant) -> bool) -> Result<usize> {
+        // Looked up first, so that a stranger's request takes no lock and writes nothing.
+        if !self.all()?.iter().any(&is_meant) {
+            return Ok(0);
+        }
         self.0.change(|grants| grants.extract_if(.., |grant| is_meant(grant)).count())
     }
 

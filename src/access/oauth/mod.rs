@@ -13,10 +13,10 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 pub use authorize::{Authorization, Rejection};
-pub use grants::Grants;
+pub use grants::{Grant, Grants};
 
 use super::{Caller, Digest, Keys, Rights, Url, Vault};
-use crate::entry::{Error, Result};
+use crate::entry::Error;
 
 pub const SCOPES: &str = "design:read design:write";
 const READ_SCOPE: &str = "design:read";
@@ -79,7 +79,7 @@ impl Form {
     }
 
     /// A doubled field could mean one thing to a proxy or a person, and another to us.
-    fn single(&self, name: &str) -> std::result::Result<Option<&str>, Refusal> {
+    fn single(&self, name: &str) -> Result<Option<&str>, Refusal> {
         let doubled = Refusal::new("invalid_request", "A parameter was sent twice.");
         if self.all(name).count() > 1 { Err(doubled) } else { Ok(self.get(name)) }
     }
@@ -89,12 +89,6 @@ impl OAuth {
     pub fn new(issuer: Url, more_redirects: Vec<String>, keys: Arc<Keys>, vault: &Arc<Vault>) -> Self {
         let resource = format!("{issuer}/mcp");
         Self { issuer, resource, more_redirects, keys, grants: Grants::new(vault), codes: Mutex::default() }
-    }
-
-    /// Removes the grants of a main token that was rotated, so that they can never come back.
-    pub fn forget_rotated(&self) -> Result<()> {
-        let is_dead = |grant: &grants::Grant| grant.actor == crate::entry::actor::OWNER && grant.token != self.keys.owner;
-        if self.grants.all()?.iter().any(is_dead) { self.grants.remove(is_dead).map(drop) } else { Ok(()) }
     }
 
     pub(super) fn caller(&self, token: Digest) -> Option<Caller> {
@@ -140,7 +134,7 @@ impl OAuth {
     }
 
     /// A client may name the endpoint or the whole server, and nothing else.
-    fn check_resource(&self, form: &Form) -> std::result::Result<(), Refusal> {
+    fn check_resource(&self, form: &Form) -> Result<(), Refusal> {
         let is_ours = |text| Url::parse(text).is_some_and(|url| url == self.issuer || url.to_string() == self.resource);
         let foreign = Refusal::new("invalid_target", "The resource is not this server.");
         if form.all("resource").all(is_ours) { Ok(()) } else { Err(foreign) }

@@ -61,7 +61,9 @@ impl<'a> Connection<'a> {
         let body = match self.gate.routes.admit(&head) {
             Ok(limit) => self.read_body(framing, limit)?,
             // An unread body must never be taken for the next request.
-            Err(refusal) => return self.respond(refusal, if framing.length == Some(0) { next } else { Next::Close }, with_body),
+            Err(refusal) => {
+                return self.respond(refusal, if framing.length == Some(0) { next } else { Next::Close }, with_body);
+            }
         };
         self.seat.enter(Phase::Working);
         let mut answer = self.ask(&head, body)?;
@@ -155,7 +157,11 @@ impl Chunks<'_, '_> {
 
 impl Outlet for Chunks<'_, '_> {
     fn send(&mut self, text: &str) -> io::Result<()> {
-        if self.is_chunked { self.write(&[&format!("{:x}\r\n", text.len()), text, "\r\n"]) } else { self.write(&[text]) }
+        if self.is_chunked {
+            self.write(&[&format!("{:x}\r\n", text.len()), text, "\r\n"])
+        } else {
+            self.write(&[text])
+        }
     }
 
     fn pause(&mut self, span: Duration) -> io::Result<bool> {

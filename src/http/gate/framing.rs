@@ -151,6 +151,8 @@ fn read_chunks(
         read_line(input, &mut bytes, 2)?.filter(|end| *end == b"\r\n").ok_or_else(malformed)?;
     }
     // Trailers are dropped.
-    while read_line(input, &mut bytes, HEAD_BYTES)?.filter(|line| line.ends_with(b"\r\n")).ok_or_else(malformed)? != b"\r\n" {}
+    while read_line(input, &mut bytes, HEAD_BYTES)?.filter(|line| line.ends_with(b"\r\n")).ok_or_else(malformed)?
+        != b"\r\n"
+    {}
     Ok(())
 }

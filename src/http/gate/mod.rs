@@ -59,7 +59,12 @@ impl Gate {
     }
 
     /// Accepts connections until `stop` can be read.
-    pub fn run(self: &Arc<Self>, listener: TcpListener, stop: &UnixStream, watchdog: Option<Watchdog>) -> io::Result<()> {
+    pub fn run(
+        self: &Arc<Self>,
+        listener: TcpListener,
+        stop: &UnixStream,
+        watchdog: Option<Watchdog>,
+    ) -> io::Result<()> {
         listener.set_nonblocking(true)?;
         rustix::net::listen(&listener, BACKLOG)?;
         let mut fed = Instant::now();
@@ -109,7 +114,8 @@ impl Gate {
 fn capacity() -> usize {
     let (limit, wanted) = (getrlimit(Resource::Nofile), 2 * MAX_CONNECTIONS);
     if limit.current.is_some_and(|current| current < wanted) {
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted.min(limit.maximum.unwrap_or(wanted))), ..limit });
+        let _ =
+            setrlimit(Resource::Nofile, Rlimit { current: Some(wanted.min(limit.maximum.unwrap_or(wanted))), ..limit });
     }
     let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(wanted);
     descriptors.saturating_sub(SPARE_DESCRIPTORS).clamp(8, MAX_CONNECTIONS) as usize

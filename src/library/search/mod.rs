@@ -123,7 +123,8 @@ fn count(index: &Index, phrase: &[Terms], mut report: impl FnMut(usize, bool, u3
         }
         return;
     }
-    let rarest = phrase.iter().min_by_key(|word| word.weights.iter().map(|found| postings(&found.0).len()).sum::<usize>());
+    let rarest =
+        phrase.iter().min_by_key(|word| word.weights.iter().map(|found| postings(&found.0).len()).sum::<usize>());
     let candidates = rarest.into_iter().flat_map(|word| &word.weights).flat_map(|found| postings(&found.0));
     let mut candidates: Vec<usize> = candidates.map(|posting| posting.document as usize).collect();
     candidates.sort_unstable();

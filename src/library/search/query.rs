@@ -55,9 +55,10 @@ impl Pattern {
     fn new(folded: &str, whole_words: bool) -> Self {
         let inflects = !whole_words && folded.chars().all(char::is_alphabetic);
         let spellings = spellings(folded).into_iter().map(|word| {
-            let stems = ENDINGS.iter().filter(|_| inflects).filter_map(|(ending, shortest)| {
-                word.strip_suffix(ending).map(str::len).filter(|len| len >= shortest)
-            });
+            let stems = ENDINGS
+                .iter()
+                .filter(|_| inflects)
+                .filter_map(|(ending, shortest)| word.strip_suffix(ending).map(str::len).filter(|len| len >= shortest));
             let stems: Vec<usize> = stems.collect();
             let shortest = stems.iter().copied().min().unwrap_or(word.len());
             Spelling { finder: Finder::new(&word[..shortest]).into_owned(), stems, word }

@@ -22,7 +22,8 @@ pub fn around_best_hit(document: &Document, phrases: &[Vec<Terms>], patterns: &[
     hits.sort_unstable();
     let merit = |at: usize| {
         let near = hits[at..].iter().take_while(|hit| hit.0 < hits[at].0 + WINDOW);
-        let (seen, weight) = near.fold((0_u64, 0_u32), |(seen, sum), hit| (seen | 1 << (hit.1 % 64), sum + u32::from(hit.2)));
+        let (seen, weight) =
+            near.fold((0_u64, 0_u32), |(seen, sum), hit| (seen | 1 << (hit.1 % 64), sum + u32::from(hit.2)));
         (seen.count_ones(), weight, std::cmp::Reverse(at))
     };
     let focus = (0..hits.len()).max_by_key(|at| merit(*at)).map_or(0, |at| {

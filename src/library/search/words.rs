@@ -18,7 +18,11 @@ fn is_symbol(c: char) -> bool {
 }
 
 fn continues_word(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() || c == SOFT_HYPHEN || is_combining_mark(c) }
+    if c.is_ascii() {
+        c.is_ascii_alphanumeric()
+    } else {
+        c.is_alphanumeric() || c == SOFT_HYPHEN || is_combining_mark(c)
+    }
 }
 
 /// Where the words of `text` are, from the word that starts at `from`.
@@ -27,7 +31,11 @@ pub fn words(text: &str, mut from: usize) -> impl Iterator<Item = Range<usize>> 
         let (at, first) = text[from..].char_indices().find(|(_, c)| c.is_alphanumeric() || is_symbol(*c))?;
         let (letters, rest) = (from + at, from + at + first.len_utf8());
         let start = letters - text.as_bytes()[from..letters].iter().rev().take_while(|byte| is_sigil(**byte)).count();
-        from = if is_symbol(first) { rest } else { text[rest..].find(|c| !continues_word(c)).map_or(text.len(), |at| rest + at) };
+        from = if is_symbol(first) {
+            rest
+        } else {
+            text[rest..].find(|c| !continues_word(c)).map_or(text.len(), |at| rest + at)
+        };
         Some(start..from)
     })
 }

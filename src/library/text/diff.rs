@@ -46,7 +46,10 @@ fn ops(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
 
 fn tally(ops: &[DiffOp]) -> LineCounts {
     let changed = || ops.iter().filter(|op| op.tag() != DiffTag::Equal);
-    LineCounts { added: changed().map(|op| op.new_range().len()).sum(), removed: changed().map(|op| op.old_range().len()).sum() }
+    LineCounts {
+        added: changed().map(|op| op.new_range().len()).sum(),
+        removed: changed().map(|op| op.old_range().len()).sum(),
+    }
 }
 
 impl Diff {

@@ -33,7 +33,11 @@ impl<'a> Edits<'a> {
         let mut text = text.to_owned();
         for (index, (old, new)) in self.replacements.iter().enumerate() {
             replace_once(&mut text, old, new).map_err(|cause| {
-                Error::refused(format!("Edit {} of {} failed, so none was applied: {cause}", index + 1, self.replacements.len()))
+                Error::refused(format!(
+                    "Edit {} of {} failed, so none was applied: {cause}",
+                    index + 1,
+                    self.replacements.len()
+                ))
             })?;
             limits::content(&text)?;
         }
@@ -45,7 +49,8 @@ impl<'a> Edits<'a> {
 /// Matches with CRLF read as LF on both sides, so that typed text finds a Windows file's lines.
 fn replace_once(text: &mut String, old: &str, new: &str) -> std::result::Result<(), String> {
     // An old text that ends between CR and LF can only match as it is.
-    let [plain, old] = [text.as_str(), old].map(|side| if old.ends_with('\r') { side.into() } else { side.replace("\r\n", "\n") });
+    let [plain, old] =
+        [text.as_str(), old].map(|side| if old.ends_with('\r') { side.into() } else { side.replace("\r\n", "\n") });
     let start = only_match(&plain, &old)?;
     let stored_offset = |offset: usize| {
         let dropped = memmem::find_iter(text.as_bytes(), "\r\n").take(text.len() - plain.len());

@@ -22,7 +22,8 @@ pub fn section<'a>(text: &'a str, wanted: &str) -> Result<&'a str> {
         found = named(text, &all, inner);
         found.retain(|inner| outer.first().is_some_and(|outer| outer.section.contains(&inner.section.start)));
     }
-    let list = |headings: &mut dyn Iterator<Item = String>| headings.take(HEADINGS_NAMED).collect::<Vec<_>>().join(", ");
+    let list =
+        |headings: &mut dyn Iterator<Item = String>| headings.take(HEADINGS_NAMED).collect::<Vec<_>>().join(", ");
     match found[..] {
         [heading] => Ok(&text[heading.section.clone()]),
         [] => Err(Error::NotFound(format!(
@@ -34,7 +35,9 @@ pub fn section<'a>(text: &'a str, wanted: &str) -> Result<&'a str> {
             "{} headings are called {}, on lines {}. Name one as \"Parent heading > Heading\", or read the whole entry.",
             found.len(),
             quoted(wanted),
-            list(&mut found.iter().map(|heading| (text[..heading.section.start].matches('\n').count() + 1).to_string()))
+            list(
+                &mut found.iter().map(|heading| (text[..heading.section.start].matches('\n').count() + 1).to_string())
+            )
         ))),
     }
 }

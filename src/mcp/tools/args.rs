@@ -24,7 +24,9 @@ enum Arg<'a> {
 
 impl<'a> Args<'a> {
     pub fn decode(params: &[Param], given: &Fields<'a>) -> Result<Self> {
-        if let Some(name) = given.names().find(|name| *name != IGNORED && params.iter().all(|param| param.name != *name)) {
+        if let Some(name) =
+            given.names().find(|name| *name != IGNORED && params.iter().all(|param| param.name != *name))
+        {
             let known: Vec<&str> = params.iter().map(|param| param.name).collect();
             return Err(Error::refused(format!("Unknown argument {}. Use only: {}.", quoted(name), known.join(", "))));
         }
@@ -121,9 +123,10 @@ fn edits(json: &str) -> Result<Option<Vec<(String, String)>>> {
         let args = Args::decode(&EDIT, item)?;
         Ok((args.text("oldText")?.into(), args.text("newText")?.into()))
     };
-    let numbered = items.iter().zip(1..).map(|(item, number)| {
-        pair(item).map_err(|cause: Error| Error::refused(format!("Edit {number}: {cause}")))
-    });
+    let numbered = items
+        .iter()
+        .zip(1..)
+        .map(|(item, number)| pair(item).map_err(|cause: Error| Error::refused(format!("Edit {number}: {cause}"))));
     numbered.collect::<Result<_>>().map(Some)
 }
 

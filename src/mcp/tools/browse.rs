@@ -26,7 +26,13 @@ pub const LIST: Tool = Tool {
     description: "Lists documents and skills with their revisions, without content. Returns all of them unless \
         limit or cursor is given; then follow nextCursor. Read-only.",
     effect: Effect::Reads,
-    params: &[KIND, WITHIN_PROJECT, ARCHIVED_TOO, optional("limit", Type::Integer(1, 1000)), optional("cursor", Type::Text)],
+    params: &[
+        KIND,
+        WITHIN_PROJECT,
+        ARCHIVED_TOO,
+        optional("limit", Type::Integer(1, 1000)),
+        optional("cursor", Type::Text),
+    ],
     output: &[
         ("nextCursor?", Text),
         (
@@ -89,7 +95,9 @@ impl<'a> Row<'a> {
             project: meta.project.as_ref(),
             archived: meta.archived,
             state: match body {
-                Ok(body) => State::Readable { revision: body.revision, updated_at: body.updated_at, bytes: body.text.len() },
+                Ok(body) => {
+                    State::Readable { revision: body.revision, updated_at: body.updated_at, bytes: body.text.len() }
+                }
                 Err(error) => State::Broken { error: error.to_string() },
             },
             metadata_revision: meta.revision(),
@@ -124,7 +132,14 @@ pub const SEARCH: Tool = Tool {
     params: &[QUERY, KIND, WITHIN_PROJECT, ARCHIVED_TOO, optional("limit", Type::Integer(1, 50)).or("10")],
     output: &[(
         "results",
-        List(&[("id", Text), ("kind", Text), ("title", Text), ("score", Number), ("snippet", Text), ("revision", Text)]),
+        List(&[
+            ("id", Text),
+            ("kind", Text),
+            ("title", Text),
+            ("score", Number),
+            ("snippet", Text),
+            ("revision", Text),
+        ]),
     )],
     run: search,
 };

@@ -64,6 +64,16 @@ pub enum Effect {
     Replaces,
 }
 
+impl std::fmt::Display for Effect {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Reads => "reads",
+            Self::Researches => "reads, with the research tools on",
+            Self::Adds | Self::Replaces => "writes",
+        })
+    }
+}
+
 struct Call<'a> {
     library: &'a Library,
     options: &'a Options,
@@ -74,6 +84,10 @@ struct Call<'a> {
 impl Tool {
     pub fn writes(&self) -> bool {
         matches!(self.effect, Effect::Adds | Effect::Replaces)
+    }
+
+    pub fn result_fields(&self) -> Vec<&str> {
+        self.output.iter().map(|(name, _)| *name).collect()
     }
 
     fn exists(&self, options: &Options) -> bool {
@@ -115,13 +129,15 @@ pub(super) fn call(server: &Server, params: &Fields, caller: &Caller) -> std::re
     let Server { library, options, results, .. } = server;
     let name = params.text("name")?;
     let tool = TOOLS.iter().find(|tool| tool.name == name && tool.exists(options));
-    let tool = tool.ok_or_else(|| RpcError::invalid_params(format!("Unknown tool {}. See tools/list.", quoted(&name))))?;
+    let tool =
+        tool.ok_or_else(|| RpcError::invalid_params(format!("Unknown tool {}. See tools/list.", quoted(&name))))?;
     if tool.writes() && options.writes_enabled && caller.rights == Rights::ReadScope {
         return Err(RpcError::invalid_request("insufficient_scope: this grant is read-only. Connect again to write.")
             .with_verdict(Verdict::NeedsWriteScope));
     }
 
-    let (version, key) = (library.catalog().version(), (tool.name, params.get("arguments").map_or("", |raw| raw.get())));
+    let (version, key) =
+        (library.catalog().version(), (tool.name, params.get("arguments").map_or("", |raw| raw.get())));
     if let Some(result) = results.get(version, key) {
         return Ok(result);
     }

@@ -24,7 +24,19 @@ impl Output {
         let (fields, text) = (json::to_line(fields), json::to_line(text));
         let line = json::to_line(&fields);
         let (open_line, open_fields) = (&line[..line.len() - 1], &fields[..fields.len() - 1]);
-        Self::of(&[OPEN_TEXT, open_line, r"\n\n", &text[1..], OPEN_FIELDS, open_fields, ",\"", name, "\":", &text, "}}"])
+        Self::of(&[
+            OPEN_TEXT,
+            open_line,
+            r"\n\n",
+            &text[1..],
+            OPEN_FIELDS,
+            open_fields,
+            ",\"",
+            name,
+            "\":",
+            &text,
+            "}}",
+        ])
     }
 
     /// Text only: clients would check structured content against the schema, and hide the message.

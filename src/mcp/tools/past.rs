@@ -72,7 +72,8 @@ fn changes(Call { library, args, .. }: &Call) -> Result<Output> {
 }
 
 fn recent<T>(name: &str, Recent { items, has_more, damaged }: Recent<T>, describe: impl Fn(&T) -> Value) -> Output {
-    let notice = (damaged > 0).then(|| format!("Damaged items left out: {damaged}. The operator can run `design-mcp verify`."));
+    let notice =
+        (damaged > 0).then(|| format!("Damaged items left out: {damaged}. The operator can run `design-mcp verify`."));
     let items: Vec<Value> = items.iter().map(describe).map(present).collect();
     Output::new(&present(json!({ "hasMore": has_more, "notice": notice, name: items })))
 }

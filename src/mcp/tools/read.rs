@@ -23,7 +23,9 @@ pub const CONTEXT: Tool = Tool {
     effect: Effect::Reads,
     params: &[
         optional("includeSkills", Type::Flag).or("true"),
-        optional("skillDetail", Type::OneOf(&["full", "index"])).or("\"full\"").about("index: ids and descriptions only"),
+        optional("skillDetail", Type::OneOf(&["full", "index"]))
+            .or("\"full\"")
+            .about("index: ids and descriptions only"),
         PROJECT.about("Adds this project's entries to the shared ones"),
         optional("knownRevision", Type::Text).about("If current, returns only unchanged: true"),
         optional("maxBytes", Type::Integer(4, 1 << 30)).about("Page size"),
@@ -72,7 +74,8 @@ fn notice(context: &Context, is_whole: bool) -> Option<String> {
             context.text.len()
         )
     });
-    let broken = context.broken.iter().map(|id| format!("{id} is left out, since its file cannot be read. Tell the user."));
+    let broken =
+        context.broken.iter().map(|id| format!("{id} is left out, since its file cannot be read. Tell the user."));
     long.into_iter().chain(broken).reduce(|all, next| format!("{all} {next}"))
 }
 

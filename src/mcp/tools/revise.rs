@@ -44,7 +44,13 @@ pub fn written(target: &Target, written: &Written, notice: Option<String>) -> Ou
 
 fn intent<'a>(Call { args, actor, .. }: &Call<'a>, expected: &str) -> Result<Intent<'a>> {
     let merge = args.optional_text("onConflict") == Some("merge");
-    Ok(Intent { target: args.target()?, expected: args.get(expected)?, merge, summary: args.get("changeSummary")?, actor })
+    Ok(Intent {
+        target: args.target()?,
+        expected: args.get(expected)?,
+        merge,
+        summary: args.get("changeSummary")?,
+        actor,
+    })
 }
 
 pub const UPDATE: Tool = Tool {

@@ -1,0 +1,75 @@
+//! `export`: every entry, byte for byte, as a seed.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use lexopt::Parser;
+
+use super::storage::DataDir;
+use super::{Failure, Outcome, no_more, operand, remark};
+use crate::entry::{Entry, Metadata, RelPath};
+use crate::library::Library;
+use crate::library::skill::{self, Served};
+use crate::store::disk::{EXECUTABLE, PLAIN};
+use crate::store::{Manifest, layout};
+
+pub fn run(mut args: Parser) -> Outcome {
+    let dir = PathBuf::from(operand(&mut args)?.ok_or(Failure::Usage("name the folder to export to".into()))?);
+    no_more(args)?;
+    if fs::read_dir(&dir).is_ok_and(|mut items| items.next().is_some()) {
+        return Err(Failure::Failed(format!(
+            "{} is not empty, and nothing is overwritten. Name a new folder.",
+            dir.display()
+        )));
+    }
+    let library = DataDir::open()?.library()?;
+    let (catalog, mut manifest, mut left_out) = (library.catalog(), Manifest::default(), 0);
+    for entry in catalog.entries() {
+        if let Err(cause) = entry.body() {
+            remark(&format!("left out: {cause}"));
+            left_out += 1;
+            continue;
+        }
+        manifest.set(&export(&library, entry, &dir)?);
+    }
+    // Last, so that an export that was cut short is no seed.
+    write(&dir, &layout::path(layout::MANIFEST), &manifest.into_bytes(), PLAIN)?;
+    remark(&format!("Exported {} entries to {}.", catalog.entries().len() - left_out, dir.display()));
+    if left_out == 0 { Ok(()) } else { Err(Failure::Failed(format!("entries left out: {left_out}"))) }
+}
+
+/// Returns the entry's row in the new manifest.
+fn export(library: &Library, entry: &Entry, dir: &Path) -> Outcome<Metadata> {
+    let (stored, text) = (&entry.meta, &entry.body()?.text);
+    // Clients find a skill by its folder's name.
+    let meta = if stored.is_skill() { stored.clone().with_mime_type(&stored.mime_type) } else { stored.clone() };
+    write(dir, &meta.path, text.as_bytes(), PLAIN)?;
+    let Some(folder) = meta.folder() else { return Ok(meta) };
+    for (file, stat) in library.files(stored)?.iter().filter(|(file, _)| !file.is_skill_file()) {
+        write(
+            dir,
+            &folder.join(file),
+            &library.file_bytes(stored, file)?,
+            if stat.is_executable() { EXECUTABLE } else { PLAIN },
+        )?;
+    }
+    if meta.archived {
+        remark(&format!("note: {folder} is archived; leave it out when you copy skills to a client"));
+    } else if !skill::is_listed(&meta) || !Served::new(&meta, text).is_as_stored() {
+        remark(&format!(
+            "note: a client may refuse {folder}: its frontmatter needs a description, and the folder's name as a legal name"
+        ));
+    }
+    Ok(meta)
+}
+
+fn write(dir: &Path, file: &RelPath, bytes: &[u8], mode: u32) -> Outcome {
+    let path = dir.join(file.as_str());
+    let attempt = || -> io::Result<()> {
+        fs::create_dir_all(path.parent().unwrap_or(dir))?;
+        File::options().write(true).create_new(true).mode(mode).open(&path)?.write_all(bytes)
+    };
+    attempt().map_err(|cause| Failure::Failed(format!("cannot write {}: {cause}", path.display())))
+}

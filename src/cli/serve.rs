@@ -1,0 +1,122 @@
+//! `serve`: from the settings to a running HTTP server, and to its orderly end.
+
+use std::io::IsTerminal;
+use std::net::{SocketAddr, TcpListener};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::settings::{self, OAUTH, PUBLIC_URL, RESEARCH, TOKEN, UI, WRITES};
+use super::storage::DataDir;
+use super::{Failure, Outcome, remark, systemd};
+use crate::access::oauth::OAuth;
+use crate::access::{Access, Digest, Keys, Sessions, Url, Vault};
+use crate::entry::SystemClock;
+use crate::http::{App, Gate, Site, Watchdog};
+use crate::mcp::{Options, SERVER_VERSION};
+
+pub fn run() -> Outcome {
+    let token = settings::token()?;
+    let listener = listen(token.is_some())?;
+    let address = listener.local_addr()?;
+    let site = site(address)?;
+    let redirect_uris = oauth_redirects(&site.public_url)?;
+    let stop = stop_signals()?;
+
+    let data = DataDir::open()?;
+    let library = data.library()?;
+    let access = access(&data, token, &site.public_url, redirect_uris)?;
+    let on = |is_on: bool| if is_on { "on" } else { "off" };
+    let summary = format!(
+        "{} entries in {}; writes {}, OAuth {}, view {}; the manual is at {}/docs/",
+        library.catalog().entries().len(),
+        data.path.display(),
+        on(site.options.writes_enabled),
+        on(access.oauth.is_some()),
+        on(site.sessions.is_some()),
+        site.public_url
+    );
+    let gate = Gate::open(Arc::new(App::new(site, library, access)), Arc::new(give_up))?;
+
+    let systemd = systemd::Notifier::from_env();
+    log::info!("design-mcp {SERVER_VERSION} is listening on http://{address}");
+    log::info!("{summary}");
+    systemd.say("READY=1");
+    let feed = || systemd.say("WATCHDOG=1");
+    let watchdog = systemd::watchdog_interval().map(|interval| Watchdog { interval, path: App::HEALTH, feed: &feed });
+    gate.run(listener, &stop, watchdog)?;
+
+    log::info!("stopping once running requests have finished");
+    systemd.say("STOPPING=1");
+    gate.drain();
+    Ok(())
+}
+
+/// A server that lives on but cannot answer is worse than one that systemd restarts.
+fn give_up(why: &str) {
+    log::error!("exiting, because {why}");
+    std::process::exit(1);
+}
+
+fn listen(has_token: bool) -> Outcome<TcpListener> {
+    let (passed, address) = (systemd::socket(), settings::listen()?);
+    if !has_token && (passed.is_some() || !address.ip().is_loopback()) {
+        return Err(TOKEN.wrong("it is needed under systemd or off loopback; `openssl rand -hex 32` makes one"));
+    }
+    let bind =
+        || TcpListener::bind(address).map_err(|cause| Failure::Failed(format!("cannot listen on {address}: {cause}")));
+    passed.map_or_else(bind, Ok)
+}
+
+fn stop_signals() -> Outcome<UnixStream> {
+    let (stop, trigger) = UnixStream::pair()?;
+    signal_hook::low_level::pipe::register(SIGINT, trigger.try_clone()?)?;
+    signal_hook::low_level::pipe::register(SIGTERM, trigger)?;
+    Ok(stop)
+}
+
+pub fn options(public_url: &Url) -> Outcome<Options> {
+    let research_url = RESEARCH.flag(false)?.then(|| format!("{public_url}/ui/entries/"));
+    Ok(Options { writes_enabled: WRITES.flag(true)?, research_url })
+}
+
+fn site(address: SocketAddr) -> Outcome<Site> {
+    let public_url = settings::public_url(address)?;
+    let (options, sessions) = (options(&public_url)?, UI.flag(false)?.then(|| Sessions::new(Arc::new(SystemClock))));
+    if options.research_url.is_some() && sessions.is_none() {
+        log::warn!("the research tools cite pages of the view, which needs {}=true", UI.name);
+    }
+    Ok(Site { options, sessions, more_origins: settings::origins()?, public_url })
+}
+
+/// `None` with OAuth off.
+fn oauth_redirects(public_url: &Url) -> Outcome<Option<Vec<String>>> {
+    let (is_on, redirect_uris) = (OAUTH.flag(false)?, settings::redirect_uris()?);
+    if is_on && !(public_url.is_private() && public_url.path.is_empty()) {
+        return Err(OAUTH.wrong(format!("it needs {} to be https or loopback, with no path", PUBLIC_URL.name)));
+    }
+    Ok(is_on.then_some(redirect_uris))
+}
+
+fn access(data: &DataDir, token: Option<String>, url: &Url, redirect_uris: Option<Vec<String>>) -> Outcome<Access> {
+    let vault = data.vault();
+    let token = token.map_or_else(|| local_token(data, &vault, url), Ok)?;
+    let keys = Arc::new(Keys::new(Digest::of(&token), &vault));
+    // A damaged file has been logged, and must not keep the main token out.
+    let _ = keys.forget_rotated(&vault);
+    Ok(Access { oauth: redirect_uris.map(|uris| OAuth::new(url.clone(), uris, keys.clone(), &vault)), keys })
+}
+
+fn local_token(data: &DataDir, vault: &Vault, url: &Url) -> Outcome<String> {
+    let file = std::path::absolute(data.path.join(Vault::TOKEN_FILE))?.display().to_string();
+    let token = settings::check_token(vault.local_token()?).map_err(|why| Failure::Failed(format!("{file}: {why}")))?;
+    log::info!("{} is not set, so the token is the one in {file}", TOKEN.name);
+    if std::io::stderr().is_terminal() {
+        remark("To connect Claude Code:");
+        remark(&format!(
+            "  claude mcp add --transport http design {url}/mcp --header \"Authorization: Bearer {token}\""
+        ));
+    }
+    Ok(token)
+}

@@ -1,0 +1,56 @@
+//! HTML as a type. Every other value that goes into a template is escaped.
+
+use std::fmt::Display;
+
+#[derive(Default)]
+pub struct Html(String);
+
+/// `format!` for markup. `concat!` keeps the template from capturing a variable unescaped.
+macro_rules! html {
+    ($template:literal $(, $value:expr)* $(,)?) => {
+        $crate::web::html::Html::trusted(format!(concat!($template) $(, $crate::web::html::Markup::markup(&$value))*))
+    };
+}
+
+impl Html {
+    pub fn trusted(markup: String) -> Self {
+        Self(markup)
+    }
+
+    pub fn into_string(self) -> String {
+        self.0
+    }
+
+    pub fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::default() }
+    }
+}
+
+impl FromIterator<Self> for Html {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        Self(parts.into_iter().map(|part| part.0).collect())
+    }
+}
+
+pub trait Markup {
+    fn markup(&self) -> String;
+}
+
+impl Markup for Html {
+    fn markup(&self) -> String {
+        self.0.clone()
+    }
+}
+
+impl<T: Display> Markup for T {
+    fn markup(&self) -> String {
+        escape(&self.to_string())
+    }
+}
+
+/// Safe in text and in a quoted attribute. A raw carriage return would not survive parsing.
+fn escape(text: &str) -> String {
+    [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;"), ('\r', "&#13;")]
+        .into_iter()
+        .fold(text.into(), |text, (raw, entity)| text.replace(raw, entity))
+}
