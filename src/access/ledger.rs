@@ -57,11 +57,13 @@ impl Vault {
     }
 }
 
+type Loaded<T> = Result<Arc<Vec<T>>>;
+
 /// A JSON list in the vault.
 pub struct Ledger<T> {
     vault: Arc<Vault>,
     file: RelPath,
-    last_read: Mutex<Option<(Stat, Result<Arc<Vec<T>>>)>>,
+    last_read: Mutex<Option<(Stat, Loaded<T>)>>,
 }
 
 impl<T: Serialize + DeserializeOwned + Clone + PartialEq> Ledger<T> {
@@ -70,7 +72,7 @@ impl<T: Serialize + DeserializeOwned + Clone + PartialEq> Ledger<T> {
     }
 
     /// The list as it is on disk now. It costs one `stat` while the file stays the same.
-    pub fn read(&self) -> Result<Arc<Vec<T>>> {
+    pub fn read(&self) -> Loaded<T> {
         let stat = optional(self.vault.disk.stat(&self.file)).map_err(|cause| unusable(&self.file, cause))?;
         let Some(stat) = stat else { return Ok(Arc::default()) };
         let mut last_read = locked(&self.last_read);

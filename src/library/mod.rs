@@ -13,7 +13,7 @@ pub mod text;
 
 use std::sync::{Arc, Mutex, RwLock};
 
-pub use context::{Context, ContextPage, Selection, SkillDetail};
+pub use context::{Context, Selection, SkillDetail};
 pub use create::MetadataPatch;
 pub use import::{ImportOptions, Imported, Incoming, IncomingFile};
 pub use lookup::Filter;

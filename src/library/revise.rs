@@ -8,7 +8,7 @@ use super::text::edit::Edits;
 use super::text::merge::merge;
 use super::{Library, lookup};
 use crate::entry::limits::{self, Summary};
-use crate::entry::{Body, Entry, EntryId, Error, Metadata, RelPath, Result, Revision, Target, Timestamp};
+use crate::entry::{Body, Entry, EntryId, Metadata, RelPath, Result, Revision, Target, Timestamp};
 use crate::store::{Action, Reason, Writer};
 
 /// Who wants to change what, why, and from which revision.

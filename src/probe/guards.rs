@@ -31,7 +31,7 @@ pub fn check_input(client: &mut Client, contract: &Contract, proof: &mut Proof) 
     ];
     for (assertion, call, why_not) in cases {
         match call {
-            Some(call) => drop(proof.record(assertion, client.request("tools/call", call).and_then(refused_input))),
+            Some(call) => _ = proof.record(assertion, client.request("tools/call", call).and_then(refused_input)),
             None => proof.skip(assertion, why_not),
         }
     }
@@ -92,7 +92,7 @@ pub fn check_tokens(client: &mut Client, contract: &Contract, proof: &mut Proof,
     match named(&contract.authorization.expired_secret_storage) {
         None => proof.skip(EXPIRED_TOKEN, "the contract has no expiredSecretStorage"),
         Some(token) => {
-            drop(proof.record(EXPIRED_TOKEN, token.and_then(|token| ask(client, Some(&token))).and_then(refused_token)))
+            proof.record(EXPIRED_TOKEN, token.and_then(|token| ask(client, Some(&token))).and_then(refused_token));
         }
     }
     let Some(token) = named(&contract.authorization.underscoped_secret_storage) else {

@@ -1,0 +1,98 @@
+# shellcheck shell=bash disable=SC2034
+# What the scripts share. docs/OPERATIONS.md lists the variables that move a location.
+
+set -euo pipefail
+umask 077
+
+readonly SERVICE=local-solutions-design-mcp
+HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# An installed script belongs to the installation that it is in.
+if [[ -x $HERE/bin/design-mcp ]]; then
+  INSTALL_DIR=${DESIGN_MCP_INSTALL_DIR:-$HERE}
+else
+  INSTALL_DIR=${DESIGN_MCP_INSTALL_DIR:-/opt/$SERVICE}
+fi
+ENV_FILE=${DESIGN_MCP_ENV_FILE:-$INSTALL_DIR/deploy/.env}
+BINARY=${DESIGN_MCP_BINARY:-$INSTALL_DIR/bin/design-mcp}
+LOCAL_URL=${DESIGN_MCP_LOCAL_URL:-http://127.0.0.1:8788}
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+  say "${0##*/}: $*"
+  exit 1
+}
+
+# A value from the environment file. The file is systemd's, not a script, so it is never sourced.
+setting() {
+  [[ -r $ENV_FILE ]] || return 0
+  sed -nE "s/^[[:space:]]*$1[[:space:]]*=[[:space:]]*//p" "$ENV_FILE" | tail -n 1 |
+    sed -E "s/[[:space:]]+\$//; s/^\"(.*)\"\$/\\1/; s/^'(.*)'\$/\\1/"
+}
+
+# Only builtins see the value, so a token never shows in a process list.
+set_setting() {
+  local line is_set=''
+  {
+    while IFS= read -r line || [[ -n $line ]]; do
+      if [[ $line =~ ^[[:space:]]*$1[[:space:]]*= ]]; then line="$1=$2" is_set=yes; fi
+      printf '%s\n' "$line"
+    done <"$ENV_FILE"
+    [[ -n $is_set ]] || printf '%s=%s\n' "$1" "$2"
+  } >"$ENV_FILE.new"
+  sync "$ENV_FILE.new"
+  mv "$ENV_FILE.new" "$ENV_FILE"
+  sync "$(dirname "$ENV_FILE")"
+}
+
+# From the environment, else from the environment file, else the default.
+choose() {
+  local value=${!1:-$(setting "$1")}
+  printf '%s' "${value:-$2}"
+}
+
+DATA_DIR=$(choose LS_DESIGN_DATA_DIR "/var/lib/$SERVICE")
+BACKUP_DIR=$(realpath -m "$(choose DESIGN_MCP_BACKUP_DIR "/var/backups/$SERVICE")")
+
+new_token() { od -An -N32 -tx1 /dev/urandom | tr -d ' \n'; }
+
+ask_locally() { curl -q --silent --noproxy '*' --max-time 20 --output /dev/null "$@"; }
+
+start_and_check() {
+  systemctl start "$SERVICE.socket" &&
+    timeout 120 systemctl restart "$SERVICE.service" &&
+    ask_locally --fail --retry 3 --retry-connrefused "$LOCAL_URL/health"
+}
+
+# Holds the store's lock, on descriptor 9, until unlock_store or the end of the script.
+lock_store() {
+  [[ -d $DATA_DIR ]] || die "there is no data directory at $DATA_DIR"
+  if (set -o noclobber && : >"$DATA_DIR/.lock") 2>/dev/null; then
+    chown --no-dereference --reference="$DATA_DIR" "$DATA_DIR/.lock"
+  fi
+  exec 9<"$DATA_DIR/.lock"
+  flock --wait 120 9 || die "the store stayed locked for two minutes"
+}
+
+unlock_store() { exec 9<&-; }
+
+# Writes the store as an uncompressed tar. The caller holds the lock.
+# Links are left out: the server never follows one, and a restore refuses them.
+tar_store() {
+  (cd "$DATA_DIR" && find . -mindepth 1 \( -path ./access -o -path ./.lock -o -path ./lost+found \) -prune -o \
+    \( -type f -o -type d \) -print0 -o -fprintf /dev/fd/2 'left out, as it is a link or a special file: %p\n' |
+    tar --create --hard-dereference --no-recursion --null --files-from=-) >"$1"
+}
+
+# Compresses a tar into the backup directory under a dated name, which it prints.
+keep_archive() {
+  local archive
+  gzip "$1" && sync "$1.gz" || return
+  # A link fails rather than replace an archive from the same second.
+  until archive=$BACKUP_DIR/$2-$(date -u +%Y%m%dT%H%M%SZ).tar.gz && ln "$1.gz" "$archive" 2>/dev/null; do
+    [[ -e $archive ]] || { mv "$1.gz" "$archive" && break; } || return
+    sleep 1
+  done
+  sync "$BACKUP_DIR" && printf '%s\n' "$archive"
+}
