@@ -9,6 +9,8 @@ mod read;
 mod revise;
 pub mod search;
 pub mod skill;
+#[cfg(test)]
+mod tests;
 pub mod text;
 
 use std::sync::{Arc, Mutex, RwLock};

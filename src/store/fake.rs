@@ -1,1 +1,289 @@
+//! A disk in memory that can fail any operation, and lose at a power cut whatever was not synced.
 
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::ops::Range;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::disk::{Disk, FileKind, Stat};
+use crate::entry::{Clock, RelPath, Timestamp};
+
+/// Seeded, so that a failure can be run again.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % bound
+    }
+
+    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        &items[self.below(items.len())]
+    }
+}
+
+pub struct FakeClock(AtomicI64);
+
+impl FakeClock {
+    pub fn new() -> Arc<Self> {
+        Arc::new(Self(AtomicI64::new(1_800_000_000_000)))
+    }
+
+    pub fn advance(&self, span: Duration) {
+        self.0.fetch_add(span.as_millis() as i64, Ordering::Relaxed);
+    }
+
+    pub fn step_back(&self, span: Duration) {
+        self.0.fetch_sub(span.as_millis() as i64, Ordering::Relaxed);
+    }
+}
+
+impl Clock for FakeClock {
+    fn now(&self) -> Timestamp {
+        Timestamp::from_millis(self.0.load(Ordering::Relaxed))
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Fault {
+    /// One operation fails. A write gets halfway.
+    Once,
+    /// One operation does its work, and then reports an error.
+    OnceAfterwards,
+    /// From here on nothing can be changed.
+    Unwritable(ErrorKind),
+    /// From here on nothing works.
+    Dead,
+}
+
+/// What is left of unsynced changes.
+#[derive(Debug, Clone, Copy)]
+pub enum Survivors {
+    /// The process died, not the machine: they are still there, and still not synced.
+    All,
+    None,
+    Some(u64),
+}
+
+/// A directory's inode, and a name in it.
+type Name = (usize, String);
+
+#[derive(Clone, Default)]
+struct Node {
+    is_dir: bool,
+    bytes: Vec<u8>,
+    synced: Vec<u8>,
+    changed: i64,
+}
+
+/// Names that change together, as in a rename.
+#[derive(Clone)]
+struct Step {
+    names: Vec<(Name, Option<usize>)>,
+    is_synced: bool,
+}
+
+#[derive(Clone, Default)]
+struct State {
+    nodes: Vec<Node>,
+    names: BTreeMap<Name, usize>,
+    steps: Vec<Step>,
+    ticks: i64,
+    fault: Option<(usize, Fault)>,
+    operations: usize,
+}
+
+pub struct FakeDisk(Mutex<State>);
+
+impl FakeDisk {
+    pub fn new() -> Arc<Self> {
+        Arc::new(Self(Mutex::new(State { nodes: vec![Node { is_dir: true, ..Node::default() }], ..State::default() })))
+    }
+
+    /// Lets `good` more operations pass.
+    pub fn fail_after(&self, good: usize, fault: Fault) {
+        let mut state = self.0.lock().unwrap();
+        state.fault = Some((state.operations + good, fault));
+    }
+
+    /// Ends the fault, and says whether it had struck.
+    pub fn mend(&self) -> bool {
+        let mut state = self.0.lock().unwrap();
+        state.fault.take().is_some_and(|(at, _)| state.operations > at)
+    }
+
+    /// The disk as the next process finds it.
+    pub fn after_crash(&self, survivors: Survivors) -> Arc<Self> {
+        let mut state = State { fault: None, ..self.0.lock().unwrap().clone() };
+        match survivors {
+            Survivors::All => {}
+            Survivors::None => state.lose_power(|_| 0),
+            Survivors::Some(seed) => {
+                let mut dice = Dice(seed);
+                state.lose_power(|bound| dice.below(bound));
+            }
+        }
+        Arc::new(Self(Mutex::new(state)))
+    }
+
+    fn run<T>(&self, changes: bool, work: impl FnOnce(&mut State, bool) -> io::Result<T>) -> io::Result<T> {
+        let mut state = self.0.lock().unwrap();
+        let number = state.operations;
+        state.operations += 1;
+        let failure = || Err(io::Error::other("injected fault"));
+        match state.fault.filter(|(at, _)| *at <= number) {
+            Some((at, Fault::Once | Fault::Dead)) if at == number => work(&mut state, false).and(failure()),
+            Some((at, Fault::OnceAfterwards)) if at == number => work(&mut state, true).and(failure()),
+            Some((_, Fault::Unwritable(kind))) if changes => Err(kind.into()),
+            Some((_, Fault::Dead)) => failure(),
+            _ => work(&mut state, true),
+        }
+    }
+
+    /// A change that happens whole or not at all.
+    fn change<T: Default>(&self, work: impl FnOnce(&mut State) -> io::Result<T>) -> io::Result<T> {
+        self.run(true, |state, completes| if completes { work(state) } else { Ok(T::default()) })
+    }
+}
+
+impl State {
+    fn find(&self, path: &RelPath) -> io::Result<usize> {
+        path.names()
+            .try_fold(0, |dir, name| self.names.get(&(dir, name.into())).copied().ok_or(ErrorKind::NotFound.into()))
+    }
+
+    fn name(&self, path: &RelPath) -> io::Result<Name> {
+        Ok((self.find(&path.parent().unwrap_or_else(RelPath::root))?, path.name().into()))
+    }
+
+    fn touch(&mut self, node: usize) -> &mut Node {
+        self.ticks += 2;
+        self.nodes[node].changed = self.ticks + 1;
+        &mut self.nodes[node]
+    }
+
+    fn link(&mut self, names: Vec<(Name, Option<usize>)>) {
+        for (name, node) in names.clone() {
+            self.touch(name.0);
+            match node {
+                Some(node) => self.names.insert(name, node),
+                None => self.names.remove(&name),
+            };
+        }
+        self.steps.push(Step { names, is_synced: false });
+    }
+
+    fn create(&mut self, path: &RelPath, is_dir: bool) -> io::Result<usize> {
+        let (name, node) = (self.name(path)?, self.nodes.len());
+        self.nodes.push(Node { is_dir, ..Node::default() });
+        self.link(vec![(name, Some(node))]);
+        Ok(node)
+    }
+
+    /// A step takes with it the earlier ones on the same names, and no others.
+    fn persist(&mut self, mut chosen: impl FnMut(&Step) -> bool) {
+        let mut needed: Vec<Name> = Vec::new();
+        for step in self.steps.iter_mut().rev().filter(|step| !step.is_synced) {
+            if chosen(step) || step.names.iter().any(|(name, _)| needed.contains(name)) {
+                step.is_synced = true;
+                needed.extend(step.names.iter().map(|(name, _)| name.clone()));
+            }
+        }
+    }
+
+    fn lose_power(&mut self, mut roll: impl FnMut(usize) -> usize) {
+        self.persist(|_| roll(2) == 1);
+        self.names.clear();
+        for step in std::mem::take(&mut self.steps).into_iter().filter(|step| step.is_synced) {
+            self.link(step.names);
+        }
+        self.persist(|_| true);
+        for node in self.nodes.iter_mut().filter(|node| node.bytes != node.synced) {
+            let kept = node.synced.len().min(node.bytes.len());
+            let cut = kept + roll(node.bytes.len() - kept + 1);
+            match roll(4) {
+                0 => node.bytes.clone_from(&node.synced),
+                1 => node.bytes.truncate(cut),
+                2 => node.bytes[cut..].fill(0),
+                _ => {}
+            }
+            node.synced.clone_from(&node.bytes);
+        }
+    }
+}
+
+impl Disk for FakeDisk {
+    fn stat(&self, path: &RelPath) -> io::Result<Stat> {
+        self.run(false, |state, _| {
+            let inode = state.find(path)?;
+            let Node { is_dir, bytes, changed, .. } = &state.nodes[inode];
+            let (kind, changed) =
+                (if *is_dir { FileKind::Dir } else { FileKind::File }, Timestamp::from_millis(*changed));
+            Ok(Stat { kind, len: bytes.len() as u64, mode: 0o600, inode: inode as u64, modified: changed, changed })
+        })
+    }
+
+    fn read_range(&self, path: &RelPath, range: Range<u64>) -> io::Result<Vec<u8>> {
+        self.run(false, |state, _| {
+            let bytes = &state.nodes[state.find(path)?].bytes;
+            let end = bytes.len().min(range.end as usize);
+            Ok(bytes[end.min(range.start as usize)..end].into())
+        })
+    }
+
+    fn list(&self, dir: &RelPath) -> io::Result<Vec<String>> {
+        self.run(false, |state, _| {
+            let dir = state.find(dir)?;
+            Ok(state.names.keys().filter(|name| name.0 == dir).map(|name| name.1.clone()).collect())
+        })
+    }
+
+    fn write(&self, path: &RelPath, offset: u64, bytes: &[u8], _: u32) -> io::Result<()> {
+        self.run(true, |state, completes| {
+            let node = state.find(path).or_else(|_| state.create(path, false))?;
+            let (start, bytes) = (offset as usize, if completes { bytes } else { &bytes[..bytes.len() / 2] });
+            let file = &mut state.touch(node).bytes;
+            file.resize(file.len().max(start + bytes.len()), 0);
+            file[start..start + bytes.len()].copy_from_slice(bytes);
+            Ok(())
+        })
+    }
+
+    fn truncate(&self, path: &RelPath, len: u64) -> io::Result<()> {
+        self.change(|state| state.find(path).map(|node| state.touch(node).bytes.resize(len as usize, 0)))
+    }
+
+    fn make_dir(&self, path: &RelPath) -> io::Result<bool> {
+        self.change(|state| state.find(path).map(|_| false).or_else(|_| state.create(path, true).map(|_| true)))
+    }
+
+    fn rename(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
+        self.change(|state| {
+            let names = vec![(state.name(from)?, None), (state.name(to)?, Some(state.find(from)?))];
+            state.link(names);
+            Ok(())
+        })
+    }
+
+    fn remove(&self, path: &RelPath) -> io::Result<()> {
+        self.change(|state| state.find(path).and(state.name(path)).map(|name| state.link(vec![(name, None)])))
+    }
+
+    fn sync(&self, path: &RelPath) -> io::Result<()> {
+        self.run(false, |state, completes| {
+            let node = state.find(path)?;
+            if completes {
+                state.nodes[node].synced = state.nodes[node].bytes.clone();
+                state.persist(|step| step.names.iter().any(|(name, _)| name.0 == node));
+            }
+            Ok(())
+        })
+    }
+
+    fn try_lock(&self, path: &RelPath) -> io::Result<Option<Box<dyn Send>>> {
+        self.run(false, |state, _| state.find(path).or_else(|_| state.create(path, false)))?;
+        Ok(Some(Box::new(())))
+    }
+}

@@ -99,7 +99,13 @@ impl Mirror {
             log::warn!("other processes may see this write a second late: {cause}");
         }
         let sign = self.sign();
-        locked(&self.published).sign = sign;
+        let mut published = locked(&self.published);
+        // If the write could not be read back, the next request tries again.
+        let is_read = |id| published.catalog.get(id).is_some_and(|entry| entry.body.is_ok());
+        if published.fault.is_some() || !ids.iter().all(is_read) {
+            published.scanned = None;
+        }
+        published.sign = sign;
     }
 
     pub fn suspects(&self) -> Vec<EntryId> {

@@ -90,18 +90,25 @@ impl Store {
             seed.apply(disk, |transaction| store.commit(transaction))?;
             store.mirror.announce(&[]);
         }
-        store.catalog();
+        store.mirror.refresh();
+        store.tidy();
         store.mirror.fault().map_or(Ok(store), |cause| Err(seed::damaged_manifest(&cause)))
     }
 
     /// Every entry, with all acknowledged writes and any hand edit older than two seconds.
     pub fn catalog(&self) -> Arc<Catalog> {
-        let untidy = || !self.mirror.suspects().is_empty() || commit::is_pending(&*self.disk).unwrap_or(false);
-        if self.mirror.refresh() && (self.in_doubt.load(Ordering::Relaxed) || untidy()) {
-            // Becoming the writer recovers and records hand edits. If one is at work, it does that.
-            let _ = Writer::new(self, Duration::ZERO);
+        if self.mirror.refresh() {
+            self.tidy();
         }
         self.mirror.catalog()
+    }
+
+    /// Becoming the writer recovers and records hand edits. If one is at work, it does that.
+    fn tidy(&self) {
+        let is_unsettled = self.in_doubt.load(Ordering::Relaxed) || commit::is_pending(&*self.disk).unwrap_or(false);
+        if is_unsettled || !self.mirror.suspects().is_empty() {
+            let _ = Writer::new(self, Duration::ZERO);
+        }
     }
 
     pub fn writer(&self) -> Result<Writer<'_>> {

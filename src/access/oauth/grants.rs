@@ -159,7 +159,8 @@ impl Grants {
             let at = grants.iter().position(|grant| grant.family == family)?;
             let issued = grants[at].rotate(token, asks_to_write, now);
             if issued.is_none() {
-                log::warn!("{} has ended: one of its old refresh tokens was used again", grants.remove(at).id);
+                let ended = grants.remove(at);
+                log::warn!("{} has ended: one of its old refresh tokens was used again", ended.id);
             }
             issued
         })

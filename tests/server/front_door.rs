@@ -1,0 +1,285 @@
+//! What tiny_http alone does not survive, sent to the real port. After each, a good request is answered.
+
+use std::sync::Barrier;
+use std::time::Duration;
+
+use crate::support::*;
+
+const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+const HEALTH: &str = "GET /health HTTP/1.1\r\nHost: test\r\n\r\n";
+
+fn post(headers: &str) -> String {
+    format!("POST /mcp HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {TOKEN}\r\n{headers}\r\n\r\n")
+}
+
+/// The one answer to these bytes, after which the server hangs up.
+fn only_answer(server: &TestServer, bytes: impl AsRef<[u8]>) -> Reply {
+    let mut wire = server.wire();
+    // The server may stop reading.
+    let _ = wire.send(bytes);
+    let reply = wire.reply().unwrap();
+    assert!(wire.is_closed(), "{reply:?}");
+    assert_still_serves(server);
+    reply
+}
+
+fn assert_still_serves(server: &TestServer) {
+    assert_eq!(server.owner().read(DOC)["id"], DOC);
+    assert!(!server.log().contains("panicked"));
+}
+
+/// From Linux's `/proc`. Elsewhere the checks that need it are left out.
+fn status(server: &TestServer, field: &str) -> Option<usize> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).ok()?;
+    Some(
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix(field))
+            .unwrap()
+            .split_whitespace()
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap(),
+    )
+}
+
+fn assert_peak_below_mib(server: &TestServer, limit: usize) {
+    let peak = status(server, "VmHWM:");
+    assert!(peak.is_none_or(|kib| kib < limit << 10), "{peak:?} KiB");
+}
+
+fn at_once(count: usize, client: impl Fn(&Barrier) + Sync) {
+    let barrier = Barrier::new(count);
+    std::thread::scope(|scope| (0..count).for_each(|_| drop(scope.spawn(|| client(&barrier)))));
+}
+
+#[test]
+fn bursts_of_64_kept_alive_connections_are_all_answered() {
+    let server = TestServer::start();
+    for _ in 0..20 {
+        let mut wires: Vec<Wire> = (0..64).map(|_| server.wire()).collect();
+        for _ in 0..2 {
+            wires.iter_mut().for_each(|wire| wire.send(post("Content-Length: 40") + PING).unwrap());
+            wires.iter_mut().for_each(|wire| assert_eq!(wire.reply().unwrap().status, 200));
+        }
+    }
+}
+
+#[test]
+fn a_huge_length_is_refused_unread() {
+    let server = TestServer::start();
+    for length in ["1099511627776", "8388609", "99999999999999999999999"] {
+        assert_has(only_answer(&server, post(&format!("Content-Length: {length}"))).body, &["8 MiB"]);
+        for (path, status) in [("/mcp", 401), ("/health", 413)] {
+            assert_eq!(
+                only_answer(&server, format!("POST {path} HTTP/1.1\r\nContent-Length: {length}\r\n\r\n")).status,
+                status
+            );
+        }
+    }
+    assert_eq!(only_answer(&server, post("Transfer-Encoding: chunked") + "800001\r\n").status, 413);
+    assert_eq!(server.owner().post(&[], &(" ".repeat((8 << 20) - PING.len()) + PING)).status, 200);
+}
+
+#[test]
+fn an_endless_head_is_cut_off() {
+    let server = TestServer::start();
+    for head in ["a".repeat(8 << 20), "a: b\r\n".repeat(1_000_000), "a: b\r\n".repeat(300) + "\r\n"] {
+        assert_eq!(only_answer(&server, format!("GET /health HTTP/1.1\r\n{head}")).status, 431);
+    }
+    assert_eq!(server.http("GET /health", &[("Cookie", &"a".repeat(32_000))], "").status, 200);
+    assert_peak_below_mib(&server, 32);
+}
+
+#[test]
+fn a_client_that_stalls_is_dropped() {
+    let server = TestServer::start();
+    let (mut silent, mut in_head, mut in_body) = (server.wire(), server.wire(), server.wire());
+    in_head.send("GET /hea").unwrap();
+    in_body.send(post("Content-Length: 40") + "{").unwrap();
+    assert_still_serves(&server);
+    assert_eq!([in_head.reply().unwrap().status, in_body.reply().unwrap().status], [408, 408]);
+    assert!(silent.is_closed() && in_head.is_closed() && in_body.is_closed());
+}
+
+#[test]
+fn idle_and_dripping_connections_make_room_for_a_good_one() {
+    let server = TestServer::start();
+    let mut wires: Vec<Wire> = (0..560).map(|_| server.wire()).collect();
+    wires.iter_mut().skip(1).step_by(2).for_each(|wire| drop(wire.send("GET /health HTTP/1.1\r\nX: ")));
+    assert_still_serves(&server);
+    // The oldest made room. The newest has not run into a timeout, so nobody waited for one.
+    assert!(wires[0].is_closed());
+    wires[559].send("y\r\n\r\n").unwrap();
+    assert_eq!(wires[559].reply().unwrap().status, 200);
+}
+
+#[test]
+fn running_out_of_descriptors_passes() {
+    // With the lower limit, `accept` itself fails.
+    for limit in ["-n 100", "-n 36"] {
+        let server = TestServer::limited(limit);
+        let wires: Vec<Wire> = (0..120).map(|_| server.wire()).collect();
+        assert_eq!(server.owner().status(), 200);
+        drop(wires);
+        eventually(|| {
+            server.get("/health").status == 200 && server.owner().try_call("read_entry", json!({ "id": DOC })).is_ok()
+        });
+        assert_eq!(server.owner().put(DOC, "after"), sha256("after"));
+    }
+}
+
+#[test]
+fn a_body_never_runs_as_a_second_request() {
+    let server = TestServer::start();
+    for framing in [
+        "Transfer-Encoding: chunked\r\nContent-Length: 0",
+        "Transfer-Encoding: gzip",
+        "Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked",
+        "Transfer-Encoding: chunked",
+        "Content-Length: 0\r\nContent-Length: 38",
+        "Content-Length: +0",
+        "Content-Length: 0, 0",
+        "Content-Length:",
+        "Content-Length : 38",
+        "X: y\r\n Content-Length: 38",
+    ] {
+        assert_eq!(only_answer(&server, post(framing) + HEALTH).status, 400, "{framing}");
+    }
+    let without_token = format!("POST /mcp HTTP/1.1\r\nContent-Length: {}\r\n\r\n{HEALTH}", HEALTH.len());
+    assert_eq!(only_answer(&server, without_token).status, 401);
+}
+
+#[test]
+fn chunks_and_expect_work_and_a_stranger_gets_no_continue() {
+    let server = TestServer::start();
+    let mut wire = server.wire();
+    wire.send(post("Transfer-Encoding: Chunked\r\nExpect: 100-continue")).unwrap();
+    assert_eq!(wire.head().unwrap().status, 100);
+    wire.send(format!(
+        "5;a=b\r\n{}\r\n23\r\n{}\r\n8000\r\n{}\r\n0\r\nTrailer: x\r\n\r\n{HEALTH}",
+        &PING[..5],
+        &PING[5..],
+        " ".repeat(0x8000)
+    ))
+    .unwrap();
+    assert_eq!((wire.reply().unwrap().json()["id"].take(), wire.reply().unwrap().status), (json!(1), 200));
+    assert_eq!(
+        only_answer(&server, "POST /mcp HTTP/1.1\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n").status,
+        401
+    );
+}
+
+#[test]
+fn pipelined_requests_are_not_queued_in_memory() {
+    let server = TestServer::start();
+    let mut wire = server.wire();
+    let mut sender = Wire(std::io::BufReader::new(wire.0.get_ref().try_clone().unwrap()));
+    std::thread::scope(|scope| {
+        scope.spawn(|| sender.send(HEALTH.repeat(100_000)).unwrap());
+        (0..100_000).for_each(|_| assert_eq!(wire.reply().unwrap().status, 200));
+    });
+    assert_peak_below_mib(&server, 32);
+    assert_still_serves(&server);
+}
+
+#[test]
+fn resets_and_http_2_leave_nothing_behind() {
+    let server = TestServer::start();
+    let threads = status(&server, "Threads:");
+    for _ in 0..200 {
+        let mut wire = server.wire();
+        rustix::net::sockopt::set_socket_linger(wire.0.get_ref(), Some(Duration::ZERO)).unwrap();
+        wire.send(HEALTH).unwrap();
+    }
+    for request in ["GET /health HTTP/2.0\r\n\r\n", "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"] {
+        assert_eq!(only_answer(&server, request).status, 505);
+    }
+    eventually(|| status(&server, "Threads:") <= threads);
+}
+
+#[test]
+fn bytes_that_are_not_ascii_get_an_answer() {
+    let server = TestServer::start();
+    let mut wire = server.wire();
+    wire.send(
+        b"GET /health?\xc3\xbc HTTP/1.1\r\nUser-Agent: \xdcber\r\nAccept: \xff\r\nCookie: \xc3\xbc\r\nLane: 99\r\n\r\n",
+    )
+    .unwrap();
+    assert_eq!(wire.reply().unwrap().status, 200);
+    assert_eq!(server.client("ü").status(), 401);
+    assert_still_serves(&server);
+}
+
+#[test]
+fn connection_close_is_kept() {
+    let server = TestServer::start();
+    for request in ["GET /health HTTP/1.1\r\nConnection: TE, close\r\n\r\n", "GET /health HTTP/1.0\r\n\r\n"] {
+        assert_eq!(only_answer(&server, request).header("Connection"), Some("close"));
+    }
+}
+
+/// Asks the socket rather than a clock.
+#[cfg(target_os = "linux")]
+#[test]
+fn responses_are_not_held_back_by_nagle() {
+    use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
+    let server = TestServer::start();
+    let mut wire = server.wire();
+    assert!(wire.request("GET /docs/", &[], "").unwrap().body.len() > 1024);
+    let borrow = |number| {
+        pidfd_getfd(
+            pidfd_open(Pid::from_child(&server.process), PidfdFlags::empty())?,
+            number,
+            PidfdGetfdFlags::empty(),
+        )
+    };
+    match borrow(0) {
+        Err(cause) => println!("left out: this system does not lend a child's descriptors ({cause})"),
+        Ok(_) => {
+            let mut sockets = (3..64).filter_map(|number| borrow(number).ok()).map(std::net::TcpStream::from);
+            let ours = sockets.find(|socket| socket.peer_addr().ok() == wire.0.get_ref().local_addr().ok());
+            assert!(ours.unwrap().nodelay().unwrap());
+        }
+    }
+}
+
+#[test]
+fn uploads_without_a_token_take_no_memory() {
+    let server = TestServer::start();
+    let upload = format!("POST /mcp HTTP/1.1\r\nContent-Length: {}\r\n\r\n{}", 8 << 20, "x".repeat(8 << 20));
+    at_once(200, |barrier| {
+        let mut wire = server.wire();
+        barrier.wait();
+        let _ = wire.send(&upload);
+        assert_eq!(wire.reply().unwrap().status, 401);
+    });
+    assert_peak_below_mib(&server, 64);
+    assert_still_serves(&server);
+}
+
+#[test]
+fn uploads_with_a_token_take_turns() {
+    let server = TestServer::start();
+    let body = " ".repeat(8_000_000) + PING;
+    at_once(24, |barrier| {
+        barrier.wait();
+        assert!(matches!(server.owner().post(&[], &body).status, 200 | 503));
+    });
+    assert_peak_below_mib(&server, 160);
+    assert_still_serves(&server);
+}
+
+#[test]
+fn clients_that_do_not_read_hold_up_no_one() {
+    let server = TestServer::start();
+    server.owner().put(DOC, &"x".repeat(1 << 20));
+    let read = call("read_entry", json!({ "id": DOC })).to_string();
+    let mut wires: Vec<Wire> = (0..24).map(|_| server.wire()).collect();
+    wires
+        .iter_mut()
+        .for_each(|wire| wire.send((post(&format!("Content-Length: {}", read.len())) + &read).repeat(20)).unwrap());
+    assert_still_serves(&server);
+    assert_peak_below_mib(&server, 96);
+}

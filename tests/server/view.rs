@@ -1,0 +1,85 @@
+//! The manual and the view over HTTP. `tests/clients/browser.test.js` drives them in Chromium.
+
+use crate::support::*;
+
+const ON: (&str, &str) = ("LS_DESIGN_UI_ENABLED", "true");
+
+fn sign_in(server: &TestServer, token: &str) -> String {
+    let reply = server.http("POST /ui/sign-in", &[], &format!("token={token}"));
+    reply.header("Set-Cookie").unwrap().split(';').next().unwrap().into()
+}
+
+#[test]
+fn the_manual_uses_the_public_url_and_reveals_no_entry() {
+    let server = TestServer::with(&[("LS_DESIGN_PUBLIC_URL", "https://own.example")]);
+    let front = server.get("/docs").body;
+    assert_has(
+        &front,
+        &["https://own.example/mcp", "design_update_entry", "mcp-remote", "bearer_token_env_var", "mcp_toolset"],
+    );
+    let entries = server.owner().call("list_entries", json!({}))["entries"].take();
+    let hidden =
+        [column(&entries, "id"), column(&entries, "title"), vec![TOKEN.into(), "design-mcp.example.com".into()]]
+            .concat();
+    let links = |page: &str| -> Vec<String> {
+        page.split("href=\"/").skip(1).map(|rest| format!("/{}", rest.split('"').next().unwrap())).collect()
+    };
+    for page in links(&front).iter().map(|link| server.get(link.split('#').next().unwrap())) {
+        assert!(hidden.iter().all(|secret| !page.body.contains(secret)), "{}", page.body);
+        for link in links(&page.body) {
+            let (path, fragment) = link.split_once('#').unwrap_or((&link, ""));
+            let target = server.get(path);
+            assert!(
+                target.status == 200 && (fragment.is_empty() || target.body.contains(&format!("id=\"{fragment}\""))),
+                "{link}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_cookie_opens_the_view_and_nothing_else() {
+    let server = TestServer::with(&[ON, ("LS_DESIGN_PUBLIC_URL", "https://own.example")]);
+    let reply = server.http("POST /ui/sign-in", &[], &format!("token={TOKEN}&next=//evil.example"));
+    assert_has(reply.header("Set-Cookie").unwrap(), &["HttpOnly", "SameSite=Lax", "Secure", "Path=/ui"]);
+    assert!(reply.header("Location") == Some("/ui/") && !reply.head.contains(TOKEN));
+
+    let cookie = sign_in(&server, TOKEN);
+    for path in [
+        "/ui",
+        "/ui/search?q=vorlage",
+        "/ui/context",
+        "/ui/entries/project-context",
+        "/ui/entries/project-context/history",
+    ] {
+        assert_has(
+            server.http(&format!("GET {path}"), &[("Cookie", &format!("a=b; {cookie}"))], "").body,
+            &["Projektkontext"],
+        );
+        assert!(
+            !server
+                .http(&format!("GET {path}"), &[("Cookie", "design_mcp_session=")], "")
+                .body
+                .contains("Projektkontext")
+        );
+    }
+    assert_eq!(server.http("POST /mcp", &[("Cookie", &cookie)], "").status, 401);
+    assert_eq!(server.client(cookie.split_once('=').unwrap().1).status(), 401);
+    assert_eq!(server.http("POST /ui/sign-in", &[], "token=wrong").status, 401);
+    assert_eq!(
+        server.http("POST /ui/sign-in", &[("Origin", "https://evil.example")], &format!("token={TOKEN}")).status,
+        403
+    );
+}
+
+#[test]
+fn signing_out_or_revoking_ends_a_sign_in() {
+    let server = TestServer::with(&[ON]);
+    let token = server.add_token(&["anna", "--read-only"]);
+    let (first, second) = (sign_in(&server, &token), sign_in(&server, &token));
+    let is_in = |cookie: &str| server.http("GET /ui/", &[("Cookie", cookie)], "").body.contains("Sign out");
+    server.http("POST /ui/sign-out", &[("Cookie", &first)], "");
+    assert_eq!([is_in(&first), is_in(&second)], [false, true]);
+    server.dir.run(&["token", "revoke", "anna"]).ok();
+    assert!(!is_in(&second));
+}
