@@ -80,9 +80,9 @@ unlock_store() { exec 9<&-; }
 # Writes the store as an uncompressed tar. The caller holds the lock.
 # Links are left out: the server never follows one, and a restore refuses them.
 tar_store() {
+  find "$DATA_DIR/" ! -type f ! -type d -printf 'Left out, as it is a link or a special file: %p\n' >&2
   (cd "$DATA_DIR" && find . -mindepth 1 \( -path ./access -o -path ./.lock -o -path ./lost+found \) -prune -o \
-    \( -type f -o -type d \) -print0 -o -fprintf /dev/fd/2 'left out, as it is a link or a special file: %p\n' |
-    tar --create --hard-dereference --no-recursion --null --files-from=-) >"$1"
+    \( -type f -o -type d \) -print0 | tar --create --hard-dereference --no-recursion --null --files-from=-) >"$1"
 }
 
 # Compresses a tar into the backup directory under a dated name, which it prints.

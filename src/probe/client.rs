@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::proof::redact;
 use crate::entry::quoted;
 use crate::mcp::{SERVER_VERSION, STATELESS, meta};
 
@@ -115,7 +116,10 @@ impl Client {
             headers.extend(message["method"].as_str().map(|method| ("Mcp-Method", method.into())));
             headers.extend(message["params"]["name"].as_str().map(|name| ("Mcp-Name", header_value(name))));
         }
-        self.transport.send(message, &headers, token)
+        let mut reply = self.transport.send(message, &headers, token)?;
+        // At once, since a text that is shortened later could keep a part of it.
+        token.into_iter().for_each(|token| redact(&mut reply.message, token));
+        Ok(reply)
     }
 }
 

@@ -105,6 +105,8 @@ impl Proof {
 pub fn redact(value: &mut Value, secret: &str) {
     const MARK: &str = "[secret]";
     match value {
+        // So short a text is in too many words to be told from them.
+        _ if secret.len() < 5 => {}
         Value::String(text) => *text = text.replace(secret, MARK),
         Value::Array(items) => items.iter_mut().for_each(|item| redact(item, secret)),
         Value::Object(fields) => {

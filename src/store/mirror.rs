@@ -5,8 +5,11 @@
 //! No timer runs: an idle server does nothing.
 
 use std::collections::HashMap;
+use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+
+use rustix::io::Errno;
 
 use super::catalog::Catalog;
 use super::disk::{Disk, Stat};
@@ -164,7 +167,11 @@ impl Mirror {
         if stat.is_some() && stat == seen.manifest {
             return;
         }
-        let read = self.disk.read(&path).map_err(|cause| cause.to_string()).and_then(|bytes| {
+        let read = self.disk.read(&path);
+        if is_shortage(&read) && seen.manifest_revision.is_some() {
+            return;
+        }
+        let read = read.map_err(|cause| cause.to_string()).and_then(|bytes| {
             let revision = Some(Revision::of(&bytes));
             if revision != seen.manifest_revision {
                 self.set_rows(seen, manifest::parse(&bytes)?);
@@ -217,7 +224,11 @@ impl Mirror {
     ) -> (Option<Stat>, Result<Arc<Body>>) {
         // Before the read, so that an edit in between shows at the next scan.
         let stat = self.disk.stat(&meta.path).ok();
-        let text = match read_text(&*self.disk, &meta.path) {
+        let read = self.disk.read(&meta.path);
+        if let Some(known) = before.filter(|_| is_shortage(&read)) {
+            return (None, known.clone());
+        }
+        let text = match as_text(read) {
             Ok(text) => text,
             Err(cause) => {
                 if before.is_none_or(Result::is_ok) {
@@ -245,9 +256,18 @@ impl Mirror {
 
 /// The text of an entry's file, or the cause in a few words.
 pub fn read_text(disk: &dyn Disk, path: &RelPath) -> std::result::Result<String, String> {
-    match disk.read(path) {
+    as_text(disk.read(path))
+}
+
+/// Running out of descriptors says nothing about a file, so what is known of it stays.
+fn is_shortage(read: &io::Result<Vec<u8>>) -> bool {
+    matches!(read.as_ref().err().and_then(Errno::from_io_error), Some(Errno::MFILE | Errno::NFILE))
+}
+
+fn as_text(read: io::Result<Vec<u8>>) -> std::result::Result<String, String> {
+    match read {
         Ok(bytes) => String::from_utf8(bytes).map_err(|_| "it is not UTF-8".into()),
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Err("it is missing".into()),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err("it is missing".into()),
         Err(cause) => Err(cause.to_string()),
     }
 }

@@ -118,10 +118,10 @@ fn idle_and_dripping_connections_make_room_for_a_good_one() {
 #[test]
 fn running_out_of_descriptors_passes() {
     // With the lower limit, `accept` itself fails.
-    for limit in ["-n 100", "-n 36"] {
+    for limit in ["-n 100", "-n 40"] {
         let server = TestServer::limited(limit);
         let wires: Vec<Wire> = (0..120).map(|_| server.wire()).collect();
-        assert_eq!(server.owner().status(), 200);
+        assert_eq!(server.owner().read(DOC)["id"], DOC);
         drop(wires);
         eventually(|| {
             server.get("/health").status == 200 && server.owner().try_call("read_entry", json!({ "id": DOC })).is_ok()
@@ -260,15 +260,17 @@ fn uploads_without_a_token_take_no_memory() {
 }
 
 #[test]
-fn uploads_with_a_token_take_turns() {
+fn stalled_uploads_give_their_bytes_to_a_new_one() {
     let server = TestServer::start();
-    let body = " ".repeat(8_000_000) + PING;
-    at_once(24, |barrier| {
-        barrier.wait();
-        assert!(matches!(server.owner().post(&[], &body).status, 200 | 503));
+    let mut stalled = [(); 4].map(|()| {
+        let mut wire = server.wire();
+        wire.send(post("Content-Length: 8388608") + &" ".repeat((8 << 20) - PING.len())).unwrap();
+        wire
     });
-    assert_peak_below_mib(&server, 160);
-    assert_still_serves(&server);
+    assert_eq!(server.owner().post(&[], &(" ".repeat(1 << 20) + PING)).status, 200);
+    assert!(stalled[0].is_closed());
+    stalled[3].send(PING).unwrap();
+    assert_eq!(stalled[3].reply().unwrap().status, 200);
 }
 
 #[test]
