@@ -5,7 +5,7 @@ mod catalog;
 mod change;
 mod commit;
 pub mod disk;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub mod fake;
 mod folder;
 mod history;

@@ -1,0 +1,57 @@
+// A seed of German-looking design documents, the same on every run.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const ENTRY_BYTES = 8192;
+const CORE_ENTRIES = 8;
+
+const COMMON = `der die das und mit für auf ist nicht eine ein im zu von bei wird sind nur nach über jede alle hat
+  steht bleibt nutzt zeigt groß klein immer nie oben unten mobil sichtbar ruhig hell dunkel fest kurz`.split(/\s+/);
+const NOUNS = `farbe schrift abstand raster seite bild text rand fläche karte liste menü fuß kopf formular feld knopf
+  verweis hinweis fehler kunde projekt abnahme übergabe entwurf vorlage marke logo symbol schatten rahmen ecke linie
+  spalte zeile größe höhe breite tiefe kontrast bewegung dauer ebene zustand fokus auswahl suche filter tabelle titel
+  absatz zitat preis angebot leistung kontakt anfahrt straße termin team referenz galerie video banner hero ticker
+  slider reiter dialog meldung status pfad regel muster baustein modul bereich inhalt prüfung freigabe änderung version
+  browser gerät ansicht druck sprache anrede ton ziel gruppe nutzer zugang daten schutz recht`.split(/\s+/);
+
+let state = 1;
+const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+const pick = (items) => items[Math.floor(random() * items.length)];
+const capital = (word) => word[0].toUpperCase() + word.slice(1);
+
+/** About 10,000 nouns and compounds, the frequent ones first. */
+const compounds = NOUNS.flatMap((first) => NOUNS.map((second) => [random(), first + second])).sort((a, b) => a[0] - b[0]);
+const VOCABULARY = [...NOUNS, ...compounds.map(([, word]) => word)].map(capital);
+
+/** By Zipf's law: a word's frequency falls with its rank. */
+const noun = () => VOCABULARY[Math.floor(VOCABULARY.length ** random()) - 1];
+
+function word() {
+  const roll = random();
+  if (roll < 0.02) return pick([`${4 * Math.ceil(random() * 16)}px`, `\`--space-${Math.ceil(random() * 12)}\``, '"#0a84ff"']);
+  return roll < 0.55 ? pick(COMMON) : noun();
+}
+
+export function document() {
+  let text = "";
+  while (Buffer.byteLength(text) < ENTRY_BYTES - 60) {
+    text += random() < 0.1 ? `\n## ${noun()}\n\n` : `- ${Array.from({ length: 10 }, word).join(" ")}.\n`;
+  }
+  return text;
+}
+
+/** Two words each, drawn as the documents' nouns are. */
+export const queries = (count) => Array.from({ length: count }, () => `${noun()} ${noun()}`.toLowerCase());
+
+/** Returns the ids. */
+export function writeCorpus(dir, size) {
+  mkdirSync(join(dir, "documents"), { recursive: true });
+  const entries = Array.from({ length: size }, (_, number) => {
+    const [id, title] = [`entry-${number}`, `${noun()} und ${noun()}`];
+    writeFileSync(join(dir, `documents/${id}.md`), document());
+    const file = { mimeType: "text/markdown", relativePath: `documents/${id}.md` };
+    return { id, kind: "document", title, description: `Regeln für ${title}`, ...file, core: number < CORE_ENTRIES };
+  });
+  writeFileSync(join(dir, "manifest.json"), JSON.stringify({ entries }));
+  return entries.map(({ id }) => id);
+}

@@ -1,0 +1,41 @@
+"""Reads and writes through Python's official client: round_trip.py VERSION URL_OR_BINARY"""
+
+import asyncio
+import os
+import sys
+
+import httpx2
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+
+async def main(version: str, target: str) -> None:
+    headers = {"Authorization": f"Bearer {os.environ['MCP_BEARER_TOKEN']}"}
+    async with httpx2.AsyncClient(headers=headers) as http:
+        if target.startswith("http"):
+            server = streamable_http_client(target, http_client=http)
+        else:
+            server = StdioServerParameters(command=target, args=["stdio"], env=dict(os.environ))
+        async with Client(server, mode="auto" if version == "2026-07-28" else "legacy") as client:
+            assert client.protocol_version == version, client.protocol_version
+            await round_trip(client)
+
+
+async def round_trip(client: Client) -> None:
+    uri = "ls-design://entries/project-context"
+    old = (await client.call_tool("design_read_entry", {"id": "project-context"})).structured_content
+    assert (await client.read_resource(uri)).contents[0].text == old["content"]
+    update = {
+        "id": "project-context",
+        "content": "Grüße aus Python",
+        "expectedRevision": old["revision"],
+        "changeSummary": "A test",
+        "confirmation": "UPDATE_ENTRY",
+    }
+    assert (await client.call_tool("design_update_entry", update)).structured_content["changed"]
+    assert (await client.call_tool("design_update_entry", update)).is_error
+    # This client caches whatever a server lets it.
+    assert (await client.read_resource(uri)).contents[0].text == update["content"]
+
+
+asyncio.run(main(*sys.argv[1:]))

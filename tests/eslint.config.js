@@ -1,0 +1,10 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+// Run from the top of the project, so that it covers the manual's script too.
+export default [
+  { ignores: ["**/target/", "dist/"] },
+  js.configs.recommended,
+  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["src/**", "tests/clients/browser.test.js"], languageOptions: { globals: globals.browser } },
+];
