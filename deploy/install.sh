@@ -76,9 +76,11 @@ switch_binary() {
   if [[ -x $BINARY ]]; then
     cp -p "$BINARY" "$work/binary"
     cp -p "$UNIT_DIR/$SERVICE"*.{service,socket,timer} "$work/units" 2>/dev/null || true
-  else
+  elif [[ -e $UNIT_DIR/$SERVICE.service ]]; then
     # The old server's unit has the same name, and knows how to stop its container.
-    systemctl stop "$SERVICE.service" 2>/dev/null || true
+    cp "$UNIT_DIR/$SERVICE.service" "$work/old-unit"
+    put 644 "$work/old-unit" "$UNIT_DIR/$SERVICE.service.previous"
+    systemctl stop "$SERVICE.service" || true
   fi
   put 755 "$new_binary" "$BINARY"
   install_units
@@ -90,12 +92,24 @@ switch_binary() {
 
 go_back() {
   journalctl --unit "$SERVICE" --lines 10 --no-pager >&2 || true
+  [[ ! -e $work/old-unit ]] || bring_back_old_server
   [[ -e $work/binary ]] || die "$version did not come up"
   put 755 "$work/binary" "$BINARY"
   find "$work/units" -type f -exec cp -p --target-directory="$UNIT_DIR" {} +
   systemctl daemon-reload
   start_and_check || die "$version did not come up, and neither does the previous binary"
   die "$version did not come up; the previous binary is running again"
+}
+
+bring_back_old_server() {
+  systemctl disable --quiet --now "$SERVICE.socket" "$SERVICE-backup.timer"
+  systemctl stop "$SERVICE.service"
+  rm "$BINARY" "$UNIT_DIR/$SERVICE.socket"
+  put 644 "$work/old-unit" "$UNIT_DIR/$SERVICE.service"
+  systemctl daemon-reload
+  systemctl reset-failed "$SERVICE.service" || true
+  systemctl start "$SERVICE.service" || die "$version did not come up, and neither does the old server"
+  die "$version did not come up; the old server is running again"
 }
 
 # A site that serves the domain is the operator's, and stays as it is.

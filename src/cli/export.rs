@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 
 use lexopt::Parser;
 
-use super::storage::DataDir;
-use super::{Failure, Outcome, no_more, operand, remark};
+use super::{Failure, Outcome, no_more, operand, remark, storage};
 use crate::entry::{Entry, Metadata, RelPath};
 use crate::library::Library;
 use crate::library::skill::{self, Served};
 use crate::store::disk::{EXECUTABLE, PLAIN};
-use crate::store::{Manifest, layout};
+use crate::store::{Manifest, Seed, layout};
 
 pub fn run(mut args: Parser) -> Outcome {
     let dir = PathBuf::from(operand(&mut args)?.ok_or(Failure::Usage("name the folder to export to".into()))?);
@@ -24,7 +23,7 @@ pub fn run(mut args: Parser) -> Outcome {
             dir.display()
         )));
     }
-    let library = DataDir::open()?.library()?;
+    let library = storage::library()?;
     let (catalog, mut manifest, mut left_out) = (library.catalog(), Manifest::default(), 0);
     for entry in catalog.entries() {
         if let Err(cause) = entry.body() {
@@ -37,6 +36,9 @@ pub fn run(mut args: Parser) -> Outcome {
     // Last, so that an export that was cut short is no seed.
     write(&dir, &layout::path(layout::MANIFEST), &manifest.into_bytes(), PLAIN)?;
     remark(&format!("Exported {} entries to {}.", catalog.entries().len() - left_out, dir.display()));
+    // Hand edits and the old server are not held to a seed's limits.
+    Seed::from_dir(&dir)
+        .map_err(|cause| Failure::Failed(format!("correct this before you use it as a seed: {cause}")))?;
     if left_out == 0 { Ok(()) } else { Err(Failure::Failed(format!("entries left out: {left_out}"))) }
 }
 

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::entry::limits::{self, CONTENT_BYTES, SKILL_BYTES};
-use crate::entry::{DOCUMENT_TYPES, EntryId, Error, Kind, MARKDOWN, Metadata, RelPath, Result, SKILL_FILE, outline};
+use crate::entry::{
+    DOCUMENT_TYPES, EntryId, Error, Frontmatter, Kind, MARKDOWN, Metadata, RelPath, Result, SKILL_FILE, outline,
+};
 use crate::library::{Incoming, IncomingFile};
 use crate::store::{Seed, layout};
 
@@ -29,11 +31,28 @@ pub fn gather(path: &Path) -> Vec<(PathBuf, Source)> {
     match (fs::metadata(path), document_type(path)) {
         (Err(cause), _) => found.push((path.into(), Source::Refused(unreadable(cause)))),
         (Ok(stat), _) if stat.is_dir() => gather_folder(path, &mut found),
-        (Ok(_), _) if is_skill_file(path) => gather_folder(&Path::new(".").join(path).with_file_name(""), &mut found),
+        (Ok(_), _) if is_skill_file(path) => found.push(match own_folder(path) {
+            Ok(dir) => (dir, Source::Skill(name(path))),
+            Err(error) => (path.into(), Source::Refused(error)),
+        }),
         (Ok(stat), Some(mime_type)) if stat.is_file() => found.push((path.into(), Source::Document(mime_type))),
         (Ok(_), _) => found.push((path.into(), Source::Refused(Error::refused(OTHER_TYPE)))),
     }
     found
+}
+
+/// A `SKILL.md` in the downloads must not bring along all that lies beside it.
+fn own_folder(main_file: &Path) -> Result<PathBuf> {
+    let dir = Path::new(".").join(main_file).with_file_name("");
+    if Frontmatter::of(&read_text(main_file)?).text("name") == Some(&folder_name(&dir)?) {
+        return Ok(dir);
+    }
+    Err(Error::refused("Its frontmatter does not name its folder. To take every file there, name the folder instead."))
+}
+
+fn folder_name(dir: &Path) -> Result<String> {
+    let named = if dir.file_name().is_some() { dir.into() } else { dir.canonicalize().map_err(unreadable)? };
+    Ok(name(&named).nfc().collect())
 }
 
 fn gather_folder(dir: &Path, found: &mut Vec<(PathBuf, Source)>) {
@@ -91,8 +110,7 @@ pub fn read_document(path: &Path, mime_type: &str) -> Result<Incoming> {
 }
 
 pub fn read_skill(dir: &Path, main_file: &str) -> Result<Incoming> {
-    let named = if dir.file_name().is_some() { dir.into() } else { dir.canonicalize().map_err(unreadable)? };
-    let folder_name: String = name(&named).nfc().collect();
+    let folder_name = folder_name(dir)?;
     let (mut files, mut dirs, mut total) = (Vec::new(), vec![dir.to_owned()], 0);
     let main = dir.join(main_file);
     let within = |path: &Path, cause: Error| {

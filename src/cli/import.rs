@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use lexopt::{Arg, Parser, ValueExt};
 
 use super::gather::{self, Source};
-use super::storage::DataDir;
-use super::{Failure, Outcome, one_line, print, remark};
-use crate::entry::{EntryId, Error, Project, Result};
+use super::{Failure, Outcome, one_line, print, remark, storage};
+use crate::entry::{EntryId, Error, Frontmatter, MARKDOWN, Project, Result};
 use crate::library::{ImportOptions, Imported, Incoming, Library, skill};
 
 /// One commit takes about this much. It bounds the memory, and how long other writers wait.
@@ -42,21 +41,28 @@ pub fn run(mut args: Parser) -> Outcome {
     if paths.is_empty() {
         return Err(Failure::Usage("name the files or folders to import".into()));
     }
-    let library = DataDir::open()?.library()?;
-    let sources: Vec<_> = paths.iter().flat_map(|path| gather::gather(path)).collect();
-    let total = sources.len();
-    for (done, (path, source)) in (1..).zip(sources) {
-        import.add(path, source);
-        if import.is_batch_full() {
-            import.commit(&library)?;
-            remark(&format!("{done} of {total} done"));
-        }
+    if import.options.dry_run {
+        storage::preview(|library| import.take_all(library, &paths))
+    } else {
+        import.take_all(&*storage::library()?, &paths)
     }
-    import.commit(&library)?;
-    import.conclude()
 }
 
 impl Import {
+    fn take_all(mut self, library: &Library, paths: &[PathBuf]) -> Outcome {
+        let sources: Vec<_> = paths.iter().flat_map(|path| gather::gather(path)).collect();
+        let total = sources.len();
+        for (done, (path, source)) in (1..).zip(sources) {
+            self.add(path, source);
+            if self.is_batch_full() {
+                self.commit(library)?;
+                remark(&format!("{done} of {total} done"));
+            }
+        }
+        self.commit(library)?;
+        self.conclude()
+    }
+
     fn add(&mut self, path: PathBuf, source: Source) {
         let read = match source {
             Source::Document(mime_type) => gather::read_document(&path, mime_type),
@@ -91,8 +97,8 @@ impl Import {
 
     fn commit(&mut self, library: &Library) -> Outcome {
         let batch = std::mem::take(&mut self.batch);
-        for (Incoming { meta, .. }, outcome) in batch.iter().zip(library.import(&batch, self.options)?) {
-            let path = self.origins[&meta.id].clone();
+        for (item, outcome) in batch.iter().zip(library.import(&batch, self.options)?) {
+            let path = self.origins[&item.meta.id].clone();
             let verb = match (outcome, self.options.dry_run) {
                 (Ok(Imported::Created), false) => "created",
                 (Ok(Imported::Created), true) => "would create",
@@ -105,11 +111,7 @@ impl Import {
                 }
             };
             self.taken += 1;
-            report(
-                verb,
-                &path,
-                &skill::name_warning(&meta.id).filter(|_| meta.is_skill()).unwrap_or(meta.id.to_string()),
-            );
+            report_taken(verb, &path, item);
         }
         Ok(())
     }
@@ -130,6 +132,20 @@ impl Import {
             }
             _ => Err(Failure::Failed(summary)),
         }
+    }
+}
+
+fn report_taken(verb: &str, path: &Path, Incoming { meta, text, files }: &Incoming) {
+    report(verb, path, &skill::name_warning(&meta.id).filter(|_| meta.is_skill()).unwrap_or(meta.id.to_string()));
+    for file in files {
+        report("  with", &path.join(file.path.as_str()), &format!("{} bytes", file.bytes.len()));
+    }
+    if meta.mime_type == MARKDOWN && Frontmatter::is_broken(text) {
+        report(
+            "  note",
+            path,
+            "Its frontmatter is not valid YAML, and gives no title. Quote values that have a colon.",
+        );
     }
 }
 

@@ -33,7 +33,7 @@ pub fn context(mut args: Parser) -> Outcome {
             _ => return Err(arg.unexpected().into()),
         }
     }
-    let context = DataDir::open()?.library()?.context(&selection);
+    let context = storage::library()?.context(&selection);
     context.broken.iter().for_each(|id| remark(&format!("{id} is left out, since its file cannot be read")));
     print(&context.text)
 }

@@ -1,6 +1,6 @@
 //! Opening the data directory and the seed that the settings name.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::settings::{self, SEED_DIR};
@@ -8,7 +8,8 @@ use super::{Failure, Outcome};
 use crate::access::Vault;
 use crate::entry::SystemClock;
 use crate::library::Library;
-use crate::store::{Folder, Seed, Store};
+use crate::store::layout::MANIFEST;
+use crate::store::{Folder, Seed, Store, in_temporary_dir};
 
 macro_rules! embed {
     ($($path:literal,)*) => {
@@ -38,7 +39,10 @@ pub struct DataDir {
 
 impl DataDir {
     pub fn open() -> Outcome<Self> {
-        let path = settings::data_dir()?;
+        Self::at(settings::data_dir()?)
+    }
+
+    fn at(path: PathBuf) -> Outcome<Self> {
         match Folder::create(&path) {
             Ok(folder) => Ok(Self { path, folder: Arc::new(folder) }),
             Err(cause) => {
@@ -49,7 +53,11 @@ impl DataDir {
 
     /// Recovers and seeds.
     pub fn library(&self) -> Outcome<Arc<Library>> {
-        let store = Store::open(self.folder.clone(), Arc::new(SystemClock), &seed()?);
+        self.seeded_from(&seed()?)
+    }
+
+    fn seeded_from(&self, seed: &Seed) -> Outcome<Arc<Library>> {
+        let store = Store::open(self.folder.clone(), Arc::new(SystemClock), seed);
         let store = store.map_err(|cause| Failure::Failed(format!("{}: {cause}", self.path.display())))?;
         Ok(Arc::new(Library::new(store)))
     }
@@ -57,4 +65,22 @@ impl DataDir {
     pub fn vault(&self) -> Arc<Vault> {
         Vault::new(self.folder.clone(), Arc::new(SystemClock))
     }
+}
+
+/// For a command, which seeds a new store only: it may run without the server's seed, and must add no templates.
+pub fn library() -> Outcome<Arc<Library>> {
+    let dir = DataDir::open()?;
+    if has_manifest(&dir.path) { dir.seeded_from(&Seed::embedded(&[(MANIFEST, "[]")])?) } else { dir.library() }
+}
+
+/// For a dry run, which must not create the store. With none yet, `work` gets a new one that is then removed.
+pub fn preview(work: impl FnOnce(&Library) -> Outcome) -> Outcome {
+    if has_manifest(&settings::data_dir()?) {
+        return work(&*library()?);
+    }
+    in_temporary_dir(|dir| Ok(DataDir::at(dir.into()).and_then(|dir| work(&*dir.library()?))))?
+}
+
+fn has_manifest(dir: &Path) -> bool {
+    dir.join(MANIFEST).exists()
 }

@@ -27,6 +27,16 @@ impl<'a> Frontmatter<'a> {
             .unwrap_or(Self { fields: Map::new(), body: text })
     }
 
+    /// The text after a block that is meant as frontmatter, valid or not.
+    pub fn skip(text: &str) -> &str {
+        let text = without_bom(text);
+        split(text).filter(|(yaml, _)| yaml.contains(':')).map_or(text, |(_, body)| body)
+    }
+
+    pub fn is_broken(text: &str) -> bool {
+        Frontmatter::of(text).body.len() > Self::skip(text).len()
+    }
+
     /// A field that is text and not blank.
     pub fn text(&self, name: &str) -> Option<&str> {
         self.fields.get(name)?.as_str().map(str::trim).filter(|text| !text.is_empty())

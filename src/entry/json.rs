@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::IgnoredAny;
 
-use super::limits::JSON_DEPTH;
+use super::limits::{JSON_DEPTH, MESSAGE_VALUES};
 use super::{Error, Result, without_bom};
 
 /// One line of JSON. U+0085, U+2028 and U+2029 are escaped, since some readers split lines there.
@@ -22,8 +22,15 @@ pub fn check_document(text: &str) -> Result<()> {
     count_values(text).map(drop)
 }
 
+pub fn check_message(text: &str) -> Result<()> {
+    if count_values(text)? > MESSAGE_VALUES {
+        return Err(Error::refused(format!("The limit is {MESSAGE_VALUES} JSON values in a message.")));
+    }
+    Ok(())
+}
+
 /// Roughly how many values a JSON text holds, without building any. Refuses deep nesting.
-pub fn count_values(text: &str) -> Result<usize> {
+fn count_values(text: &str) -> Result<usize> {
     let (mut depth, mut values) = (0_usize, 1);
     let mut rest = text.as_bytes();
     while let Some((byte, after)) = rest.split_first() {

@@ -5,6 +5,8 @@ use super::{Error, Result};
 pub const CONTENT_BYTES: usize = 1 << 20;
 pub const REQUEST_BYTES: usize = 8 << 20;
 pub const JSON_DEPTH: usize = 128;
+/// Far more than any call needs. It keeps a small body from growing into a large tree.
+pub const MESSAGE_VALUES: usize = 10_000;
 /// The skills extension's bounds on one skill's folder.
 pub const SKILL_FILES: usize = 512;
 pub const SKILL_BYTES: usize = 16 << 20;

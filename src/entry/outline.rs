@@ -15,7 +15,7 @@ pub struct Heading {
 }
 
 pub fn headings(text: &str) -> Vec<Heading> {
-    let body = Frontmatter::of(text).body;
+    let body = Frontmatter::skip(text);
     let skipped = text.len() - body.len();
     let mut found: Vec<Heading> = Vec::new();
     let mut open: Vec<usize> = Vec::new();

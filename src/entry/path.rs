@@ -9,6 +9,8 @@ use super::{Error, Result, quoted};
 
 const MAX_NAME: usize = 255;
 const MAX_DEPTH: usize = 16;
+/// Leaves room for the folders in front, within what the system takes.
+const MAX_BYTES: usize = 1024;
 
 /// Plain names joined by `/`: never absolute, and with no `.`, `..` or control character.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -98,6 +100,8 @@ impl TryFrom<String> for RelPath {
             "it has an empty or \".\" part".into()
         } else if text.split('/').any(|name| name.len() > MAX_NAME) || text.split('/').count() > MAX_DEPTH {
             format!("the limit is {MAX_DEPTH} names of {MAX_NAME} bytes each")
+        } else if text.len() > MAX_BYTES {
+            format!("the limit is {MAX_BYTES} bytes")
         } else {
             return Ok(Self(text));
         };

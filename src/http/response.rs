@@ -15,6 +15,13 @@ pub enum Answer {
     Stream(Response, Feed),
 }
 
+impl Answer {
+    /// How many bytes wait to be sent.
+    pub fn len(&self) -> usize {
+        if let Self::Now(response) = self { response.len() } else { 0 }
+    }
+}
+
 pub type Feed = Box<dyn FnOnce(&mut dyn Outlet) -> io::Result<()> + Send>;
 
 pub trait Outlet {

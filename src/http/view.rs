@@ -43,7 +43,7 @@ fn show(app: &App, head: &Head, token: Option<Digest>) -> Response {
 
 fn sign_in(app: &App, sessions: &Sessions, form: &Form) -> Response {
     let is_page = |next: &&str| {
-        next.starts_with(HOME) && Url::is_plain(next) && !next.contains("/..") && !next.contains("/sign-")
+        next.starts_with(HOME) && Url::is_plain(next) && !next.contains("/..") && !next.starts_with("/ui/sign-")
     };
     let next = form.get("next").filter(is_page).unwrap_or(HOME);
     let token = Digest::of(form.get("token").unwrap_or_default().trim());

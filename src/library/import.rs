@@ -51,6 +51,10 @@ impl Library {
         if (meta.kind, meta.is_json()) != (item.meta.kind, item.meta.is_json()) {
             return Err(Error::refused(format!("The id {} is in use by another kind of entry. Rename it.", meta.id)));
         }
+        if item.meta.project.is_some() && item.meta.project != meta.project {
+            let owner = meta.project.as_ref().map_or("a shared entry".into(), |name| format!("the project {name}"));
+            return Err(Error::refused(format!("The id {} is in use by {owner}. Rename it.", meta.id)));
+        }
         meta.check_content(&item.text)?;
         self.check_folder(meta, item)?;
 

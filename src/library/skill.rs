@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::Library;
 use super::read::no_file;
-use crate::entry::limits::Description;
+use crate::entry::limits::{self, Description};
 use crate::entry::{Entry, EntryId, Error, Frontmatter, Metadata, RelPath, Result, SKILL_FILE, json, without_bom};
 use crate::store::disk::FileKind;
 
@@ -14,7 +14,10 @@ impl Library {
     /// The files that hosts get of a skill, in order of path.
     pub fn served_paths(&self, meta: &Metadata) -> Result<Vec<RelPath>> {
         check_servable(meta)?;
-        let paths: Vec<RelPath> = self.files(meta)?.into_iter().map(|(path, _)| path).collect();
+        let files = self.files(meta)?;
+        // Files put there by hand have met no limit yet.
+        limits::skill_folder(files.len(), files.iter().map(|(_, stat)| stat.len).sum())?;
+        let paths: Vec<RelPath> = files.into_iter().map(|(path, _)| path).collect();
         Ok(if paths.is_empty() { vec![RelPath::trusted(SKILL_FILE)] } else { paths })
     }
 

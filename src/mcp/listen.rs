@@ -1,6 +1,7 @@
 //! `subscriptions/listen`: what a client follows, and what changed since it last heard.
 //! It compares states rather than waiting for events, so any process's write and any hand edit shows.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -12,8 +13,8 @@ use serde_json::{Value, json};
 use super::era::{end_of_subscription, meta};
 use super::rpc::Request;
 use super::uri::Uri;
-use super::{Response, RpcError, Server, Verdict};
-use crate::entry::{Entry, Metadata, json};
+use super::{Response, RpcError, Server, Verdict, skills};
+use crate::entry::{Entry, Metadata, RelPath, SKILL_FILE, json};
 use crate::library::{Library, skill};
 use crate::store::disk::Stat;
 use crate::store::{Catalog, locked};
@@ -23,6 +24,8 @@ pub const MAX_STREAMS: usize = 64;
 pub const TICK: Duration = Duration::from_millis(250);
 pub const KEEP_ALIVE: Duration = Duration::from_secs(15);
 const MAX_FOLLOWED: usize = 256;
+/// Every notification repeats the id.
+const MAX_ID_BYTES: usize = 256;
 /// How long all streams share one look at the skills' folders.
 const FILE_NAMES_FRESH: Duration = Duration::from_secs(1);
 
@@ -54,6 +57,11 @@ struct State {
 
 impl Subscription {
     pub(super) fn open(server: &Server, request: &Request) -> Result<Self, RpcError> {
+        if request.id.get().len() > MAX_ID_BYTES {
+            return Err(RpcError::invalid_request(format!(
+                "The limit for a subscription's id is {MAX_ID_BYTES} bytes."
+            )));
+        }
         let filter = request.params.get("notifications").filter(|filter| filter.get().starts_with('{'));
         let mut wanted: Wanted =
             filter.and_then(|filter| serde_json::from_str(filter.get()).ok()).ok_or_else(|| {
@@ -62,7 +70,8 @@ impl Subscription {
         if wanted.resource_subscriptions.len() > MAX_FOLLOWED {
             return Err(RpcError::invalid_params(format!("The limit is {MAX_FOLLOWED} resources on one stream.")));
         }
-        wanted.resource_subscriptions.retain(|uri| Uri::parse(uri).is_some());
+        let mut known = HashSet::new();
+        wanted.resource_subscriptions.retain(|uri| Uri::parse(uri).is_some() && known.insert(uri.clone()));
         let followed: Vec<Uri> = wanted.resource_subscriptions.iter().filter_map(|uri| Uri::parse(uri)).collect();
         Ok(Self { id: request.id.to_owned(), seen: State::now(server, &wanted, &followed), wanted, followed })
     }
@@ -101,7 +110,8 @@ impl Subscription {
             old.catalog.version() != new.catalog.version()
                 && listing(&old.catalog, listed).ne(listing(&new.catalog, listed))
         };
-        if self.wanted.resources_list_changed && (old.file_names != new.file_names || list_changed(|_| true)) {
+        let skills_changed = || old.file_names != new.file_names || is_described_anew(&old.catalog, &new.catalog);
+        if self.wanted.resources_list_changed && (list_changed(|_| true) || skills_changed()) {
             news.push(self.notification("resources/list_changed", None));
         }
         if self.wanted.prompts_list_changed && list_changed(Metadata::is_skill) {
@@ -119,6 +129,14 @@ impl Subscription {
 
 fn listing(catalog: &Catalog, listed: fn(&Metadata) -> bool) -> impl Iterator<Item = &Metadata> {
     catalog.entries().iter().map(|entry| &entry.meta).filter(move |meta| !meta.archived && listed(meta))
+}
+
+/// The list shows the description in a skill's frontmatter, which is content.
+fn is_described_anew(old: &Catalog, new: &Catalog) -> bool {
+    let listed = |entry| skills::file_resource(entry, &RelPath::trusted(SKILL_FILE));
+    let mut pairs = old.entries().iter().zip(new.entries());
+    old.version() != new.version()
+        && pairs.any(|(old, new)| !Arc::ptr_eq(old, new) && skill::is_listed(&new.meta) && listed(old) != listed(new))
 }
 
 impl State {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use era::{Envelope, Headers, STATELESS, Version, meta};
 pub use listen::{KEEP_ALIVE, MAX_STREAMS, Subscription, TICK};
-pub use rpc::{Incoming, Response, RpcError, Verdict};
+pub use rpc::{INTERNAL_ERROR, Incoming, Response, RpcError, Verdict};
 
 use crate::access::Caller;
 use crate::library::Library;
@@ -79,7 +79,7 @@ impl Server {
     }
 
     fn batch(&self, messages: &[Message], caller: &Caller, envelope: Envelope) -> Reply {
-        let mut answers = String::new();
+        let (mut answers, mut verdict) = (String::new(), Verdict::Answered);
         for message in messages {
             let refuse = |why: &str| Reply::Message(Response::error(message.id(), RpcError::invalid_request(why)));
             let reply = match message {
@@ -90,11 +90,15 @@ impl Server {
                 _ => self.single(message, caller, envelope),
             };
             if let Reply::Message(response) = reply {
+                // Only the status makes a client ask for the scope.
+                if response.verdict == Verdict::NeedsWriteScope {
+                    verdict = response.verdict;
+                }
                 answers.push(if answers.is_empty() { '[' } else { ',' });
                 answers.extend(response.parts());
             }
         }
-        if answers.is_empty() { Reply::Silence } else { Reply::Message(Response::batch(answers + "]")) }
+        if answers.is_empty() { Reply::Silence } else { Reply::Message(Response::batch(answers + "]", verdict)) }
     }
 }
 

@@ -20,7 +20,9 @@ pub fn list(library: &Library, params: &Fields, with_skill_files: bool) -> std::
         resources
             .push(json!({ "uri": uri, "name": id, "title": title, "description": description, "mimeType": mime_type }));
         if with_skill_files && skill::is_listed(&entry.meta) {
-            resources.extend(library.served_paths(&entry.meta)?.iter().map(|path| skills::file_resource(entry, path)));
+            // One skill's folder must not cost the list. `skills/get` says what is wrong with it.
+            let paths = library.served_paths(&entry.meta).unwrap_or_default();
+            resources.extend(paths.iter().map(|path| skills::file_resource(entry, path)));
         }
     }
     Ok(page("resources", resources, found.next))

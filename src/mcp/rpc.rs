@@ -11,8 +11,6 @@ use super::{Version, tools};
 use crate::entry::{Error, json, without_bom};
 
 const MAX_BATCH: usize = 32;
-/// Far more than any call needs. It keeps a small body from growing into a large tree.
-const MAX_VALUES: usize = 10_000;
 
 pub enum Incoming<'a> {
     Single(Message<'a>),
@@ -49,9 +47,7 @@ impl<'a> Incoming<'a> {
         let malformed = |cause: &dyn std::fmt::Display| RpcError::new(PARSE_ERROR, format!("Malformed JSON: {cause}."));
         let text = without_bom(str::from_utf8(bytes).map_err(|_| malformed(&"it is not UTF-8"))?);
         let value: &RawValue = serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
-        if json::count_values(text).map_err(RpcError::invalid_request)? > MAX_VALUES {
-            return Err(RpcError::invalid_request(format!("The limit is {MAX_VALUES} JSON values in a message.")));
-        }
+        json::check_message(text).map_err(RpcError::invalid_request)?;
         if !value.get().starts_with('[') {
             return Ok(Self::Single(Message::parse(value)));
         }
@@ -143,7 +139,7 @@ const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 pub const METHOD_NOT_FOUND: i32 = -32601;
 pub const INVALID_PARAMS: i32 = -32602;
-const INTERNAL_ERROR: i32 = -32603;
+pub const INTERNAL_ERROR: i32 = -32603;
 pub const RESOURCE_NOT_FOUND: i32 = -32002;
 
 #[derive(Debug, Clone)]
@@ -216,8 +212,8 @@ impl Response {
         Self { verdict, head, result: None }
     }
 
-    pub fn batch(array: String) -> Self {
-        Self { verdict: Verdict::Answered, head: array, result: None }
+    pub fn batch(array: String, verdict: Verdict) -> Self {
+        Self { verdict, head: array, result: None }
     }
 
     pub fn parts(&self) -> [&str; 3] {

@@ -8,8 +8,13 @@ use super::proof::{
     EXPIRED_TOKEN, INVALID_ARGUMENTS, MISSING_SCOPE, NO_TOKEN, PAST_MAXIMUM, Proof, UNKNOWN_METHOD, WRONG_TOKEN,
 };
 use super::steps::{is_read_only, list_tools, secret};
+use crate::mcp::INTERNAL_ERROR;
 
+const MAX_TRIES: usize = 5;
 const MADE_UP_TOKEN: &str = "0000000000000000000000000000000000000000000000000000000000000bad";
+
+/// A value that this schema forbids.
+type Spoil = fn(&Value) -> Option<Value>;
 
 pub fn check_input(client: &mut Client, contract: &Contract, proof: &mut Proof) {
     proof.record(UNKNOWN_METHOD, client.request("probe/no-such-method", json!({})).and_then(refused_input));
@@ -21,44 +26,54 @@ pub fn check_input(client: &mut Client, contract: &Contract, proof: &mut Proof) 
         let maximum = schema.get("maximum").or(schema.get("exclusiveMaximum"))?.as_f64()?;
         Some(json!((maximum as i64).checked_add(1)?))
     };
-    let cases = [
-        (INVALID_ARGUMENTS, spoiled_call(contract, &proof.tools, wrong_type), "no read-only tool has a typed argument"),
-        (
-            PAST_MAXIMUM,
-            spoiled_call(contract, &proof.tools, too_large),
-            "no read-only tool has an argument with a maximum",
-        ),
-    ];
-    for (assertion, call, why_not) in cases {
-        match call {
-            Some(call) => _ = proof.record(assertion, client.request("tools/call", call).and_then(refused_input)),
-            None => proof.skip(assertion, why_not),
+    let cases: [(_, Spoil, _); 2] =
+        [(INVALID_ARGUMENTS, wrong_type, "a typed argument"), (PAST_MAXIMUM, too_large, "an argument with a maximum")];
+    for (assertion, spoil, what) in cases {
+        // The refusal proves something only if the same call works unspoiled.
+        let works =
+            |[sound, _]: &[Value; 2]| client.request("tools/call", sound.clone()).and_then(Reply::into_result).is_ok();
+        match calls(contract, &proof.tools, spoil).into_iter().take(MAX_TRIES).find(works) {
+            Some([_, call]) => _ = proof.record(assertion, client.request("tools/call", call).and_then(refused_input)),
+            None => proof.skip(assertion, &format!("no read-only tool with {what} could be called")),
         }
     }
 }
 
-/// A call in which one argument is spoiled. It prefers the contract's tool, then one with few required
-/// arguments, so that the spoiled one is the only reason to fail.
-fn spoiled_call(contract: &Contract, tools: &[Value], spoil: impl Fn(&Value) -> Option<Value>) -> Option<Value> {
+/// Pairs of calls that differ in one spoiled argument: the contract's tool, then those that require least.
+fn calls(contract: &Contract, tools: &[Value], spoil: Spoil) -> Vec<[Value; 2]> {
     let is_safe = |tool: &&Value| tools.iter().filter(|other| other["name"] == tool["name"]).all(is_read_only);
     let required = |tool: &Value| tool["inputSchema"]["required"].as_array().cloned().unwrap_or_default();
     let mut readers: Vec<&Value> = tools.iter().filter(is_safe).collect();
     readers.sort_by_key(|tool| (tool["name"] != *contract.call.name, required(tool).len()));
-    readers.into_iter().find_map(|tool| {
-        let properties = tool["inputSchema"]["properties"].as_object()?;
-        let (name, value) = properties.iter().find_map(|(name, schema)| Some((name, spoil(schema)?)))?;
+    let pair = |tool: &Value| {
+        let properties = &tool["inputSchema"]["properties"];
+        let (name, value) = properties.as_object()?.iter().find_map(|(name, schema)| Some((name, spoil(schema)?)))?;
         let mut arguments =
             if tool["name"] == *contract.call.name { contract.call.arguments.clone() } else { Map::new() };
-        arguments.insert(name.clone(), value);
         for name in required(tool).iter().filter_map(Value::as_str) {
-            arguments.entry(name).or_insert_with(|| "probe".into());
+            arguments.entry(name).or_insert_with(|| example(&properties[name]));
         }
-        Some(json!({ "name": tool["name"], "arguments": arguments }))
+        let sound = json!({ "name": tool["name"], "arguments": arguments });
+        let mut spoiled = sound.clone();
+        spoiled["arguments"][name] = value;
+        Some([sound, spoiled])
+    };
+    readers.into_iter().filter_map(pair).collect()
+}
+
+fn example(schema: &Value) -> Value {
+    let given = schema["enum"].get(0).or(schema.get("minimum")).cloned();
+    given.unwrap_or_else(|| match schema["type"].as_str() {
+        Some("integer" | "number") => 1.into(),
+        Some("boolean") => false.into(),
+        _ => "probe".into(),
     })
 }
 
+/// An internal error is a crash, not a refusal.
 fn refused_input(reply: Reply) -> Attempt<((), String)> {
-    let says_no = reply.message["error"]["code"].is_i64() || reply.message["result"]["isError"] == true;
+    let is_error = reply.message["error"]["code"].as_i64().is_some_and(|code| code != i64::from(INTERNAL_ERROR));
+    let says_no = is_error || reply.message["result"]["isError"] == true;
     verdict(says_no && reply.status.is_none_or(|status| matches!(status, 200 | 400 | 404 | 422)), &reply)
 }
 

@@ -13,8 +13,9 @@ use super::layout::{self, AUDIT};
 use super::{commit, locked};
 use crate::entry::{EntryId, Timestamp, without_bom};
 
-/// Far longer than any line that we write.
-const CHUNK_BYTES: u64 = 256 << 10;
+/// Longer than any line that we write.
+const LINE_BYTES: u64 = 32 << 10;
+const CHUNK_BYTES: u64 = 8 * LINE_BYTES;
 
 /// Text fields stay text, so that whatever the old server wrote can be read.
 #[derive(Debug, Serialize, Deserialize)]
@@ -38,6 +39,14 @@ pub struct AuditLine {
 
 fn parse(line: &[u8]) -> Option<AuditLine> {
     serde_json::from_str(without_bom(str::from_utf8(line).ok()?)).ok()
+}
+
+/// The time of the last line, unless that is damaged.
+pub fn last_time(disk: &dyn Disk) -> Option<Timestamp> {
+    let path = layout::path(AUDIT);
+    let end = disk.stat(&path).ok()?.len;
+    let tail = disk.read_range(&path, end.saturating_sub(LINE_BYTES)..end).ok()?;
+    parse(tail.trim_ascii_end().rsplit(|byte| *byte == b'\n').next()?).map(|line| line.at)
 }
 
 /// Hands over each line in `range` with its place: parsed, or `None` if it is damaged.

@@ -12,7 +12,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::disk::{Disk, PLAIN, optional};
+use super::disk::{Disk, FileKind, PLAIN, optional};
 use super::layout::{self, AUDIT, STAGING};
 use crate::entry::{RelPath, Revision, json};
 
@@ -49,6 +49,17 @@ pub enum Over {
 impl Over {
     pub fn content(old: Option<&[u8]>) -> Self {
         old.map_or(Self::Nothing, |bytes| Self::Revision(Revision::of(bytes)))
+    }
+
+    fn is_at(self, disk: &dyn Disk, path: &RelPath) -> io::Result<bool> {
+        Ok(match (self, optional(disk.stat(path))?) {
+            (Self::Anything, _) | (Self::Nothing, None) => true,
+            // The second look catches an editor that saved while the file was being read.
+            (Self::Revision(revision), Some(stat)) if stat.kind == FileKind::File => {
+                Revision::of(&disk.read(path)?) == revision && disk.stat(path)? == stat
+            }
+            _ => false,
+        })
     }
 }
 
@@ -115,6 +126,8 @@ fn plan_path() -> RelPath {
 
 fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<Plan> {
     let plan = Plan::new(disk, transaction)?;
+    // A place that cannot be looked at must fail now: after the commit point it would fail every recovery.
+    plan.moves.iter().try_for_each(|step| optional(disk.stat(&step.to)).map(drop))?;
     let staging = layout::path(STAGING);
     make_dir(disk, &staging)?;
     // First, so that recovery knows of every directory that this write may have made.
@@ -219,7 +232,7 @@ impl Plan {
     fn place(&self, disk: &dyn Disk) -> io::Result<bool> {
         let mut placed_all = true;
         for Move { from, to, over } in &self.moves {
-            if *over == Over::Anything || *over == Over::content(optional(disk.read(to))?.as_deref()) {
+            if over.is_at(disk, to)? {
                 // Gone from `.staging/` means renamed before a crash.
                 optional(disk.rename(from, to))?;
             } else {

@@ -227,7 +227,9 @@ impl Disk for FakeDisk {
 
     fn read_range(&self, path: &RelPath, range: Range<u64>) -> io::Result<Vec<u8>> {
         self.run(false, |state, _| {
-            let bytes = &state.nodes[state.find(path)?].bytes;
+            let Node { is_dir: false, bytes, .. } = &state.nodes[state.find(path)?] else {
+                return Err(ErrorKind::IsADirectory.into());
+            };
             let end = bytes.len().min(range.end as usize);
             Ok(bytes[end.min(range.start as usize)..end].into())
         })

@@ -15,6 +15,7 @@ mod lock;
 mod manifest;
 mod mirror;
 mod seed;
+mod temporary;
 pub mod verify;
 mod writer;
 
@@ -32,6 +33,7 @@ pub use history::Snapshot;
 pub use lock::WriteLock;
 pub use manifest::Manifest;
 pub use seed::Seed;
+pub use temporary::in_temporary_dir;
 pub use writer::Writer;
 
 use crate::entry::{Clock, EntryId, Error, Metadata, RelPath, Result, Revision, Target, Timestamp};

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::change::free_path;
 use super::commit::{NewFile, Over, Transaction};
 use super::disk::{Disk, EXECUTABLE, FileKind, PLAIN, optional};
-use super::layout::{self, DOCUMENTS, MANIFEST, SKILLS};
+use super::layout::{self, DOCUMENTS, KEPT, MANIFEST, SKILLS};
 use super::mirror::read_text;
 use super::{Folder, Manifest, manifest, skill_files, unreadable};
 use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, limits, outline};
@@ -125,6 +125,7 @@ impl Seed {
             additions.push(Addition { meta: Metadata { path, ..row.clone() }, seeded: Some(row) });
         }
         if stored.is_none() {
+            refuse_lost_manifest(disk)?;
             refuse_unnamed_documents(disk, &paths)?;
         }
         let mut folders = disk.list(&layout::path(SKILLS)).unwrap_or_default();
@@ -165,6 +166,16 @@ pub(super) fn read_manifest(disk: &dyn Disk) -> Result<Option<(Vec<u8>, Vec<Meta
 
 pub(super) fn damaged_manifest(cause: &str) -> Error {
     Error::Storage(format!("{MANIFEST} is damaged: {cause}. Correct it, or take it from a backup."))
+}
+
+/// We write only to stores with a manifest. A new one would forget projects, titles and what is archived.
+fn refuse_lost_manifest(disk: &dyn Disk) -> Result<()> {
+    match optional(disk.list(&layout::path(KEPT))).map_err(unreadable)? {
+        Some(names) if !names.is_empty() => {
+            Err(damaged_manifest("it is missing, though the store has been written to"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// An old server's store may have no manifest. Templates must not hide its real rules.

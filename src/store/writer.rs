@@ -5,8 +5,11 @@ use std::time::Duration;
 
 use super::change::{Action, Change, Reason};
 use super::lock::Held;
-use super::{Catalog, Store, kept, unreadable};
+use super::{Catalog, Store, audit, kept, locked, unreadable};
 use crate::entry::{Entry, EntryId, Error, Metadata, RelPath, Result, Revision, Target, actor};
+
+/// A line further ahead than this came from a wrong clock, and must not date all later writes.
+const MAX_LEAD: Duration = Duration::from_secs(3600);
 
 pub struct Writer<'a> {
     store: &'a Store,
@@ -24,6 +27,11 @@ impl<'a> Writer<'a> {
                  Ask the operator to run `design-mcp verify`."
                     .into(),
             ));
+        }
+        // Each line has its own millisecond, so another process's import may have run ahead of the clock.
+        if let Some(at) = audit::last_time(&*store.disk).filter(|at| at.since(store.clock.now()) < MAX_LEAD) {
+            let mut last = locked(&store.last_write);
+            *last = at.max(*last);
         }
         for id in store.mirror.suspects() {
             // One entry's trouble must not stop writes to the others. Its own next write reports it.

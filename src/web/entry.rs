@@ -55,7 +55,7 @@ impl View<'_> {
     fn version(&self, target: &Target, Version { entry, body, is_current }: &Version, files: &[RelPath]) -> Html {
         let mime_type = target.file.as_ref().map_or(Some(&*entry.meta.mime_type), |file| file.mime_type());
         let content = if mime_type.is_some_and(|mime| mime.starts_with(MARKDOWN)) {
-            let markdown = Frontmatter::of(&body.text).body;
+            let markdown = Frontmatter::skip(&body.text);
             let front = body.text[..body.text.len() - markdown.len()].trim_start_matches('\u{feff}');
             let rendered = markdown::render(markdown, |link| self.file_href(target, link, files));
             html!("{}{}", verbatim(front).only_if(!front.is_empty()), rendered)

@@ -4,11 +4,18 @@
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::html::Html;
+use super::view::verbatim;
 use crate::entry::EntryId;
+
+/// A few bytes can stand for many elements. A text with more than this is shown as it was typed.
+const MAX_ELEMENTS: usize = 1 << 18;
 
 /// `local` gives the address for a link without a scheme. With none, the link is only its text.
 pub fn render(markdown: &str, local: impl Fn(&str) -> Option<String>) -> Html {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    let mut options = Options::ENABLE_STRIKETHROUGH;
+    // The parser fills short rows with empty cells, before we can count them.
+    let columns = markdown.split(['\n', '\r']).map(|line| line.matches('|').count()).max().unwrap_or_default();
+    options.set(Options::ENABLE_TABLES, columns * markdown.matches(['\n', '\r']).count() <= MAX_ELEMENTS);
     let mut events = Parser::new_ext(markdown, options).peekable();
     let mut is_linked = Vec::new();
     let mut budget = Budget::new(markdown);
@@ -37,8 +44,8 @@ pub fn render(markdown: &str, local: impl Fn(&str) -> Option<String>) -> Html {
         Some(event)
     });
     let mut markup = String::new();
-    pulldown_cmark::html::push_html(&mut markup, safe);
-    Html::trusted(markup)
+    pulldown_cmark::html::push_html(&mut markup, safe.take(MAX_ELEMENTS));
+    if events.next().is_none() { Html::trusted(markup) } else { verbatim(markdown) }
 }
 
 fn address(url: &str, local: impl Fn(&str) -> Option<String>) -> Option<String> {

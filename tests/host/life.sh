@@ -57,9 +57,24 @@ under_load() {
   [[ $(sort -u codes) == 200 ]]
 }
 
-install_first() {
+unpack() {
   sha256sum --check design-mcp-*.sha256
   mkdir release && tar xzf design-mcp-*.tar.gz -C release --strip-components 1
+  cp -R release bad
+  # shellcheck disable=SC2016 # The stand-in expands it.
+  printf '#!/bin/sh\n[ "$1" = --version ] && echo design-mcp 9.9.9\n' >bad/design-mcp
+}
+
+check_old_server_comes_back() {
+  printf '[Service]\nExecStart=/bin/sleep infinity\n' >"/etc/systemd/system/$SERVICE.service"
+  systemctl start "$SERVICE.service"
+  refused bad/deploy/install.sh "$DOMAIN"
+  [[ $(ps -o comm= -p "$(property MainPID)") == sleep ]]
+  refused systemctl is-active --quiet "$SERVICE.socket"
+  ok "a first install that fails brings the old server's unit back"
+}
+
+install_first() {
   mkdir -p "${CURL_CA_BUNDLE%/*}"
   openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj "/CN=$DOMAIN" \
     -addext "subjectAltName=DNS:$DOMAIN" -keyout "${CURL_CA_BUNDLE%/*}/privkey.pem" -out "$CURL_CA_BUNDLE" 2>/dev/null
@@ -138,9 +153,6 @@ check_upgrades() {
   grep -q 'our own words' "$HOME_DIR/seed/documents/project-context.md"
   ok "an upgrade under load fails no request, and leaves token, data and seed alone"
 
-  cp -R release bad
-  # shellcheck disable=SC2016 # The stand-in expands it.
-  printf '#!/bin/sh\n[ "$1" = --version ] && echo design-mcp 9.9.9\n' >bad/design-mcp
   under_load refused bad/deploy/install.sh
   cmp next/design-mcp "/proc/$(property MainPID)/exe"
   ok "a bad upgrade is rolled back, and fails no request"
@@ -220,6 +232,8 @@ check_migration() {
 }
 
 if [[ ! -e before-reboot ]]; then
+  unpack
+  check_old_server_comes_back
   install_first
   check_nginx
   check_stream

@@ -108,3 +108,54 @@ fn context_prints_what_an_agent_gets() {
         context(json!({ "project": "alpha", "skillDetail": "index" }))
     );
 }
+
+#[test]
+fn commands_add_no_templates_and_a_dry_run_creates_no_store() {
+    let dir = Scratch::new();
+    dir.write("new.md", "");
+    assert_has(dir.run(&["import", "--dry-run", "new.md"]).ok(), &["would create"]);
+    assert!(!dir.path("data").exists());
+
+    dir.write("data/manifest.json", r#"[{"id": "own", "kind": "document", "core": true}]"#);
+    dir.write("data/documents/own.md", "Eigenes");
+    let before = dir.tree("data");
+    for command in [&["import", "--dry-run", "new.md"][..], &["export", "out"], &["context"]] {
+        dir.run(command).ok();
+        assert_eq!(dir.tree("data"), before, "{command:?}");
+    }
+}
+
+#[test]
+fn an_import_for_one_project_never_replaces_anothers_entry() {
+    let dir = Scratch::new();
+    dir.write("farben.md", "rot");
+    dir.run(&["import", "--project", "alpha", "farben.md"]).ok();
+    dir.write("farben.md", "blau");
+    assert_has(dir.run(&["import", "--update", "--project", "beta", "farben.md"]).failed(), &["project alpha"]);
+    assert_eq!(dir.read("data/documents/farben.md"), "rot");
+}
+
+#[test]
+fn a_loose_skill_file_does_not_bring_its_neighbours() {
+    let dir = Scratch::new();
+    dir.write("downloads/SKILL.md", "---\nname: pdf\n---\n");
+    dir.write("downloads/payslip.pdf", "");
+    assert_has(dir.run(&["import", "downloads/SKILL.md"]).failed(), &["does not name its folder"]);
+    assert_has(dir.run(&["import", "--dry-run", "downloads"]).ok(), &["downloads/payslip.pdf"]);
+}
+
+#[test]
+fn broken_frontmatter_is_named_and_is_no_heading() {
+    let server = TestServer::start();
+    server.dir.write("ton.md", "---\ndescription: Nutze: immer\n---\n# Tonalität\n");
+    assert_has(server.dir.run(&["import", "ton.md"]).ok(), &["not valid YAML"]);
+    assert_eq!(server.owner().read("ton")["title"], "Tonalität");
+}
+
+#[test]
+fn an_export_that_is_no_valid_seed_says_so() {
+    let server = TestServer::start();
+    server.dir.write("data/documents/21st-design.json", "{");
+    assert_has(server.dir.run(&["export", "out"]).failed(), &["21st-design.json", "valid JSON"]);
+    assert_eq!(server.dir.read("out/documents/21st-design.json"), "{");
+}

@@ -174,3 +174,32 @@ fn writers_that_wait_for_the_lock_hold_up_no_reader_and_give_up() {
     }
     writers.iter_mut().for_each(|wire| assert_has(wire.reply().unwrap().body, &["The store is busy"]));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_path_too_long_for_the_system_changes_nothing() {
+    let dir = Scratch::new();
+    let deep = |names| vec!["x".repeat(250); names].join("/");
+    let data = format!("{}", dir.path(&deep(13)).display());
+    let server = TestServer::on(&dir, &[("LS_DESIGN_DATA_DIR", &data[..3250])]);
+    let create = |file: String| {
+        server.owner().try_write("write_skill_file", json!({ "id": SKILL, "file": file, "content": "" }))
+    };
+    assert_has(create(deep(5)).unwrap_err(), &["limit is 1024 bytes"]);
+    // This one fits, and the name of its snapshot does not.
+    let file = format!("{}/{}", deep(3), "y".repeat(35));
+    create(file.clone()).unwrap();
+    let replace = json!({ "id": SKILL, "file": file, "content": "new", "expectedRevision": sha256("") });
+    assert_has(server.owner().try_write("write_skill_file", replace).unwrap_err(), &["Nothing was changed"]);
+    assert_eq!(server.owner().put(DOC, "after"), sha256("after"));
+}
+
+#[test]
+fn a_lost_manifest_is_not_replaced_by_the_seeds() {
+    let dir = Scratch::new();
+    TestServer::on(&dir, &[]).owner().put(DOC, "written");
+    fs::remove_file(dir.path("data/manifest.json")).unwrap();
+    for command in ["serve", "verify"] {
+        assert_has(dir.run(&[command]).failed(), &["manifest.json", "missing", "backup"]);
+    }
+}

@@ -55,6 +55,24 @@ fn different_sections_merge_and_the_same_line_conflicts() {
 }
 
 #[test]
+fn a_line_added_to_a_removed_section_conflicts() {
+    let server = TestServer::start();
+    let base = server.owner().put(DOC, "# Do\na\n# Never\nb\n");
+    server.owner().put(DOC, "# Do\na\n");
+    let added =
+        json!({ "id": DOC, "content": "# Do\na\n# Never\nb\nc\n", "expectedRevision": base, "onConflict": "merge" });
+    assert_has(server.owner().try_write("update_entry", added).unwrap_err(), &["Revisionskonflikt"]);
+}
+
+#[test]
+fn edits_inside_a_string_meet_the_messages_limits() {
+    let server = TestServer::start();
+    let edits = format!("[{}{{}}]", "{},".repeat(20_000));
+    let edit = json!({ "id": DOC, "expectedRevision": sha256(""), "edits": edits });
+    assert_has(server.owner().try_write("edit_entry", edit).unwrap_err(), &["10000 JSON values"]);
+}
+
+#[test]
 fn restore_changes_and_diff_tell_one_story() {
     let server = TestServer::start();
     let owner = server.owner();

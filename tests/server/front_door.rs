@@ -274,6 +274,33 @@ fn stalled_uploads_give_their_bytes_to_a_new_one() {
 }
 
 #[test]
+fn uploads_that_make_headway_keep_their_bytes() {
+    let server = TestServer::start();
+    let (piece, length) = (" ".repeat(200_000), 40 * 200_000 + PING.len());
+    at_once(5, |barrier| {
+        let mut wire = server.wire();
+        barrier.wait();
+        wire.send(post(&format!("Content-Length: {length}")) + PING).unwrap();
+        for _ in 0..40 {
+            wire.send(&piece).unwrap();
+            std::thread::sleep(Duration::from_millis(75));
+        }
+        assert_eq!(wire.reply().unwrap().status, 200);
+    });
+}
+
+#[test]
+fn more_large_answers_than_fit_at_once_all_arrive() {
+    let server = TestServer::start();
+    server.owner().put(DOC, &"x".repeat(1 << 20));
+    let batch = json!(vec![call("read_entry", json!({ "id": DOC })); 4]).to_string();
+    at_once(16, |barrier| {
+        barrier.wait();
+        assert!(server.owner().post(&[], &batch).body.len() > 8 << 20);
+    });
+}
+
+#[test]
 fn clients_that_do_not_read_hold_up_no_one() {
     let server = TestServer::start();
     server.owner().put(DOC, &"x".repeat(1 << 20));

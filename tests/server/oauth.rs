@@ -239,7 +239,8 @@ fn a_read_only_grant_gets_403_for_a_write() {
         let wider = app.exchange(json!({ "grant_type": "refresh_token", "refresh_token": first["refresh_token"], "scope": "design:write" })).json();
         assert_eq!((&wider["scope"], &app.client(&wider).read(DOC)["id"]), (&json!("design:read"), &json!(DOC)));
         let reply = app.client(&wider).post(&[], &call("create_skill", json!({})).to_string());
-        assert_eq!(reply.status, 403);
+        let batch = app.client(&wider).post(&[], &json!([call("create_skill", json!({}))]).to_string());
+        assert_eq!((reply.status, batch.status), (403, 403));
         assert_has(reply.header("WWW-Authenticate").unwrap(), &["error=\"insufficient_scope\"", "design:write"]);
     }
 }

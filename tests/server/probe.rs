@@ -112,3 +112,29 @@ fn a_saved_proof_holds_until_it_expires() {
     assert_has(check(saved.replace(&text(&proof["expiresAt"]), &text(&proof["testedAt"]))).failed(), &["expired"]);
     assert_has(check(saved.replace("passed", "failed")).failed(), &["no proof that passed"]);
 }
+
+#[test]
+fn neither_a_crash_nor_a_tool_that_always_fails_counts_as_a_refusal() {
+    let dir = Scratch::new();
+    let schema = json!({ "properties": { "limit": { "type": "integer", "maximum": 5 } } });
+    let tool = json!({ "name": "design_list_entries", "inputSchema": schema, "annotations": { "readOnlyHint": true } });
+    let result = json!({ "supportedVersions": [STATELESS], "tools": [tool] });
+    let fake = format!(
+        r#"id=0; while read -r line; do id=$((id + 1)); case $line in
+            *tools/call*) answer='"result":{{"isError":true}}';;
+            *no-such-method*) answer='"error":{{"code":-32603}}';;
+            *) answer='"result":{result}';;
+        esac; echo "{{\"id\":$id,$answer}}"; done"#
+    );
+    let stdio = [
+        ("target.endpointOrCommand", json!(["sh", "-c", fake])),
+        ("target.transport", json!("stdio")),
+        ("authorization.mode", json!("none")),
+    ];
+    let (ran, proof) = probe(&dir, &stdio, &[]);
+    assert_eq!(
+        column(&proof["assertions"], "result")[4..8],
+        ["failed", "failed", "not_tested", "not_tested"],
+        "{ran:?}"
+    );
+}

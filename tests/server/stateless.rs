@@ -95,7 +95,7 @@ fn a_listener_hears_what_it_follows_from_any_process() {
     let mut follower = listen(&server.owner(), json!({ "resourceSubscriptions": [DOC_URI] }));
     let mut lists = listen(&server.owner(), json!({ "promptsListChanged": true, "resourcesListChanged": true }));
     let updated = json!({ "_meta": { "io.modelcontextprotocol/subscriptionId": 1 }, "uri": DOC_URI });
-    other.owner().put(SKILL, "not followed");
+    other.owner().put("fluent-snippets", "not followed");
     other.owner().put(DOC, "by a process");
     assert_eq!(follower.event().unwrap()["params"], updated);
     server.dir.write("data/documents/project-context.md", "by hand");
@@ -107,6 +107,8 @@ fn a_listener_hears_what_it_follows_from_any_process() {
         ["notifications/resources/list_changed", "notifications/prompts/list_changed"]
     );
     other.owner().write("write_skill_file", json!({ "id": "neu", "file": "a.md", "content": "" }));
+    assert_eq!(lists.event().unwrap()["method"], "notifications/resources/list_changed");
+    other.owner().put("neu", "---\nname: neu\ndescription: Anders\n---\n");
     assert_eq!(lists.event().unwrap()["method"], "notifications/resources/list_changed");
 
     server.signal("TERM");
@@ -176,4 +178,30 @@ fn skills_are_served_with_digests_that_match() {
     ] {
         assert_eq!(owner.stateless(method, json!({ "uri": uri })).json()["error"]["code"], -32602, "{uri}");
     }
+}
+
+#[test]
+fn a_subscription_cannot_multiply_its_own_text() {
+    let server = TestServer::start();
+    let twice = json!({ "notifications": { "resourceSubscriptions": [DOC_URI, DOC_URI] } });
+    let mut wire = server.owner().send_stateless("subscriptions/listen", twice.clone());
+    wire.head().unwrap();
+    assert_eq!(wire.event().unwrap()["params"]["notifications"]["resourceSubscriptions"], json!([DOC_URI]));
+    let long_id = merged(stateless("subscriptions/listen", twice), json!({ "id": "x".repeat(300) }));
+    let headers = [("MCP-Protocol-Version", STATELESS), ("Mcp-Method", "subscriptions/listen")];
+    assert_has(server.owner().post(&headers, &long_id.to_string()).body, &["256 bytes"]);
+}
+
+#[test]
+fn a_folder_filled_past_the_limit_by_hand_costs_only_its_skill() {
+    let server = TestServer::start();
+    server.owner().create("create_skill", "full", "");
+    (0..512).for_each(|number| server.dir.write(&format!("data/skills/full/{number}"), ""));
+    let ask = |method, params| server.owner().stateless(method, params).json();
+    assert_eq!(
+        column(&ask("skills/list", json!({}))["result"]["skills"], "uri"),
+        [format!("skill://{SKILL}/SKILL.md")]
+    );
+    assert_eq!(column(&ask("resources/list", json!({}))["result"]["resources"], "uri").len(), 8);
+    assert_has(ask("skills/get", json!({ "uri": "skill://full/SKILL.md" })).to_string(), &["512 files"]);
 }

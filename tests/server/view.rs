@@ -44,6 +44,9 @@ fn the_cookie_opens_the_view_and_nothing_else() {
     assert_has(reply.header("Set-Cookie").unwrap(), &["HttpOnly", "SameSite=Lax", "Secure", "Path=/ui"]);
     assert!(reply.header("Location") == Some("/ui/") && !reply.head.contains(TOKEN));
 
+    let reply = server.http("POST /ui/sign-in", &[], &format!("token={TOKEN}&next=/ui/entries/sign-off"));
+    assert_eq!(reply.header("Location"), Some("/ui/entries/sign-off"));
+
     let cookie = sign_in(&server, TOKEN);
     for path in [
         "/ui",
@@ -82,4 +85,16 @@ fn signing_out_or_revoking_ends_a_sign_in() {
     assert_eq!([is_in(&first), is_in(&second)], [false, true]);
     server.dir.run(&["token", "revoke", "anna"]).ok();
     assert!(!is_in(&second));
+}
+
+#[test]
+fn markdown_that_would_swell_is_shown_as_typed() {
+    let server = TestServer::with(&[ON]);
+    let cookie = sign_in(&server, TOKEN);
+    let wide_table = format!("{}\n{}\n{}\n", "|a".repeat(500), "|-".repeat(500), "b\n".repeat(500));
+    for content in [wide_table.repeat(20), ">".repeat(300_000)] {
+        server.owner().put(DOC, &content);
+        let page = server.http(&format!("GET /ui/entries/{DOC}"), &[("Cookie", &cookie)], "").body;
+        assert!((content.len()..5 * content.len()).contains(&page.len()), "{}", page.len());
+    }
 }

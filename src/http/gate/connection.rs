@@ -32,7 +32,7 @@ enum Next {
 
 impl<'a> Connection<'a> {
     pub fn serve(gate: &'a Gate, seat: &'a Seat) {
-        let mut connection = Self { gate, seat, wire: BufReader::with_capacity(4096, Paced::new(seat.socket())) };
+        let mut connection = Self { gate, seat, wire: BufReader::with_capacity(4096, Paced::new(seat)) };
         let mut patience = SLACK;
         while connection.awaits_request(patience) {
             let outcome = connection.exchange().or_else(|fault| match fault {
@@ -71,7 +71,10 @@ impl<'a> Connection<'a> {
             match answer {
                 Answer::Now(response) => return self.respond(response, next, with_body),
                 Answer::Stream(response, feed) => return self.stream(response, feed, framing),
-                Answer::Later(work) => answer = self.with_room(guarded(work))?,
+                Answer::Later(work) => {
+                    answer = guarded(work);
+                    self.hold(Flow::Out, answer.len())?;
+                }
             }
         }
     }
@@ -82,7 +85,7 @@ impl<'a> Connection<'a> {
             self.wire.get_mut().send(&["HTTP/1.1 100 Continue\r\n\r\n"])?;
         }
         let (seat, started) = (self.seat, Instant::now());
-        let hold = |bytes| seat.hold(Flow::In, bytes).then_some(()).ok_or_else(busy);
+        let hold = |bytes| seat.hold(Flow::In, bytes, SLACK).then_some(()).ok_or_else(busy);
         hold(framing.length.unwrap_or_default() as usize)?;
         if started.elapsed() > Duration::from_millis(10) {
             // That wait was ours, not the client's.
@@ -93,17 +96,20 @@ impl<'a> Connection<'a> {
     }
 
     fn ask(&self, head: &Head, body: Vec<u8>) -> Result<Answer, Fault> {
-        let mut lane = self.gate.lanes.take();
-        let answer = lane.ask(head, &body)?;
-        // Before the lane is free, so that unsent responses cannot pile up.
-        self.with_room(answer)
+        loop {
+            let answer = self.gate.lanes.take().ask(head, &body)?;
+            let bytes = answer.len();
+            if self.seat.hold(Flow::Out, bytes, Duration::ZERO) {
+                return Ok(answer);
+            }
+            // Unsent responses must not pile up. A large one has only read, so it is made again once there is room.
+            drop(answer);
+            self.hold(Flow::Out, bytes)?;
+        }
     }
 
-    fn with_room(&self, answer: Answer) -> Result<Answer, Fault> {
-        match &answer {
-            Answer::Now(response) if !self.seat.hold(Flow::Out, response.len()) => Err(busy()),
-            _ => Ok(answer),
-        }
+    fn hold(&self, flow: Flow, bytes: usize) -> Result<(), Fault> {
+        self.seat.hold(flow, bytes, SLACK).then_some(()).ok_or_else(busy)
     }
 
     fn respond(&mut self, response: Response, next: Next, with_body: bool) -> Result<Next, Fault> {

@@ -3,19 +3,16 @@
 //! A lane carries one whole, bounded request at a time. The answer comes back through memory, with one
 //! byte on the lane as the signal, so a large one is never copied and a slow reader holds no lane.
 
-use std::fs::{self, DirBuilder};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use super::paced::write_pieces;
 use super::{Routes, guarded};
-use crate::entry::hex;
 use crate::http::head::Head;
 use crate::http::response::Answer;
-use crate::store::locked;
+use crate::store::{in_temporary_dir, locked};
 
 /// Also the number of threads in the loop. Nothing waits for a lock or a client on them.
 const LANES: usize = 8;
@@ -49,13 +46,7 @@ pub struct Lane<'a> {
 impl Lanes {
     /// The socket is private while the lanes are opened, and has no name afterwards.
     pub fn open(routes: &Arc<dyn Routes>, alarm: Alarm) -> io::Result<Self> {
-        let mut random = [0; 8];
-        getrandom::fill(&mut random).map_err(|cause| io::Error::other(cause.to_string()))?;
-        let dir = std::env::temp_dir().join(format!("design-mcp-{}", hex(&random)));
-        let in_dir = |cause: io::Error| io::Error::other(format!("{}: {cause}", dir.display()));
-        DirBuilder::new().mode(0o700).create(&dir).map_err(in_dir)?;
-        let lanes = Self::open_at(&dir.join("s"), routes, alarm);
-        fs::remove_dir_all(&dir).and(lanes).map_err(in_dir)
+        in_temporary_dir(|dir| Self::open_at(&dir.join("s"), routes, alarm))
     }
 
     fn open_at(socket: &Path, routes: &Arc<dyn Routes>, alarm: Alarm) -> io::Result<Self> {

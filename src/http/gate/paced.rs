@@ -4,20 +4,27 @@ use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
+use super::roster::Seat;
+
 /// How far a client may fall behind the slowest rate.
 pub const SLACK: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_SECOND: f64 = 16_384.0;
+/// Each time this much has moved, a transfer counts as new again.
+const HEADWAY_BYTES: usize = 64 << 10;
+/// A long write returns this often, so that its headway shows.
+const WRITE_STEP: Duration = Duration::from_millis(500);
 
 pub struct Paced<'a> {
-    socket: &'a TcpStream,
+    seat: &'a Seat,
+    moved: usize,
     deadline: Instant,
     /// The socket's own timeout, which is set only when it must change.
     timeout: Duration,
 }
 
 impl<'a> Paced<'a> {
-    pub fn new(socket: &'a TcpStream) -> Self {
-        Self { socket, deadline: Instant::now(), timeout: Duration::ZERO }
+    pub fn new(seat: &'a Seat) -> Self {
+        Self { seat, moved: 0, deadline: Instant::now(), timeout: Duration::ZERO }
     }
 
     pub fn allow(&mut self, span: Duration) {
@@ -25,15 +32,21 @@ impl<'a> Paced<'a> {
     }
 
     fn transfer(&mut self, mut step: impl FnMut(&TcpStream) -> io::Result<usize>) -> io::Result<usize> {
+        let socket = self.seat.socket();
         loop {
             let left = self.deadline.checked_duration_since(Instant::now()).ok_or(ErrorKind::TimedOut)?;
             let timeout = if left > SLACK.mul_f32(0.99) { SLACK } else { left + Duration::from_millis(1) };
             if std::mem::replace(&mut self.timeout, timeout) != timeout {
-                self.socket.set_read_timeout(Some(timeout))?;
-                self.socket.set_write_timeout(Some(timeout))?;
+                socket.set_read_timeout(Some(timeout))?;
+                socket.set_write_timeout(Some(WRITE_STEP))?;
             }
-            match step(self.socket) {
+            match step(socket) {
                 Ok(bytes) => {
+                    self.moved += bytes;
+                    if self.moved >= HEADWAY_BYTES {
+                        self.moved = 0;
+                        self.seat.note_headway();
+                    }
                     let earned = Duration::from_secs_f64(bytes as f64 / SLOWEST_BYTES_PER_SECOND);
                     self.deadline = (self.deadline + earned).min(Instant::now() + SLACK);
                     return Ok(bytes);

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::paced::SLACK;
 use crate::store::locked;
 
 /// For bodies on their way in, and again for responses on their way out.
@@ -15,7 +14,7 @@ const BUDGET_BYTES: usize = 32 << 20;
 pub const SMALL_BYTES: usize = 16 << 10;
 /// A connection has this long to say something before it can lose its seat.
 const NEWCOMER: Duration = Duration::from_millis(100);
-/// A transfer has this long before it can lose its bytes.
+/// A transfer has this long to make headway before it can lose its bytes.
 const SLOW_TRANSFER: Duration = Duration::from_secs(2);
 const RECHECK: Duration = Duration::from_millis(20);
 
@@ -131,8 +130,12 @@ impl Seat {
         (status.phase, status.since) = (phase, Instant::now());
     }
 
+    pub fn note_headway(&self) {
+        locked(&self.client.status).since = Instant::now();
+    }
+
     /// Takes bytes from a budget, once, until `release`. False if there was no room in time.
-    pub fn hold(&self, flow: Flow, bytes: usize) -> bool {
+    pub fn hold(&self, flow: Flow, bytes: usize, patience: Duration) -> bool {
         let (flow, bytes, before) = (flow as usize, bytes.min(BUDGET_BYTES), *locked(&self.client.status));
         if bytes <= SMALL_BYTES || before.held[flow] > 0 {
             return true;
@@ -140,7 +143,7 @@ impl Seat {
         self.enter(Phase::Working);
         let (started, mut state) = (Instant::now(), locked(&self.roster.state));
         while state.used[flow] + bytes > BUDGET_BYTES {
-            if started.elapsed() > SLACK {
+            if started.elapsed() >= patience {
                 return false;
             }
             state = self.roster.evict(state, |status| status.held[flow] > 0 && status.since.elapsed() > SLOW_TRANSFER);

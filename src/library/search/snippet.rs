@@ -11,13 +11,15 @@ const CHARS: usize = 200;
 const CHARS_BEFORE: usize = 50;
 /// About as many words as fit after the first hit.
 const WINDOW: usize = 18;
+/// For each phrase. It bounds the work on a text that is all hits.
+const MAX_HITS: usize = 256;
 
 /// Around the place where most of the query's words stand together; else the start of the text.
 pub fn around_best_hit(document: &Document, phrases: &[Vec<Terms>], patterns: &[Phrase]) -> Range<usize> {
     let (text, terms) = (document.text(), &document.terms[document.content_start..]);
     let mut hits: Vec<(usize, usize, u8)> = Vec::with_capacity(64);
     for (number, phrase) in phrases.iter().enumerate() {
-        hits.extend(occurrences(terms, phrase).map(|(word, weight)| (word, number, weight)));
+        hits.extend(occurrences(terms, phrase).take(MAX_HITS).map(|(word, weight)| (word, number, weight)));
     }
     hits.sort_unstable();
     let merit = |at: usize| {

@@ -287,3 +287,26 @@ fn a_hand_edit_destroys_no_write_wherever_the_power_goes() {
         }
     }
 }
+
+#[test]
+fn a_folder_in_a_committed_files_place_does_not_block_recovery() {
+    let in_doubt = (0..100).filter(|step| {
+        let (disk, library) = CASES[0].start();
+        disk.fail_after(*step, Fault::Dead);
+        let is_in_doubt = UPDATE(&library).is_err_and(|error| error.to_string().contains("may or may not"));
+        let (disk, file) = (disk.after_crash(Survivors::All), "documents/rules.md".parse().unwrap());
+        disk.remove(&file).and_then(|()| disk.make_dir(&file)).unwrap();
+        ADD_FILE(&open(&disk).unwrap()).unwrap();
+        is_in_doubt
+    });
+    assert!(in_doubt.count() > 0);
+}
+
+#[test]
+fn a_write_is_dated_after_lines_that_ran_ahead_of_the_clock() {
+    let (disk, library) = CASES[0].start();
+    import(&open(&disk).unwrap(), "new").unwrap();
+    let last_seen = library.changes(None, None, 1).unwrap().items[0].at;
+    UPDATE(&library).unwrap();
+    assert_eq!(library.changes(None, Some(last_seen), 10).unwrap().items.len(), 1);
+}

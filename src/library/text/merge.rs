@@ -37,6 +37,8 @@ impl Hunk<'_> {
     fn collides_with(&self, next: &Self) -> bool {
         // Two insertions at one place have no order, and a last line without an end would run into the next.
         let open_ended = self.lines.last().is_some_and(|line| !line.ends_with('\n'));
-        next.base.start < self.base.end || next.base == self.base || open_ended
+        // A line added to a passage that the other side removed would be left under the wrong heading.
+        let orphaned = self.lines.is_empty() && next.base == (self.base.end..self.base.end);
+        next.base.start < self.base.end || next.base == self.base || open_ended || orphaned
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde_json::value::RawValue;
 
 use super::param::{EDIT, Param, Type};
-use crate::entry::{Error, Kind, Result, Target, quoted};
+use crate::entry::{Error, Kind, Result, Target, json, quoted};
 use crate::mcp::fields::{self, Fields};
 
 /// Gemini CLI adds this to any call.
@@ -117,8 +117,10 @@ impl<'a> Arg<'a> {
     }
 }
 
-fn edits(json: &str) -> Result<Option<Vec<(String, String)>>> {
-    let Ok(items) = serde_json::from_str::<Vec<Fields>>(json) else { return Ok(None) };
+fn edits(list: &str) -> Result<Option<Vec<(String, String)>>> {
+    // Inside a string, the message's limits have not seen it.
+    json::check_message(list)?;
+    let Ok(items) = serde_json::from_str::<Vec<Fields>>(list) else { return Ok(None) };
     let pair = |item: &Fields| {
         let args = Args::decode(&EDIT, item)?;
         Ok((args.text("oldText")?.into(), args.text("newText")?.into()))
