@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::entry::limits::{self, CONTENT_BYTES, SKILL_BYTES};
 use crate::entry::{
-    DOCUMENT_TYPES, EntryId, Error, Frontmatter, Kind, MARKDOWN, Metadata, RelPath, Result, SKILL_FILE, outline,
+    DOCUMENT_TYPES, EntryId, Error, Frontmatter, Kind, MARKDOWN, Metadata, RelPath, Result, SKILL_FILE, outline, sort,
 };
 use crate::library::{Incoming, IncomingFile};
 use crate::store::{Seed, layout};
@@ -85,7 +85,7 @@ fn children(dir: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
     let items = fs::read_dir(dir)?.map(|item| item.and_then(|item| Ok((item.path(), item.metadata()?))));
     let mut children = items.collect::<io::Result<Vec<_>>>()?;
     children.retain(|(path, _)| !RelPath::trusted(name(path)).is_clutter());
-    children.sort_by(|a, b| a.0.cmp(&b.0));
+    sort::sort_by(&mut children, |a, b| a.0.cmp(&b.0));
     Ok(children)
 }
 

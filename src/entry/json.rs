@@ -9,6 +9,10 @@ use super::{Error, Result, without_bom};
 /// One line of JSON. U+0085, U+2028 and U+2029 are escaped, since some readers split lines there.
 pub fn to_line<T: Serialize + ?Sized>(value: &T) -> String {
     let line = serde_json::to_string(value).expect("our types have string keys only");
+    // Their first bytes are rare, so most lines need no second look.
+    if memchr::memchr2(0xc2, 0xe2, line.as_bytes()).is_none() {
+        return line;
+    }
     [("\u{85}", "\\u0085"), ("\u{2028}", "\\u2028"), ("\u{2029}", "\\u2029")]
         .into_iter()
         .fold(line, |line, (raw, escaped)| if line.contains(raw) { line.replace(raw, escaped) } else { line })

@@ -8,6 +8,7 @@ pub mod limits;
 pub mod outline;
 mod path;
 mod revision;
+pub mod sort;
 mod time;
 
 use std::sync::Arc;

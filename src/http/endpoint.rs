@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::App;
 use super::head::{Head, Header};
-use super::response::{Answer, Content, Outlet, Response};
+use super::response::{Answer, Content, Outlet, Pieces, Response};
 use crate::access::{Caller, Digest, Url};
 use crate::mcp::{self, Envelope, Headers, Incoming, Reply, Subscription, Verdict};
 
@@ -50,7 +50,7 @@ fn allows_origin(app: &App, origin: &str) -> bool {
         || Url::parse(origin).is_some_and(|url| url.is_loopback() || url == app.site.public_url.origin())
 }
 
-pub fn answer(app: Arc<App>, head: Head, body: Vec<u8>) -> Answer {
+pub fn answer(app: Arc<App>, head: Arc<Head>, body: Vec<u8>) -> Answer {
     let incoming = Incoming::parse(&body);
     if incoming.may_wait() {
         return Answer::Later(Box::new(move || serve(&app, &head, &Incoming::parse(&body))));
@@ -102,9 +102,9 @@ fn frame(app: &App, head: &Head, message: mcp::Response) -> Response {
 struct Framed([&'static str; 2], mcp::Response);
 
 impl Content for Framed {
-    fn pieces(&self) -> Vec<&str> {
+    fn pieces(&self) -> Pieces<'_> {
         let ([before, after], [head, result, tail]) = (self.0, self.1.parts());
-        vec![before, head, result, tail, after]
+        [before, head, result, tail, after]
     }
 }
 

@@ -1,7 +1,7 @@
 //! A request's head, cut down to what the routes read.
 
-use std::io::Write;
 use std::ops::Range;
+use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub enum Header {
@@ -19,7 +19,7 @@ pub enum Header {
 const NAMES: [&str; 8] =
     ["authorization", "accept", "origin", "cookie", "sec-fetch-site", "mcp-protocol-version", "mcp-method", "mcp-name"];
 
-/// All ASCII, since tiny_http hangs up on anything else. Other bytes become DEL, which matches nothing.
+/// Bytes that are not UTF-8 become U+FFFD, which matches nothing.
 pub struct Head {
     text: String,
     method: Range<usize>,
@@ -31,8 +31,9 @@ impl Head {
     pub fn new<'a>(method: &str, target: &str, headers: impl Iterator<Item = (&'a str, &'a [u8])> + Clone) -> Self {
         let mut text = String::with_capacity(256);
         let mut push = |bytes: &[u8]| {
-            text.extend(bytes.iter().map(|byte| char::from(*byte.min(&0x7f))));
-            text.len() - bytes.len()..text.len()
+            let start = text.len();
+            text.push_str(&String::from_utf8_lossy(bytes));
+            start..text.len()
         };
         let (method, target) = (push(method.as_bytes()), push(target.as_bytes()));
         let values = NAMES.map(|wanted| {
@@ -45,6 +46,11 @@ impl Head {
             }))
         });
         Self { text, method, target, values }
+    }
+
+    /// For the gate's own requests.
+    pub fn bare(method: &str, target: &str) -> Arc<Self> {
+        Arc::new(Self::new(method, target, [].into_iter()))
     }
 
     pub fn method(&self) -> &str {
@@ -66,14 +72,5 @@ impl Head {
 
     pub fn get(&self, header: Header) -> Option<&str> {
         self.values[header as usize].clone().map(|range| &self.text[range])
-    }
-
-    /// The request line and the headers, without the blank line.
-    pub fn write_to(&self, out: &mut Vec<u8>) {
-        // Writing to memory cannot fail.
-        let _ = write!(out, "{} {} HTTP/1.1\r\n", self.method(), self.target());
-        for (name, range) in NAMES.iter().zip(&self.values).filter_map(|(name, range)| Some((name, range.clone()?))) {
-            let _ = write!(out, "{name}:{}\r\n", &self.text[range]);
-        }
     }
 }

@@ -11,7 +11,7 @@ use crate::access::Digest;
 use crate::access::oauth::{Form, OAuth, Refusal, Rejection, route};
 use crate::web;
 
-pub fn answer(app: Arc<App>, head: Head, body: Vec<u8>) -> Answer {
+pub fn answer(app: Arc<App>, head: Arc<Head>, body: Vec<u8>) -> Answer {
     // Some of these wait for the disk.
     Answer::Later(Box::new(move || {
         app.access.oauth.as_ref().map_or_else(Response::not_found, |oauth| respond(&app, oauth, &head, &body)).into()

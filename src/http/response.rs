@@ -1,5 +1,6 @@
 //! What the routes give back to the gate.
 
+use std::fmt::Write;
 use std::io;
 use std::time::Duration;
 
@@ -32,12 +33,14 @@ pub trait Outlet {
 
 /// A body in pieces, which go to the socket without being joined.
 pub trait Content: Send {
-    fn pieces(&self) -> Vec<&str>;
+    fn pieces(&self) -> Pieces<'_>;
 }
 
+pub type Pieces<'a> = [&'a str; 5];
+
 impl<T: AsRef<str> + Send> Content for T {
-    fn pieces(&self) -> Vec<&str> {
-        vec![self.as_ref()]
+    fn pieces(&self) -> Pieces<'_> {
+        [self.as_ref(), "", "", "", ""]
     }
 }
 
@@ -51,7 +54,7 @@ pub struct Response {
 impl Response {
     pub fn empty(status: u16) -> Self {
         let mut head = String::with_capacity(256);
-        head.extend(["HTTP/1.1 ", &status.to_string(), " ", reason(status), "\r\nCache-Control: no-store\r\n"]);
+        let _ = write!(head, "HTTP/1.1 {status} {}\r\nCache-Control: no-store\r\n", reason(status));
         Self { status, head, body: Box::new("") }
     }
 

@@ -38,7 +38,7 @@ impl Routes for App {
         if endpoint::is_meant(head) { endpoint::admit(self, head).map(|_| REQUEST_BYTES) } else { Ok(SMALL_BYTES) }
     }
 
-    fn answer(self: Arc<Self>, head: Head, body: Vec<u8>) -> Answer {
+    fn answer(self: Arc<Self>, head: Arc<Head>, body: Vec<u8>) -> Answer {
         if endpoint::is_meant(&head) {
             return endpoint::answer(self, head, body);
         }

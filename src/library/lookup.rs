@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Library;
-use crate::entry::{Entry, EntryId, Error, Kind, Metadata, Project, Result, quoted};
+use crate::entry::{Entry, EntryId, Error, Kind, Metadata, Project, Result, quoted, sort};
 use crate::store::Catalog;
 
 /// The default covers every entry that is not archived.
@@ -65,7 +65,7 @@ pub fn unknown(catalog: &Catalog, id: &EntryId) -> Error {
     };
     let ids = catalog.entries().iter().map(|entry| &entry.meta.id);
     let mut close: Vec<_> = ids.map(|other| (likeness(other), other.as_str())).filter(|found| found.0 >= 35).collect();
-    close.sort_by_key(|(likeness, _)| std::cmp::Reverse(*likeness));
+    sort::sort_by_key(&mut close, |(likeness, _)| std::cmp::Reverse(*likeness));
     let names: Vec<&str> = close.iter().take(3).map(|(_, name)| *name).collect();
     let hint = if names.is_empty() { String::new() } else { format!(" Did you mean {}?", names.join(", ")) };
     Error::NotFound(format!("No entry has the id {id}.{hint} design_list_entries shows all ids."))
@@ -73,8 +73,5 @@ pub fn unknown(catalog: &Catalog, id: &EntryId) -> Error {
 
 fn letter_pairs(id: &EntryId) -> Vec<(u8, u8)> {
     let padded = || b"-".iter().chain(id.as_str().as_bytes()).chain(b"-").copied();
-    let mut pairs: Vec<_> = padded().zip(padded().skip(1)).collect();
-    pairs.sort_unstable();
-    pairs.dedup();
-    pairs
+    sort::distinct(padded().zip(padded().skip(1)))
 }

@@ -122,7 +122,7 @@ impl Headers<'_> {
         };
         let Some(named) = named.and_then(fields::text) else { return Ok(()) };
         let Some(encoded) = self.name.and_then(|name| name.strip_prefix("=?base64?")?.strip_suffix("?=")) else {
-            return expect("Mcp-Name", self.name, &named);
+            return expect("Mcp-Name", self.name.filter(|name| name.is_ascii()), &named);
         };
         let decoded = BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
         expect("Mcp-Name", decoded.as_deref(), &named)

@@ -1,14 +1,12 @@
 //! Prompts, which clients show as slash commands, and the completion of arguments.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use super::RpcError;
 use super::fields::Fields;
 use super::methods::{PAGE, page};
 use super::uri::ENTRY_TEMPLATE;
-use crate::entry::{Entry, Metadata, quoted};
+use crate::entry::{Entry, Metadata, quoted, sort};
 use crate::library::{Library, Selection};
 
 /// No id has an underscore, so no skill can take this name.
@@ -57,18 +55,18 @@ pub fn complete(library: &Library, params: &Fields) -> Result<Value, RpcError> {
     let (name, typed) = (argument.text("name")?, argument.text("value")?.to_lowercase());
     let catalog = library.catalog();
     let live = catalog.entries().iter().map(|entry| &entry.meta).filter(|meta| !meta.archived);
-    let known: BTreeSet<&str> = match &*reference.text("type")? {
+    let known: Vec<&str> = match &*reference.text("type")? {
         "ref/resource" if reference.text("uri")? == ENTRY_TEMPLATE => {
             live.filter(|_| name == "id").map(|meta| meta.id.as_str()).collect()
         }
         "ref/prompt" if reference.text("name")? == CONTEXT => {
             live.filter(|_| name == "project").filter_map(|meta| Some(meta.project.as_ref()?.as_str())).collect()
         }
-        "ref/prompt" => skill_named(library, &reference.text("name")?).map(|_| BTreeSet::new())?,
+        "ref/prompt" => skill_named(library, &reference.text("name")?).map(|_| Vec::new())?,
         _ => return Err(RpcError::invalid_params(format!("`ref` must name a prompt or {ENTRY_TEMPLATE}."))),
     };
-    let mut values: Vec<&str> = known.into_iter().filter(|value| value.contains(&typed)).collect();
-    values.sort_by_key(|value| !value.starts_with(&typed));
+    let mut values = sort::distinct(known.into_iter().filter(|value| value.contains(&typed)));
+    sort::sort_by_key(&mut values, |value| !value.starts_with(&typed));
     let total = values.len();
     values.truncate(MAX_COMPLETIONS);
     Ok(json!({ "completion": { "values": values, "total": total, "hasMore": total > MAX_COMPLETIONS } }))

@@ -8,6 +8,7 @@ use super::proof::{
     EXPIRED_TOKEN, INVALID_ARGUMENTS, MISSING_SCOPE, NO_TOKEN, PAST_MAXIMUM, Proof, UNKNOWN_METHOD, WRONG_TOKEN,
 };
 use super::steps::{is_read_only, list_tools, secret};
+use crate::entry::sort;
 use crate::mcp::INTERNAL_ERROR;
 
 const MAX_TRIES: usize = 5;
@@ -44,7 +45,7 @@ fn calls(contract: &Contract, tools: &[Value], spoil: Spoil) -> Vec<[Value; 2]> 
     let is_safe = |tool: &&Value| tools.iter().filter(|other| other["name"] == tool["name"]).all(is_read_only);
     let required = |tool: &Value| tool["inputSchema"]["required"].as_array().cloned().unwrap_or_default();
     let mut readers: Vec<&Value> = tools.iter().filter(is_safe).collect();
-    readers.sort_by_key(|tool| (tool["name"] != *contract.call.name, required(tool).len()));
+    sort::sort_by_key(&mut readers, |tool| (tool["name"] != *contract.call.name, required(tool).len()));
     let pair = |tool: &Value| {
         let properties = &tool["inputSchema"]["properties"];
         let (name, value) = properties.as_object()?.iter().find_map(|(name, schema)| Some((name, spoil(schema)?)))?;

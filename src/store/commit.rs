@@ -7,14 +7,13 @@
 //! Recovery repeats step 3 if the plan's lines are in the audit log, and else discards the plan.
 //! The caller holds the store's lock.
 
-use std::collections::BTreeSet;
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
 use super::disk::{Disk, FileKind, PLAIN, optional};
 use super::layout::{self, AUDIT, STAGING};
-use crate::entry::{RelPath, Revision, json};
+use crate::entry::{RelPath, Revision, json, sort};
 
 #[derive(Default)]
 pub struct Transaction {
@@ -202,8 +201,8 @@ impl Plan {
     }
 
     /// Every directory on the way to a new file, parents first.
-    fn directories(&self) -> BTreeSet<RelPath> {
-        self.moves.iter().flat_map(|step| std::iter::successors(step.to.parent(), RelPath::parent)).collect()
+    fn directories(&self) -> Vec<RelPath> {
+        sort::distinct(self.moves.iter().flat_map(|step| std::iter::successors(step.to.parent(), RelPath::parent)))
     }
 
     fn append(&self, disk: &dyn Disk) -> io::Result<()> {
@@ -239,7 +238,7 @@ impl Plan {
                 placed_all = false;
             }
         }
-        let dirs: BTreeSet<RelPath> = self.moves.iter().map(|step| parent(&step.to)).collect();
+        let dirs = sort::distinct(self.moves.iter().map(|step| parent(&step.to)));
         dirs.iter().try_for_each(|dir| disk.sync(dir))?;
         Ok(placed_all)
     }

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::entry::{RelPath, Timestamp};
+use crate::entry::{RelPath, Timestamp, sort};
 
 /// Nothing bigger is read whole. It leaves room for content that the old server accepted.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -51,7 +51,7 @@ pub trait Disk: Send + Sync {
                 }
             }
         }
-        found.sort_by(|a, b| a.0.cmp(&b.0));
+        sort::sort_by(&mut found, |a, b| a.0.cmp(&b.0));
         Ok(found)
     }
 }

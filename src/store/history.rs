@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::disk::{Disk, FileKind, Stat, optional};
 use super::{layout, locked};
-use crate::entry::{RelPath, Revision, Target, Timestamp, json, without_bom};
+use crate::entry::{RelPath, Revision, Target, Timestamp, json, sort, without_bom};
 
 pub struct Snapshot {
     pub revision: Revision,
@@ -150,7 +150,7 @@ impl Index {
                 }
             }
         }
-        self.sound.sort_by(|a, b| (a.saved_at, &a.name).cmp(&(b.saved_at, &b.name)));
+        sort::sort_by(&mut self.sound, |a, b| (a.saved_at, &a.name).cmp(&(b.saved_at, &b.name)));
         Ok(())
     }
 }

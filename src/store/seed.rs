@@ -10,7 +10,7 @@ use super::disk::{Disk, EXECUTABLE, FileKind, PLAIN, optional};
 use super::layout::{self, DOCUMENTS, KEPT, MANIFEST, SKILLS};
 use super::mirror::read_text;
 use super::{Folder, Manifest, manifest, skill_files, unreadable};
-use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, limits, outline};
+use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, limits, outline, sort};
 
 /// Bounds the memory that a large seed needs.
 const FILES_AT_ONCE: usize = 256;
@@ -128,8 +128,7 @@ impl Seed {
             refuse_lost_manifest(disk)?;
             refuse_unnamed_documents(disk, &paths)?;
         }
-        let mut folders = disk.list(&layout::path(SKILLS)).unwrap_or_default();
-        folders.sort();
+        let folders = sort::distinct(disk.list(&layout::path(SKILLS)).unwrap_or_default().into_iter());
         for id in folders.iter().filter_map(|name| name.parse::<EntryId>().ok()).filter(|id| !ids.contains(id)) {
             let mut meta = Metadata::new(id, Kind::Skill, String::new(), String::new());
             if !paths.contains(&meta.path) && disk.read_range(&meta.path, 0..0).is_ok() {

@@ -1,13 +1,12 @@
 //! The read-only view: its frame, and the pages about all entries.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
 use super::html::Html;
 use super::page::{Page, PageKind, nav_link};
 use crate::access::oauth::Form;
 use crate::entry::limits::Query;
-use crate::entry::{Entry, Error, Project, Result, Target};
+use crate::entry::{Entry, Error, Project, Result, Target, sort};
 use crate::library::search::highlights;
 use crate::library::{Filter, Library, Selection, SkillDetail};
 
@@ -69,12 +68,13 @@ impl View<'_> {
 
     fn entries(&self) -> Html {
         let catalog = self.library.catalog();
-        let mut groups: BTreeMap<_, Vec<&Entry>> = BTreeMap::new();
-        for entry in catalog.entries() {
-            let project = entry.meta.project.as_ref().filter(|_| !entry.meta.archived);
-            groups.entry((entry.meta.archived, project, entry.meta.is_skill())).or_default().push(entry);
-        }
-        let sections = groups.into_iter().map(|((archived, project, is_skill), entries)| {
+        let group = |Entry { meta, .. }: &Entry| {
+            (meta.archived, meta.project.clone().filter(|_| !meta.archived), meta.is_skill())
+        };
+        let mut entries = catalog.entries().to_vec();
+        sort::sort_by_key(&mut entries, |entry| group(entry));
+        let sections = entries.chunk_by(|a, b| group(a) == group(b)).map(|entries| {
+            let (archived, project, is_skill) = group(&entries[0]);
             let owner =
                 project.map_or(if archived { "Archived" } else { "Shared" }.into(), |name| format!("Project {name}:"));
             let cards = entries
@@ -115,8 +115,7 @@ impl View<'_> {
     fn context(&self) -> Result<Html> {
         let (project, index) = (self.parameter::<Project>("project")?, self.query.get("skillDetail") == Some("index"));
         let catalog = self.library.catalog();
-        let projects: BTreeSet<&Project> =
-            catalog.entries().iter().filter_map(|entry| entry.meta.project.as_ref()).collect();
+        let projects = sort::distinct(catalog.entries().iter().filter_map(|entry| entry.meta.project.as_ref()));
         let link = |label: &str, to: Option<&Project>, as_index: bool| {
             let parameters =
                 [("project", to.map(Project::to_string)), ("skillDetail", as_index.then(|| "index".into()))];

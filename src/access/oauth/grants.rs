@@ -143,10 +143,10 @@ impl Grants {
 
     pub(super) fn add(&self, new: Grant) -> Result<()> {
         self.0.change(|grants| {
-            let mut own: Vec<usize> = (0..grants.len()).filter(|at| grants[*at].token == new.token).collect();
-            if own.len() >= MAX_GRANTS_PER_TOKEN {
-                own.sort_by_key(|at| grants[*at].refreshed_at);
-                grants.remove(own[0]);
+            let own = || (0..grants.len()).filter(|at| grants[*at].token == new.token);
+            let stalest = own().min_by_key(|at| grants[*at].refreshed_at);
+            if let Some(at) = stalest.filter(|_| own().count() >= MAX_GRANTS_PER_TOKEN) {
+                grants.remove(at);
             }
             grants.push(new);
         })

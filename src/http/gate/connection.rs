@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::net::Shutdown;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::framing::{self, Fault, Framing};
@@ -10,7 +11,7 @@ use super::paced::{Paced, SLACK};
 use super::roster::{Flow, Phase, SMALL_BYTES, Seat};
 use super::{Gate, guarded};
 use crate::http::head::Head;
-use crate::http::response::{Answer, Feed, Outlet, Response};
+use crate::http::response::{Answer, Feed, Outlet, Pieces, Response};
 
 /// Longer than nginx keeps an idle connection, so that it is never we who close one under it.
 const KEEP_IDLE: Duration = Duration::from_secs(75);
@@ -66,7 +67,7 @@ impl<'a> Connection<'a> {
             }
         };
         self.seat.enter(Phase::Working);
-        let mut answer = self.ask(&head, body)?;
+        let mut answer = self.ask(head.into(), body)?;
         loop {
             match answer {
                 Answer::Now(response) => return self.respond(response, next, with_body),
@@ -82,7 +83,7 @@ impl<'a> Connection<'a> {
     fn read_body(&mut self, framing: Framing, limit: usize) -> Result<Vec<u8>, Fault> {
         framing::check_length(framing.length.unwrap_or_default(), limit)?;
         if framing.expects_continue {
-            self.wire.get_mut().send(&["HTTP/1.1 100 Continue\r\n\r\n"])?;
+            self.wire.get_mut().send(["HTTP/1.1 100 Continue\r\n\r\n"])?;
         }
         let (seat, started) = (self.seat, Instant::now());
         let hold = |bytes| seat.hold(Flow::In, bytes, SLACK).then_some(()).ok_or_else(busy);
@@ -95,9 +96,9 @@ impl<'a> Connection<'a> {
         framing::read_body(&mut self.wire, framing, limit, |size| hold(if size > SMALL_BYTES { limit } else { 0 }))
     }
 
-    fn ask(&self, head: &Head, body: Vec<u8>) -> Result<Answer, Fault> {
+    fn ask(&self, head: Arc<Head>, body: Vec<u8>) -> Result<Answer, Fault> {
         loop {
-            let answer = self.gate.lanes.take().ask(head, &body)?;
+            let answer = self.gate.lanes.take().ask(head.clone(), &body)?;
             let bytes = answer.len();
             if self.seat.hold(Flow::Out, bytes, Duration::ZERO) {
                 return Ok(answer);
@@ -119,10 +120,9 @@ impl<'a> Connection<'a> {
         let (length, Response { status, mut head, body }) = (response.len(), response);
         let closing = if next == Next::Close { "Connection: close\r\n" } else { "" };
         let _ = write!(head, "Content-Length: {length}\r\n{closing}\r\n");
-        let mut pieces = if with_body { body.pieces() } else { Vec::new() };
-        pieces.insert(0, &head);
+        let [a, b, c, d, e] = if with_body { body.pieces() } else { Pieces::default() };
         log::debug!("answered {status} with {length} bytes");
-        self.wire.get_mut().send(&pieces).map_err(|_| Fault::Gone)?;
+        self.wire.get_mut().send([&head, a, b, c, d, e]).map_err(|_| Fault::Gone)?;
         self.seat.release(Flow::Out);
         Ok(next)
     }
@@ -131,8 +131,8 @@ impl<'a> Connection<'a> {
         self.seat.release(Flow::In);
         let mut outlet = Chunks { is_chunked: !framing.is_http_1_0, connection: self };
         let (coding, end) = if outlet.is_chunked { ("Transfer-Encoding: chunked\r\n", "0\r\n\r\n") } else { ("", "") };
-        let streamed = outlet.write(&[&response.head, coding, "Connection: close\r\n\r\n"]);
-        streamed.and_then(|()| feed(&mut outlet)).and_then(|()| outlet.write(&[end])).map_err(|_| Fault::Gone)?;
+        let streamed = outlet.write([&response.head, coding, "Connection: close\r\n\r\n"]);
+        streamed.and_then(|()| feed(&mut outlet)).and_then(|()| outlet.write([end])).map_err(|_| Fault::Gone)?;
         Ok(Next::Close)
     }
 
@@ -156,18 +156,14 @@ struct Chunks<'a, 'b> {
 }
 
 impl Chunks<'_, '_> {
-    fn write(&mut self, pieces: &[&str]) -> io::Result<()> {
+    fn write<const N: usize>(&mut self, pieces: [&str; N]) -> io::Result<()> {
         self.connection.wire.get_mut().send(pieces)
     }
 }
 
 impl Outlet for Chunks<'_, '_> {
     fn send(&mut self, text: &str) -> io::Result<()> {
-        if self.is_chunked {
-            self.write(&[&format!("{:x}\r\n", text.len()), text, "\r\n"])
-        } else {
-            self.write(&[text])
-        }
+        if self.is_chunked { self.write([&format!("{:x}\r\n", text.len()), text, "\r\n"]) } else { self.write([text]) }
     }
 
     fn pause(&mut self, span: Duration) -> io::Result<bool> {

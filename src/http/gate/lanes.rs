@@ -1,9 +1,9 @@
 //! tiny_http's loop, and the few lasting connections that lead to it.
 //!
-//! A lane carries one whole, bounded request at a time. The answer comes back through memory, with one
-//! byte on the lane as the signal, so a large one is never copied and a slow reader holds no lane.
+//! A lane carries one bounded body at a time. The parsed head goes beside it through memory, so no header is parsed
+//! twice. The answer comes back that way too, with one byte on the lane as the signal, so a large one is never copied.
 
-use std::io::{self, Read, Write};
+use std::io::{self, IoSlice, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -16,9 +16,15 @@ use crate::store::{in_temporary_dir, locked};
 
 /// Also the number of threads in the loop. Nothing waits for a lock or a client on them.
 const LANES: usize = 8;
-const LANE_HEADER: &str = "lane";
 
-type Slots = [Mutex<Option<Answer>>; LANES];
+/// By lane. A request's target is its lane's number.
+type Slots = [Mutex<Slot>; LANES];
+
+#[derive(Default)]
+struct Slot {
+    head: Option<Arc<Head>>,
+    answer: Option<Answer>,
+}
 
 /// Called when something that the server needs has died.
 pub type Alarm = Arc<dyn Fn(&str) + Send + Sync>;
@@ -61,7 +67,7 @@ impl Lanes {
             })?;
             // Each is answered once before the next is opened: tiny_http's pool loses connections that come together.
             let mut lane = Lane { lanes: &lanes, line: Some((number, UnixStream::connect(socket)?)) };
-            lane.ask(&Head::new("OPTIONS", "*", std::iter::empty()), &[])?;
+            lane.ask(Head::bare("OPTIONS", "*"), &[])?;
         }
         Ok(lanes)
     }
@@ -76,14 +82,15 @@ impl Lanes {
 }
 
 impl Lane<'_> {
-    pub fn ask(&mut self, head: &Head, body: &[u8]) -> io::Result<Answer> {
+    pub fn ask(&mut self, head: Arc<Head>, body: &[u8]) -> io::Result<Answer> {
         let (number, socket) = self.line.as_mut().ok_or(io::ErrorKind::NotConnected)?;
-        let mut start = Vec::with_capacity(512);
-        head.write_to(&mut start);
-        write!(start, "{LANE_HEADER}:{number}\r\ncontent-length:{}\r\n\r\n", body.len())?;
-        write_pieces([&start[..], body], |slices| socket.write_vectored(slices))
+        let slot = &self.lanes.slots[*number];
+        locked(slot).head = Some(head);
+        let mut start = Vec::with_capacity(64);
+        write!(start, "POST /{number} HTTP/1.1\r\ncontent-length:{}\r\n\r\n", body.len())?;
+        write_pieces(&mut [&start, body].map(IoSlice::new), |slices| socket.write_vectored(slices))
             .and_then(|()| socket.read_exact(&mut [0]))
-            .and_then(|()| locked(&self.lanes.slots[*number]).take().ok_or(io::ErrorKind::InvalidData.into()))
+            .and_then(|()| locked(slot).answer.take().ok_or(io::ErrorKind::InvalidData.into()))
             .inspect_err(|cause| (self.lanes.alarm)(&format!("a connection to the request loop broke: {cause}")))
     }
 }
@@ -104,13 +111,12 @@ impl Drop for Lane<'_> {
 fn answer(mut request: tiny_http::Request, routes: &Arc<dyn Routes>, slots: &Slots) -> io::Result<()> {
     let mut body = vec![0; request.body_length().unwrap_or_default()];
     request.as_reader().read_exact(&mut body)?;
-    let headers = request.headers().iter().map(|header| (header.field.as_str().as_str(), header.value.as_bytes()));
-    let head = Head::new(request.method().as_str(), request.url(), headers);
-    let lane = request.headers().iter().find(|header| header.field.equiv(LANE_HEADER));
-    let slot = lane.and_then(|lane| slots.get(lane.value.as_str().parse::<usize>().ok()?));
+    let slot = request.url()[1..].parse().ok().and_then(|number: usize| slots.get(number));
+    let (slot, head) =
+        slot.and_then(|slot| Some((slot, locked(slot).head.take()?))).ok_or(io::ErrorKind::InvalidData)?;
 
     let answer = guarded(|| routes.clone().answer(head, body));
-    *locked(slot.ok_or(io::ErrorKind::InvalidData)?) = Some(answer);
+    locked(slot).answer = Some(answer);
     let mut lane = request.into_writer();
     lane.write_all(&[1]).and_then(|()| lane.flush())
 }
@@ -138,7 +144,7 @@ mod tests {
             Ok(0)
         }
 
-        fn answer(self: Arc<Self>, head: Head, _: Vec<u8>) -> Answer {
+        fn answer(self: Arc<Self>, head: Arc<Head>, _: Vec<u8>) -> Answer {
             assert_ne!(head.path(), "/panic");
             Response::empty(202).into()
         }
@@ -151,7 +157,7 @@ mod tests {
     }
 
     fn status(lane: &mut Lane, path: &str) -> Option<u16> {
-        let Ok(Answer::Now(response)) = lane.ask(&Head::new("GET", path, std::iter::empty()), &[]) else { return None };
+        let Ok(Answer::Now(response)) = lane.ask(Head::bare("GET", path), &[]) else { return None };
         Some(response.status)
     }
 
@@ -178,7 +184,7 @@ mod tests {
     #[test]
     fn a_dead_loop_thread_raises_the_alarm() {
         let (lanes, alarms) = open();
-        lanes.take().line.as_mut().unwrap().1.write_all(b"GET / HTTP/1.1\r\nlane:99\r\n\r\n").unwrap();
+        lanes.take().line.as_mut().unwrap().1.write_all(b"GET /99 HTTP/1.1\r\n\r\n").unwrap();
         assert!(alarms.recv().unwrap().contains("thread of the request loop has ended"));
     }
 }

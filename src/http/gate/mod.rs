@@ -37,7 +37,7 @@ const STOP_PATIENCE: Duration = Duration::from_secs(15);
 pub trait Routes: Send + Sync {
     /// Asked before a body is read: how large it may be, or the refusal.
     fn admit(&self, head: &Head) -> Result<usize, Response>;
-    fn answer(self: Arc<Self>, head: Head, body: Vec<u8>) -> Answer;
+    fn answer(self: Arc<Self>, head: Arc<Head>, body: Vec<u8>) -> Answer;
 }
 
 pub struct Gate {
@@ -81,7 +81,7 @@ impl Gate {
                 _ => {}
             }
             if let Some(watchdog) = watchdog.as_ref().filter(|watchdog| fed.elapsed() >= watchdog.interval) {
-                self.lanes.take().ask(&Head::new("GET", watchdog.path, std::iter::empty()), &[])?;
+                self.lanes.take().ask(Head::bare("GET", watchdog.path), &[])?;
                 (watchdog.feed)();
                 fed = Instant::now();
             }

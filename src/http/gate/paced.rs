@@ -57,9 +57,9 @@ impl<'a> Paced<'a> {
         }
     }
 
-    pub fn send(&mut self, pieces: &[&str]) -> io::Result<()> {
+    pub fn send<const N: usize>(&mut self, pieces: [&str; N]) -> io::Result<()> {
         self.allow(SLACK);
-        write_pieces(pieces.iter().map(|piece| piece.as_bytes()), |slices| {
+        write_pieces(&mut pieces.map(|piece| IoSlice::new(piece.as_bytes())), |slices| {
             self.transfer(|mut socket| socket.write_vectored(slices))
         })
     }
@@ -72,12 +72,11 @@ impl Read for Paced<'_> {
 }
 
 /// Writes all pieces, in one system call if the socket takes them.
-pub fn write_pieces<'a>(
-    pieces: impl IntoIterator<Item = &'a [u8]>,
+pub fn write_pieces(
+    mut rest: &mut [IoSlice],
     mut write: impl FnMut(&[IoSlice]) -> io::Result<usize>,
 ) -> io::Result<()> {
-    let mut slices: Vec<IoSlice> = pieces.into_iter().map(IoSlice::new).collect();
-    let mut rest = &mut slices[..];
+    IoSlice::advance_slices(&mut rest, 0);
     while !rest.is_empty() {
         match write(rest) {
             Ok(0) => return Err(ErrorKind::WriteZero.into()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::query::Pattern;
 use super::words::{fold, spellings, words};
-use crate::entry::Entry;
+use crate::entry::{Entry, sort};
 use crate::store::Catalog;
 
 /// A word's offset is kept for every so many words, and found by counting from there.
@@ -41,25 +41,46 @@ pub struct Posting {
     pub in_head: bool,
 }
 
-/// The terms that answer one pattern, with their weights.
-pub struct Terms {
-    pub weights: Vec<(u32, u8)>,
-    /// Rules out most other terms with one look.
-    maybe: [u64; 64],
-}
+/// The terms that answer one pattern, in order, with their weights.
+pub struct Terms(pub Vec<(u32, u8)>);
 
 impl Terms {
     pub fn weight(&self, term: u32) -> Option<u8> {
-        if self.maybe[term as usize / 64 % 64] >> (term % 64) & 1 == 0 {
-            return None;
+        self.0.binary_search_by_key(&term, |found| found.0).ok().map(|at| self.0[at].1)
+    }
+}
+
+/// Rules out, with one look each, most words at which none of some phrases can begin.
+pub struct Sieve([bool; Self::SIZE]);
+
+impl Sieve {
+    const SIZE: usize = 1 << 14;
+
+    pub fn new(phrases: &[Vec<Terms>]) -> Self {
+        let mut maybe = [false; Self::SIZE];
+        for (term, _) in phrases.iter().flat_map(|phrase| &phrase[0].0) {
+            maybe[*term as usize % Self::SIZE] = true;
         }
-        self.weights.binary_search_by_key(&term, |found| found.0).ok().map(|at| self.weights[at].1)
+        Self(maybe)
+    }
+
+    /// The number of the first word, from `from` on, that is not ruled out.
+    pub fn next(&self, terms: &[u32], from: usize) -> Option<usize> {
+        let mut at = from;
+        while at < terms.len() && !self.0[terms[at] as usize % Self::SIZE] {
+            at += 1;
+        }
+        (at < terms.len()).then_some(at)
     }
 }
 
 impl Document {
     pub fn text(&self) -> &str {
         self.entry.body.as_ref().map_or("", |body| &body.text)
+    }
+
+    pub fn content(&self) -> &[u32] {
+        &self.terms[self.content_start..]
     }
 
     /// Where the content's word with this number is.
@@ -99,11 +120,9 @@ impl Index {
     pub fn terms(&self, pattern: &Pattern) -> Terms {
         let term_at = |offset: usize| self.line_starts.partition_point(|start| *start as usize <= offset) as u32 - 1;
         let mut weights: Vec<_> = pattern.hits(&self.lines).map(|(at, weight)| (term_at(at), weight)).collect();
-        weights.sort_unstable_by_key(|(term, weight)| (*term, std::cmp::Reverse(*weight)));
+        sort::sort_by_key(&mut weights, |(term, weight)| (*term, std::cmp::Reverse(*weight)));
         weights.dedup_by_key(|found| found.0);
-        let mut maybe = [0; 64];
-        weights.iter().for_each(|(term, _)| maybe[*term as usize / 64 % 64] |= 1 << (term % 64));
-        Terms { weights, maybe }
+        Terms(weights)
     }
 
     fn add(&mut self, document: u32, entry: &Arc<Entry>) -> Document {

@@ -13,9 +13,9 @@ pub use index::Index;
 pub use snippet::highlights;
 
 use super::{Filter, Library};
-use crate::entry::Entry;
 use crate::entry::limits::Query;
-use index::Terms;
+use crate::entry::{Entry, sort};
+use index::{Sieve, Terms};
 
 pub struct Hit {
     pub entry: Arc<Entry>,
@@ -76,9 +76,11 @@ impl Library {
                 best.truncate(limit);
             }
         }
+        let sieve = Sieve::new(&phrases);
         let hit = |(Reverse(rank), at): (Reverse<Rank>, usize)| {
             let document = &index.documents[at];
-            let snippet = snippet::around_best_hit(document, &phrases, &patterns);
+            let snippet =
+                snippet::around_best_hit(document, occurrences(document.content(), &phrases, &sieve), &patterns);
             Hit { entry: document.entry.clone(), score: rank.score(phrases.len()), snippet }
         };
         best.into_iter().map(hit).collect()
@@ -113,35 +115,46 @@ impl Rank {
 }
 
 /// Reports a phrase's hits: the document, whether in its title, id or description, and their weight.
-fn count(index: &Index, phrase: &[Terms], mut report: impl FnMut(usize, bool, u32)) {
+fn count(index: &Index, phrase: &Vec<Terms>, mut report: impl FnMut(usize, bool, u32)) {
     let postings = |term: &u32| &index.postings[*term as usize];
-    if let [word] = phrase {
-        for (term, weight) in &word.weights {
+    if let [word] = &phrase[..] {
+        for (term, weight) in &word.0 {
             for posting in postings(term) {
                 report(posting.document as usize, posting.in_head, u32::from(posting.hits) * u32::from(*weight));
             }
         }
         return;
     }
-    let rarest =
-        phrase.iter().min_by_key(|word| word.weights.iter().map(|found| postings(&found.0).len()).sum::<usize>());
-    let candidates = rarest.into_iter().flat_map(|word| &word.weights).flat_map(|found| postings(&found.0));
-    let mut candidates: Vec<usize> = candidates.map(|posting| posting.document as usize).collect();
-    candidates.sort_unstable();
-    candidates.dedup();
-    for at in candidates {
+    let rarest = phrase.iter().min_by_key(|word| word.0.iter().map(|found| postings(&found.0).len()).sum::<usize>());
+    let candidates = rarest.into_iter().flat_map(|word| &word.0).flat_map(|found| postings(&found.0));
+    let phrases = std::slice::from_ref(phrase);
+    let sieve = Sieve::new(phrases);
+    for at in sort::distinct(candidates.map(|posting| posting.document as usize)) {
         let document = &index.documents[at];
-        for (word, weight) in occurrences(&document.terms, phrase) {
-            report(at, word < document.content_start, weight.into());
+        for hit in occurrences(&document.terms, phrases, &sieve) {
+            report(at, hit.word < document.content_start, hit.weight.into());
         }
     }
 }
 
-/// The number of each word at which the phrase begins, with the hit's weight.
-fn occurrences<'a>(terms: &'a [u32], phrase: &'a [Terms]) -> impl Iterator<Item = (usize, u8)> {
-    let (first, rest) = (&phrase[0], &phrase[1..]);
-    terms[..terms.len().saturating_sub(rest.len())].iter().enumerate().filter_map(move |(at, term)| {
-        let weight = first.weight(*term)?;
-        rest.iter().zip(&terms[at + 1..]).all(|(word, term)| word.weight(*term).is_some()).then_some((at, weight))
-    })
+struct Occurrence {
+    /// The number of the word at which it begins.
+    word: usize,
+    phrase: usize,
+    weight: u8,
+}
+
+/// In order of word.
+fn occurrences<'a>(terms: &'a [u32], phrases: &'a [Vec<Terms>], sieve: &'a Sieve) -> impl Iterator<Item = Occurrence> {
+    let begins_at = move |word: usize, phrase: usize| {
+        let (wanted, found) = (&phrases[phrase], terms.get(word..word + phrases[phrase].len())?);
+        let weight = wanted[0].weight(found[0])?;
+        (1..wanted.len()).all(|at| wanted[at].weight(found[at]).is_some()).then_some(Occurrence {
+            word,
+            phrase,
+            weight,
+        })
+    };
+    let words = std::iter::successors(sieve.next(terms, 0), |word| sieve.next(terms, word + 1));
+    words.flat_map(move |word| (0..phrases.len()).filter_map(move |phrase| begins_at(word, phrase)))
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::index::{Document, Terms};
-use super::occurrences;
+use super::Occurrence;
+use super::index::Document;
 use super::query::{self, Phrase};
 use super::words::{fold, spellings, words};
 
@@ -11,28 +11,32 @@ const CHARS: usize = 200;
 const CHARS_BEFORE: usize = 50;
 /// About as many words as fit after the first hit.
 const WINDOW: usize = 18;
-/// For each phrase. It bounds the work on a text that is all hits.
-const MAX_HITS: usize = 256;
+/// Bounds the work on a text that is all hits.
+const MAX_HITS: usize = 4096;
 
 /// Around the place where most of the query's words stand together; else the start of the text.
-pub fn around_best_hit(document: &Document, phrases: &[Vec<Terms>], patterns: &[Phrase]) -> Range<usize> {
-    let (text, terms) = (document.text(), &document.terms[document.content_start..]);
-    let mut hits: Vec<(usize, usize, u8)> = Vec::with_capacity(64);
-    for (number, phrase) in phrases.iter().enumerate() {
-        hits.extend(occurrences(terms, phrase).take(MAX_HITS).map(|(word, weight)| (word, number, weight)));
+pub fn around_best_hit(
+    document: &Document,
+    hits: impl Iterator<Item = Occurrence>,
+    patterns: &[Phrase],
+) -> Range<usize> {
+    let mut first = Vec::with_capacity(64);
+    first.extend(hits.take(MAX_HITS));
+    let (mut best, mut best_merit) = (None, (0, 0));
+    for (at, hit) in first.iter().enumerate() {
+        let (mut seen, mut weight) = (0_u64, 0_u32);
+        for near in first[at..].iter().take_while(|near| near.word < hit.word + WINDOW) {
+            (seen, weight) = (seen | 1 << (near.phrase % 64), weight + u32::from(near.weight));
+        }
+        if (seen.count_ones(), weight) > best_merit {
+            (best, best_merit) = (Some(hit), (seen.count_ones(), weight));
+        }
     }
-    hits.sort_unstable();
-    let merit = |at: usize| {
-        let near = hits[at..].iter().take_while(|hit| hit.0 < hits[at].0 + WINDOW);
-        let (seen, weight) =
-            near.fold((0_u64, 0_u32), |(seen, sum), hit| (seen | 1 << (hit.1 % 64), sum + u32::from(hit.2)));
-        (seen.count_ones(), weight, std::cmp::Reverse(at))
-    };
-    let focus = (0..hits.len()).max_by_key(|at| merit(*at)).map_or(0, |at| {
-        let word = document.locate(hits[at].0);
-        word.start + offset_in_long_word(&text[word], &patterns[hits[at].1])
+    let focus = best.map_or(0, |hit| {
+        let word = document.locate(hit.word);
+        word.start + offset_in_long_word(&document.text()[word], &patterns[hit.phrase])
     });
-    window(text, focus)
+    window(document.text(), focus)
 }
 
 /// Some scripts have no spaces, so one word can be longer than a snippet.

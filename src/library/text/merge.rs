@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::diff::{changes, lines};
-use crate::entry::{Error, Result};
+use crate::entry::{Error, Result, sort};
 
 /// Lines of the base, and what one side put in their place.
 #[derive(PartialEq)]
@@ -18,7 +18,7 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<String> {
         .into_iter()
         .flat_map(|side| changes(&base, side).into_iter().map(|(base, new)| Hunk { base, lines: &side[new] }))
         .collect();
-    hunks.sort_by_key(|hunk| (hunk.base.start, hunk.base.end));
+    sort::sort_by_key(&mut hunks, |hunk| (hunk.base.start, hunk.base.end));
     // Both sides made the same change.
     hunks.dedup();
     if let Some(pair) = hunks.windows(2).find(|pair| pair[0].collides_with(&pair[1])) {
