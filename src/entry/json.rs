@@ -1,14 +1,27 @@
 //! The JSON rules that entries, files and the wire share.
 
+use std::fmt::Write;
+
 use serde::Serialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use super::limits::{JSON_DEPTH, MESSAGE_VALUES};
 use super::{Error, Result, without_bom};
 
 /// One line of JSON. U+0085, U+2028 and U+2029 are escaped, since some readers split lines there.
 pub fn to_line<T: Serialize + ?Sized>(value: &T) -> String {
-    let line = serde_json::to_string(value).expect("our types have string keys only");
+    escape_breaks(serde_json::to_string(value).expect("our types have string keys only"))
+}
+
+/// The same for a long text. Going through `Value` runs serde_json's own code, which is built for speed.
+pub fn text_to_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len() + text.len() / 4);
+    let _ = write!(line, "{}", Value::from(text));
+    escape_breaks(line)
+}
+
+fn escape_breaks(line: String) -> String {
     // Their first bytes are rare, so most lines need no second look.
     if memchr::memchr2(0xc2, 0xe2, line.as_bytes()).is_none() {
         return line;

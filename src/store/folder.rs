@@ -3,10 +3,11 @@
 use std::fs::{DirBuilder, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::os::fd::AsFd;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Access, AtFlags, Dir, Mode, OFlags, RawMode};
+use rustix::fs::{Access, AtFlags, CWD, Dir, Mode, OFlags, RawMode};
 use rustix::io::Errno;
 
 use super::disk::{Disk, FileKind, PLAIN, Stat};
@@ -45,12 +46,14 @@ impl Folder {
     }
 
     fn dir(&self, path: &RelPath) -> io::Result<File> {
-        path.names().try_fold(File::open(&self.root)?, |dir, name| open_at(&dir, name, OFlags::DIRECTORY, 0))
+        let mut names = path.names();
+        let first = open_at(CWD, self.root.join(names.next().unwrap_or(".")), OFlags::DIRECTORY, 0)?;
+        names.try_fold(first, |dir, name| open_at(&dir, name, OFlags::DIRECTORY, 0))
     }
 
     /// A regular file, with its length.
     fn file(&self, path: &RelPath, flags: OFlags, mode: u32) -> io::Result<(File, u64)> {
-        let file = open_at(&self.parent(path)?, path.name(), flags, mode)?;
+        let file = open_at(self.parent(path)?, path.name(), flags, mode)?;
         let meta = file.metadata()?;
         if !meta.is_file() {
             return Err(io::Error::other("it is not a regular file"));
@@ -67,10 +70,10 @@ impl Folder {
     }
 }
 
-fn open_at(dir: &File, name: &str, flags: OFlags, mode: u32) -> io::Result<File> {
+fn open_at(dir: impl AsFd, name: impl AsRef<Path>, flags: OFlags, mode: u32) -> io::Result<File> {
     // NONBLOCK: a named pipe in a file's place must not hang the server.
     let flags = flags | OFlags::NOFOLLOW | OFlags::CLOEXEC | OFlags::NONBLOCK;
-    match rustix::fs::openat(dir, name, flags, Mode::from_bits_truncate(mode as RawMode)) {
+    match rustix::fs::openat(dir, name.as_ref(), flags, Mode::from_bits_truncate(mode as RawMode)) {
         Err(Errno::LOOP) => Err(io::Error::other("it is a symbolic link, and links are never followed")),
         Err(Errno::NOTDIR) => Err(io::Error::other("a file or a symbolic link stands in the place of a folder")),
         opened => Ok(opened?.into()),
@@ -149,7 +152,7 @@ impl Disk for Folder {
 
     fn sync(&self, path: &RelPath) -> io::Result<()> {
         let name = if path.name().is_empty() { "." } else { path.name() };
-        open_at(&self.parent(path)?, name, OFlags::RDONLY, 0)?.sync_all()
+        open_at(self.parent(path)?, name, OFlags::RDONLY, 0)?.sync_all()
     }
 
     fn try_lock(&self, path: &RelPath) -> io::Result<Option<Box<dyn Send>>> {

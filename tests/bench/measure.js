@@ -49,6 +49,7 @@ async function footprint() {
   };
   const fresh = () => start(BINARY, [], environment(join(WORK, `store-${stores++}`)));
   report("Start, built-in seed, empty store", await medianStart(fresh));
+  report("Start, built-in seed, stored", await medianStart(() => start(BINARY, [], environment(join(WORK, "store-0")))));
   report(`Start, ${SIZES[2]} entries stored`, await medianStart((await newStore(SIZES[2])).open));
 
   const server = await fresh();

@@ -15,7 +15,7 @@ use crate::http::response::Answer;
 use crate::store::{in_temporary_dir, locked};
 
 /// Also the number of threads in the loop. Nothing waits for a lock or a client on them.
-const LANES: usize = 8;
+const LANES: usize = 4;
 
 /// By lane. A request's target is its lane's number.
 type Slots = [Mutex<Slot>; LANES];

@@ -2,30 +2,22 @@
 
 use std::ops::Range;
 
-use super::Occurrence;
 use super::index::Document;
 use super::query::{self, Phrase};
+use super::rank::Occurrence;
 use super::words::{fold, spellings, words};
 
 const CHARS: usize = 200;
 const CHARS_BEFORE: usize = 50;
 /// About as many words as fit after the first hit.
 const WINDOW: usize = 18;
-/// Bounds the work on a text that is all hits.
-const MAX_HITS: usize = 4096;
 
 /// Around the place where most of the query's words stand together; else the start of the text.
-pub fn around_best_hit(
-    document: &Document,
-    hits: impl Iterator<Item = Occurrence>,
-    patterns: &[Phrase],
-) -> Range<usize> {
-    let mut first = Vec::with_capacity(64);
-    first.extend(hits.take(MAX_HITS));
+pub fn around_best_hit(document: &Document, hits: &[Occurrence], patterns: &[Phrase]) -> Range<usize> {
     let (mut best, mut best_merit) = (None, (0, 0));
-    for (at, hit) in first.iter().enumerate() {
+    for (at, hit) in hits.iter().enumerate() {
         let (mut seen, mut weight) = (0_u64, 0_u32);
-        for near in first[at..].iter().take_while(|near| near.word < hit.word + WINDOW) {
+        for near in hits[at..].iter().take_while(|near| near.word < hit.word + WINDOW) {
             (seen, weight) = (seen | 1 << (near.phrase % 64), weight + u32::from(near.weight));
         }
         if (seen.count_ones(), weight) > best_merit {
@@ -47,9 +39,11 @@ fn offset_in_long_word(word: &str, phrase: &Phrase) -> usize {
 }
 
 fn window(text: &str, focus: usize) -> Range<usize> {
-    let back = |from: usize, chars: usize| text[..from].char_indices().nth_back(chars - 1).map_or(0, |(at, _)| at);
+    let back = |from: usize, chars: usize| {
+        from - span(chars, |bytes| &text[text.floor_char_boundary(from.saturating_sub(bytes))..from])
+    };
     let mut start = back(focus, CHARS_BEFORE);
-    let end = text[start..].char_indices().nth(CHARS).map_or(text.len(), |(at, _)| start + at);
+    let end = start + span(CHARS, |bytes| &text[start..text.ceil_char_boundary(start + bytes)]);
     if end == text.len() {
         start = back(end, CHARS);
     }
@@ -58,6 +52,18 @@ fn window(text: &str, focus: usize) -> Range<usize> {
     let skip = text.as_bytes()[start..focus].iter().take(20).position(is_space).filter(|_| start > 0);
     let spare = text.as_bytes()[focus..end].iter().rev().take(20).position(is_space).filter(|_| end < text.len());
     start + skip.map_or(0, |at| at + 1)..end - spare.map_or(0, |at| at + 1)
+}
+
+/// The length of the `piece` with that many characters, or of the longest. Counting is far faster than decoding.
+fn span<'a>(chars: usize, piece: impl Fn(usize) -> &'a str) -> usize {
+    let mut found = "";
+    loop {
+        let longer = piece(found.len() + chars - found.chars().count());
+        if longer.len() == found.len() {
+            return found.len();
+        }
+        found = longer;
+    }
 }
 
 /// The words of `text` that answer a word of the query.

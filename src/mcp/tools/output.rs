@@ -16,13 +16,13 @@ impl Output {
     /// The text block holds the same JSON.
     pub fn new(fields: &impl Serialize) -> Self {
         let fields = json::to_line(fields);
-        Self::of(&[OPEN_TEXT, &json::to_line(&fields), OPEN_FIELDS, &fields, "}"])
+        Self::of(&[OPEN_TEXT, &json::text_to_line(&fields), OPEN_FIELDS, &fields, "}"])
     }
 
     /// For a long text: it comes last, since clients cut results, and unescaped in the text block.
     pub fn with_text(fields: &impl Serialize, name: &str, text: &str) -> Self {
-        let (fields, text) = (json::to_line(fields), json::to_line(text));
-        let line = json::to_line(&fields);
+        let (fields, text) = (json::to_line(fields), json::text_to_line(text));
+        let line = json::text_to_line(&fields);
         let (open_line, open_fields) = (&line[..line.len() - 1], &fields[..fields.len() - 1]);
         Self::of(&[
             OPEN_TEXT,
