@@ -33,7 +33,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // Shorthands for the two revisions, which no fuzzer would guess.
     let expand = |line: &[u8]| -> Vec<u8> {
         let revision = |at: usize| entry::Revision::of(SEED[at].1.as_bytes()).to_string().into_bytes();
-        line.iter().flat_map(|byte| "%&".bytes().position(|short| short == *byte).map_or(vec![*byte], |at| revision(at + 1))).collect()
+        line.iter()
+            .flat_map(|byte| "%&".bytes().position(|short| short == *byte).map_or(vec![*byte], |at| revision(at + 1)))
+            .collect()
     };
     for line in bytes.split(|byte| *byte == b'\n').map(expand) {
         let answer = match server.handle(&Incoming::parse(&line), &caller, Envelope::Stdio(Version::default())) {

@@ -52,7 +52,8 @@ fn load(corpus: &Path) -> Peer {
 async fn main() -> std::io::Result<()> {
     let peer = load(Path::new(&std::env::args().nth(1).expect("the corpus")));
     let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_sse_keep_alive(None);
-    let service = StreamableHttpService::new(move || Ok(peer.clone()), Arc::new(NeverSessionManager::default()), config);
+    let service =
+        StreamableHttpService::new(move || Ok(peer.clone()), Arc::new(NeverSessionManager::default()), config);
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     eprintln!("listening on http://{}", listener.local_addr()?);
     let listener = listener.tap_io(|socket| socket.set_nodelay(true).unwrap());
