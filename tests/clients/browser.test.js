@@ -48,6 +48,8 @@ for (const [screen, options] of Object.entries(SCREENS)) {
     for (const href of await page.locator("nav a").evaluateAll((links) => links.map((link) => link.href))) {
       await page.goto(href);
       await assertFits(page);
+      const { x, width } = await page.locator("nav [aria-current]").boundingBox();
+      assert.ok(x >= 0 && x + width <= options.viewport.width, `${href} is out of sight in the menu`);
     }
     await page.goto(`${server.url}/docs/reference`);
     await screenshot(page, `reference-${screen}`);

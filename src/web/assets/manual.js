@@ -37,6 +37,10 @@ function addCopyButton(snippet) {
 
 document.querySelectorAll("pre").forEach(addCopyButton);
 
+// On a phone, the pages are one row that scrolls.
+const current = document.querySelector("nav [aria-current]");
+current?.parentElement?.scrollBy(current.getBoundingClientRect().left - innerWidth / 3, 0);
+
 const statusCard = document.getElementById("status");
 if (statusCard) {
   showStatus(statusCard);
