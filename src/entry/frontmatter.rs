@@ -44,7 +44,7 @@ impl<'a> Frontmatter<'a> {
 }
 
 fn split(text: &str) -> Option<(&str, &str)> {
-    let mut lines = text.split_inclusive('\n');
+    let mut lines = text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' });
     let start = lines.next().filter(|line| line.trim_end() == "---")?.len();
     let mut end = start;
     for line in lines {

@@ -153,6 +153,20 @@ fn broken_frontmatter_is_named_and_is_no_heading() {
 }
 
 #[test]
+fn frontmatter_is_read_with_every_line_ending() {
+    let server = TestServer::start();
+    for (id, ending) in [("lf", "\n"), ("crlf", "\r\n"), ("cr", "\r")] {
+        let name = format!("{id}.md");
+        server
+            .dir
+            .write(&name, "---\ntitle: Ton\ndescription: >\n  Du oder\n  Sie\n---\n# Kopf\n".replace('\n', ending));
+        server.dir.run(&["import", &name]).ok();
+        let entry = server.owner().read(id);
+        assert_eq!([&entry["title"], &entry["description"]], ["Ton", "Du oder Sie"], "{id}");
+    }
+}
+
+#[test]
 fn an_export_that_is_no_valid_seed_says_so() {
     let server = TestServer::start();
     server.dir.write("data/documents/21st-design.json", "{");
