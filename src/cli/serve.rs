@@ -37,7 +37,7 @@ pub fn run() -> Outcome {
         on(site.sessions.is_some()),
         site.public_url
     );
-    let gate = Gate::open(Arc::new(App::new(site, library, access)), Arc::new(give_up))?;
+    let gate = Gate::open(Arc::new(App::new(site, library, access)))?;
 
     let systemd = systemd::Notifier::from_env();
     log::info!("design-mcp {SERVER_VERSION} is listening on http://{address}");
@@ -51,12 +51,6 @@ pub fn run() -> Outcome {
     systemd.say("STOPPING=1");
     gate.drain();
     Ok(())
-}
-
-/// A server that lives on but cannot answer is worse than one that systemd restarts.
-fn give_up(why: &str) {
-    log::error!("exiting, because {why}");
-    std::process::exit(1);
 }
 
 fn listen(has_token: bool) -> Outcome<TcpListener> {

@@ -10,9 +10,9 @@ use crate::entry::json;
 
 pub enum Answer {
     Now(Response),
-    /// Work that may wait for a lock or a disk. It runs once the request's lane is free again.
+    /// Work that may wait for a lock or a disk. It runs on the client's thread, not the loop's.
     Later(Box<dyn FnOnce() -> Answer + Send>),
-    /// A head, and what writes the body for as long as it likes. It holds no lane either.
+    /// A head, and what writes the body for as long as it likes. That runs there too.
     Stream(Response, Feed),
 }
 

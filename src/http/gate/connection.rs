@@ -98,7 +98,7 @@ impl<'a> Connection<'a> {
 
     fn ask(&self, head: Arc<Head>, body: Vec<u8>) -> Result<Answer, Fault> {
         loop {
-            let answer = self.gate.lanes.take().ask(head.clone(), &body)?;
+            let answer = self.gate.lane.ask(head.clone(), &body)?;
             let bytes = answer.len();
             if self.seat.hold(Flow::Out, bytes, Duration::ZERO) {
                 return Ok(answer);

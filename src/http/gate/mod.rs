@@ -3,12 +3,13 @@
 
 mod connection;
 mod framing;
-mod lanes;
+mod lane;
 mod paced;
 mod roster;
 
 use std::io::{self, ErrorKind};
 use std::net::TcpListener;
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -23,11 +24,11 @@ pub use roster::SMALL_BYTES;
 use super::head::Head;
 use super::response::{Answer, Response};
 use connection::Connection;
-use lanes::{Alarm, Lanes};
+use lane::Lane;
 use roster::Roster;
 
 const MAX_CONNECTIONS: u64 = 512;
-/// Descriptors that connections must leave for the lanes and the store.
+/// Descriptors that connections must leave for the lane and the store.
 const SPARE_DESCRIPTORS: u64 = 64;
 const BACKLOG: i32 = 1024;
 const IDLE_GRACE: Duration = Duration::from_millis(300);
@@ -42,7 +43,7 @@ pub trait Routes: Send + Sync {
 
 pub struct Gate {
     routes: Arc<dyn Routes>,
-    lanes: Lanes,
+    lane: Arc<Lane>,
     roster: Arc<Roster>,
 }
 
@@ -54,11 +55,12 @@ pub struct Watchdog<'a> {
 }
 
 impl Gate {
-    pub fn open(routes: Arc<dyn Routes>, alarm: Alarm) -> io::Result<Arc<Self>> {
-        Ok(Arc::new(Self { roster: Roster::new(capacity()), lanes: Lanes::open(&routes, alarm)?, routes }))
+    pub fn open(routes: Arc<dyn Routes>) -> io::Result<Arc<Self>> {
+        Ok(Arc::new(Self { roster: Roster::new(capacity()), lane: Lane::open(&routes)?, routes }))
     }
 
-    /// Accepts connections until `stop` can be read.
+    /// Accepts connections until `stop` can be read. It fails when the loop dies: a server that lives on
+    /// but cannot answer is worse than one that systemd restarts.
     pub fn run(
         self: &Arc<Self>,
         listener: TcpListener,
@@ -70,18 +72,20 @@ impl Gate {
         let mut fed = Instant::now();
         loop {
             let until_due = watchdog.as_ref().map(|watchdog| watchdog.interval.saturating_sub(fed.elapsed()));
-            let mut sources = [PollFd::new(stop, PollFlags::IN), PollFd::new(&listener, PollFlags::IN)];
+            let mut sources = [stop.as_fd(), self.lane.as_fd(), listener.as_fd()]
+                .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             match poll(&mut sources, until_due.and_then(|span| Timespec::try_from(span).ok()).as_ref()) {
                 Err(Errno::INTR) => continue,
                 polled => polled?,
             };
             match sources.map(|source| !source.revents().is_empty()) {
-                [true, _] => return Ok(()),
-                [_, true] if self.roster.has_room() => self.accept(&listener),
+                [true, ..] => return Ok(()),
+                [_, true, _] => return Err(io::Error::other("the request loop has died")),
+                [.., true] if self.roster.has_room() => self.accept(&listener),
                 _ => {}
             }
             if let Some(watchdog) = watchdog.as_ref().filter(|watchdog| fed.elapsed() >= watchdog.interval) {
-                self.lanes.take().ask(Head::bare("GET", watchdog.path), &[])?;
+                self.lane.ask(Head::bare("GET", watchdog.path), &[])?;
                 (watchdog.feed)();
                 fed = Instant::now();
             }
