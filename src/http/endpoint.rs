@@ -103,8 +103,8 @@ struct Framed([&'static str; 2], mcp::Response);
 
 impl Content for Framed {
     fn pieces(&self) -> Pieces<'_> {
-        let ([before, after], [head, result, tail]) = (self.0, self.1.parts());
-        [before, head, result, tail, after]
+        let ([before, after], [a, b, c, d, e]) = (self.0, self.1.parts());
+        [before, a, b, c, d, e, after]
     }
 }
 

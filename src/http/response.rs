@@ -36,11 +36,11 @@ pub trait Content: Send {
     fn pieces(&self) -> Pieces<'_>;
 }
 
-pub type Pieces<'a> = [&'a str; 5];
+pub type Pieces<'a> = [&'a str; 7];
 
 impl<T: AsRef<str> + Send> Content for T {
     fn pieces(&self) -> Pieces<'_> {
-        [self.as_ref(), "", "", "", ""]
+        [self.as_ref(), "", "", "", "", "", ""]
     }
 }
 

@@ -4,7 +4,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::fields::{self, Fields};
-use super::rpc::{INVALID_PARAMS, Json, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND, Request};
+use super::payload::Payload;
+use super::rpc::{INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND, Request};
 use super::{Response, RpcError, SERVER_NAME, SERVER_VERSION, Verdict};
 use crate::entry::{json, quoted};
 
@@ -190,7 +191,7 @@ impl Era {
         })
     }
 
-    pub fn finish(self, request: &Request, result: Json) -> Response {
+    pub fn finish(self, request: &Request, result: Payload) -> Response {
         if self == Self::Handshake {
             return Response::result(request.id, "", result);
         }

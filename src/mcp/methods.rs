@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::era::Era;
+use super::payload::Payload;
 use super::rpc::{METHOD_NOT_FOUND, Request};
 use super::{Reply, RpcError, Server, Subscription, prompts, resources, skills, tools};
 use crate::access::Caller;
@@ -38,7 +39,7 @@ pub fn dispatch(server: &Server, request: &Request, caller: &Caller, era: Era) -
         "completion/complete" => prompts::complete(library, params)?,
         _ => return Err(unknown()),
     };
-    Ok(Reply::Message(era.finish(request, json::to_line(&result).into())))
+    Ok(Reply::Message(era.finish(request, Payload::new(json::to_line(&result)))))
 }
 
 /// One page of a list, with the cursor for the next.

@@ -4,6 +4,7 @@ mod era;
 mod fields;
 mod listen;
 mod methods;
+mod payload;
 mod prompts;
 mod resources;
 mod rpc;

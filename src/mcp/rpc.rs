@@ -1,12 +1,12 @@
 //! JSON-RPC 2.0: reading messages, and writing responses.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::fields::{self, Fields};
+use super::payload::Payload;
 use super::{Version, tools};
 use crate::entry::{Error, json, without_bom};
 
@@ -187,20 +187,17 @@ impl From<Error> for RpcError {
     }
 }
 
-/// A result object as one line of JSON. It may be shared with a cache.
-pub type Json = Arc<String>;
-
-/// One line of JSON in three parts, so that a large result is never copied.
+/// One line of JSON in parts, so that a large result is never copied.
 pub struct Response {
     pub verdict: Verdict,
     head: String,
-    result: Option<Json>,
+    result: Option<Payload>,
 }
 
 impl Response {
     /// `first` holds more members for the result, with no comma at either end.
-    pub fn result(id: &RawValue, first: &str, result: Json) -> Self {
-        let comma = if first.is_empty() || *result == "{}" { "" } else { "," };
+    pub fn result(id: &RawValue, first: &str, result: Payload) -> Self {
+        let comma = if first.is_empty() || result.members()[0] == "}" { "" } else { "," };
         let head = [r#"{"jsonrpc":"2.0","id":"#, &json::to_line(id), r#","result":{"#, first, comma].concat();
         Self { verdict: Verdict::Answered, head, result: Some(result) }
     }
@@ -216,7 +213,10 @@ impl Response {
         Self { verdict, head: array, result: None }
     }
 
-    pub fn parts(&self) -> [&str; 3] {
-        self.result.as_ref().map_or([&self.head, "", ""], |result| [&self.head, &result[1..], "}"])
+    pub fn parts(&self) -> [&str; 5] {
+        let Some([start, again, end]) = self.result.as_ref().map(Payload::members) else {
+            return [&self.head, "", "", "", ""];
+        };
+        [&self.head, start, again, end, "}"]
     }
 }

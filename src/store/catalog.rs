@@ -10,6 +10,7 @@ pub struct Catalog {
     entries: Vec<Arc<Entry>>,
     positions: Arc<HashMap<EntryId, usize>>,
     version: u64,
+    text_bytes: usize,
 }
 
 impl Catalog {
@@ -31,14 +32,25 @@ impl Catalog {
         self.version
     }
 
+    /// The size of all entries' content together.
+    pub fn text_bytes(&self) -> usize {
+        self.text_bytes
+    }
+
     pub(super) fn set(&mut self, at: usize, entry: Arc<Entry>) {
+        self.text_bytes = self.text_bytes - text_bytes(&self.entries[at]) + text_bytes(&entry);
         self.entries[at] = entry;
         self.version += 1;
     }
 
     pub(super) fn set_all(&mut self, entries: Vec<Arc<Entry>>) {
         self.positions = Arc::new(entries.iter().enumerate().map(|(at, entry)| (entry.meta.id.clone(), at)).collect());
+        self.text_bytes = entries.iter().map(|entry| text_bytes(entry)).sum();
         self.entries = entries;
         self.version += 1;
     }
+}
+
+fn text_bytes(entry: &Entry) -> usize {
+    entry.body.as_ref().map_or(0, |body| body.text.len())
 }

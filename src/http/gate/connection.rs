@@ -120,9 +120,9 @@ impl<'a> Connection<'a> {
         let (length, Response { status, mut head, body }) = (response.len(), response);
         let closing = if next == Next::Close { "Connection: close\r\n" } else { "" };
         let _ = write!(head, "Content-Length: {length}\r\n{closing}\r\n");
-        let [a, b, c, d, e] = if with_body { body.pieces() } else { Pieces::default() };
+        let [a, b, c, d, e, f, g] = if with_body { body.pieces() } else { Pieces::default() };
         log::debug!("answered {status} with {length} bytes");
-        self.wire.get_mut().send([&head, a, b, c, d, e]).map_err(|_| Fault::Gone)?;
+        self.wire.get_mut().send([&head, a, b, c, d, e, f, g]).map_err(|_| Fault::Gone)?;
         self.seat.release(Flow::Out);
         Ok(next)
     }

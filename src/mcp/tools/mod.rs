@@ -16,12 +16,13 @@ use serde_json::{Value, json};
 pub use cache::Cache;
 
 use super::fields::Fields;
-use super::rpc::Json;
+use super::payload::Payload;
 use super::{Options, RpcError, Server, Verdict};
 use crate::access::{Caller, Rights};
 use crate::entry::{Error, Result, quoted};
 use crate::library::Library;
 use args::Args;
+use cache::Edition;
 use output::{Field, Output};
 use param::Param;
 
@@ -125,7 +126,7 @@ pub(super) fn list(options: &Options, caller: &Caller) -> Value {
     json!({ "tools": offered.map(|tool| tool.describe()).collect::<Vec<_>>() })
 }
 
-pub(super) fn call(server: &Server, params: &Fields, caller: &Caller) -> std::result::Result<Json, RpcError> {
+pub(super) fn call(server: &Server, params: &Fields, caller: &Caller) -> std::result::Result<Payload, RpcError> {
     let Server { library, options, results, .. } = server;
     let name = params.text("name")?;
     let tool = TOOLS.iter().find(|tool| tool.name == name && tool.exists(options));
@@ -136,9 +137,9 @@ pub(super) fn call(server: &Server, params: &Fields, caller: &Caller) -> std::re
             .with_verdict(Verdict::NeedsWriteScope));
     }
 
-    let (version, key) =
-        (library.catalog().version(), (tool.name, params.get("arguments").map_or("", |raw| raw.get())));
-    if let Some(result) = results.get(version, key) {
+    let edition = Edition::of(&library.catalog());
+    let key = (tool.name, params.get("arguments").map_or("", |raw| raw.get()));
+    if let Some(result) = results.get(edition, key) {
         return Ok(result);
     }
     let arguments = params.object("arguments")?;
@@ -147,9 +148,9 @@ pub(super) fn call(server: &Server, params: &Fields, caller: &Caller) -> std::re
     });
     let output = outcome.unwrap_or_else(|error| Output::failure(&error));
     if output.is_cacheable {
-        results.put(version, key, &output.json);
+        results.put(edition, key, &output.payload);
     }
-    Ok(output.json)
+    Ok(output.payload)
 }
 
 fn check_rights(tool: &Tool, options: &Options, caller: &Caller) -> Result<()> {

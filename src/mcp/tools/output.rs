@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::param::object;
 use crate::entry::{Error, json};
-use crate::mcp::rpc::Json;
+use crate::mcp::payload::Payload;
 
 pub struct Output {
-    pub json: Json,
+    pub payload: Payload,
     pub is_cacheable: bool,
 }
 
@@ -24,19 +24,9 @@ impl Output {
         let (fields, text) = (json::to_line(fields), json::text_to_line(text));
         let line = json::text_to_line(&fields);
         let (open_line, open_fields) = (&line[..line.len() - 1], &fields[..fields.len() - 1]);
-        Self::of(&[
-            OPEN_TEXT,
-            open_line,
-            r"\n\n",
-            &text[1..],
-            OPEN_FIELDS,
-            open_fields,
-            ",\"",
-            name,
-            "\":",
-            &text,
-            "}}",
-        ])
+        let before = [OPEN_TEXT, open_line, r"\n\n"].concat();
+        let between = [OPEN_FIELDS, open_fields, ",\"", name, "\":\""].concat();
+        Self { payload: Payload::repeating(&before, &text[1..], &between, "}}"), is_cacheable: false }
     }
 
     /// Text only: clients would check structured content against the schema, and hide the message.
@@ -50,7 +40,7 @@ impl Output {
     }
 
     fn of(parts: &[&str]) -> Self {
-        Self { json: parts.concat().into(), is_cacheable: false }
+        Self { payload: Payload::new(parts.concat()), is_cacheable: false }
     }
 }
 
