@@ -38,6 +38,11 @@ impl Entry {
     pub fn body(&self) -> Result<&Arc<Body>> {
         self.body.as_ref().map_err(Error::clone)
     }
+
+    /// Empty if the file cannot be read.
+    pub fn text(&self) -> &str {
+        self.body.as_ref().map_or("", |body| &body.text)
+    }
 }
 
 #[derive(Debug, PartialEq)]

@@ -38,19 +38,15 @@ impl Catalog {
     }
 
     pub(super) fn set(&mut self, at: usize, entry: Arc<Entry>) {
-        self.text_bytes = self.text_bytes - text_bytes(&self.entries[at]) + text_bytes(&entry);
+        self.text_bytes = self.text_bytes - self.entries[at].text().len() + entry.text().len();
         self.entries[at] = entry;
         self.version += 1;
     }
 
     pub(super) fn set_all(&mut self, entries: Vec<Arc<Entry>>) {
         self.positions = Arc::new(entries.iter().enumerate().map(|(at, entry)| (entry.meta.id.clone(), at)).collect());
-        self.text_bytes = entries.iter().map(|entry| text_bytes(entry)).sum();
+        self.text_bytes = entries.iter().map(|entry| entry.text().len()).sum();
         self.entries = entries;
         self.version += 1;
     }
-}
-
-fn text_bytes(entry: &Entry) -> usize {
-    entry.body.as_ref().map_or(0, |body| body.text.len())
 }

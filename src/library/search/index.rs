@@ -76,7 +76,7 @@ impl Sieve {
 
 impl Document {
     pub fn text(&self) -> &str {
-        self.entry.body.as_ref().map_or("", |body| &body.text)
+        self.entry.text()
     }
 
     pub fn content(&self) -> &[u32] {
@@ -133,7 +133,7 @@ impl Index {
             terms.push(GAP);
         }
         let content_start = terms.len();
-        let text = entry.body.as_ref().map_or("", |body| &body.text);
+        let text = entry.text();
         for (number, word) in words(text, 0).enumerate() {
             offsets.extend((number % STRIDE == 0).then_some(word.start as u32));
             terms.push(self.term(&text[word], &mut folded));

@@ -31,7 +31,7 @@ pub struct Hit {
 impl Hit {
     /// A piece of the content as it is stored.
     pub fn snippet(&self) -> &str {
-        self.entry.body.as_ref().map_or("", |body| &body.text[self.snippet.clone()])
+        &self.entry.text()[self.snippet.clone()]
     }
 }
 
