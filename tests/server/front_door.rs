@@ -109,10 +109,12 @@ fn idle_and_dripping_connections_make_room_for_a_good_one() {
     let mut wires: Vec<Wire> = (0..560).map(|_| server.wire()).collect();
     wires.iter_mut().skip(1).step_by(2).for_each(|wire| drop(wire.send("GET /health HTTP/1.1\r\nX: ")));
     assert_still_serves(&server);
-    // The oldest made room. The newest has not run into a timeout, so nobody waited for one.
-    assert!(wires[0].is_closed());
-    wires[559].send("y\r\n\r\n").unwrap();
-    assert_eq!(wires[559].reply().unwrap().status, 200);
+    let mut newest = wires.pop().unwrap();
+    wires.iter().for_each(|wire| wire.0.get_ref().set_nonblocking(true).unwrap());
+    eventually(|| wires.iter_mut().map(Wire::is_closed).filter(|is_closed| *is_closed).count() > 560 - 512);
+    // Older ones made room. The newest has not run into a timeout, so nobody waited for one.
+    newest.send("y\r\n\r\n").unwrap();
+    assert_eq!(newest.reply().unwrap().status, 200);
 }
 
 #[test]
@@ -187,6 +189,9 @@ fn pipelined_requests_are_not_queued_in_memory() {
 #[test]
 fn resets_and_http_2_leave_nothing_behind() {
     let server = TestServer::start();
+    // tiny_http starts its threads in the background. They are all there once it has answered.
+    let mut first = server.wire();
+    assert_eq!(first.request("GET /health", &[], "").unwrap().status, 200);
     let threads = status(&server, "Threads:");
     for _ in 0..200 {
         let mut wire = server.wire();
@@ -268,9 +273,9 @@ fn stalled_uploads_give_their_bytes_to_a_new_one() {
         wire
     });
     assert_eq!(server.owner().post(&[], &(" ".repeat(1 << 20) + PING)).status, 200);
-    assert!(stalled[0].is_closed());
-    stalled[3].send(PING).unwrap();
-    assert_eq!(stalled[3].reply().unwrap().status, 200);
+    // The server's threads need not read in the order of sending, so any one of them may have stalled longest.
+    let answers = stalled.iter_mut().filter_map(|wire| wire.send(PING).and_then(|()| wire.reply()).ok());
+    assert_eq!(answers.map(|reply| reply.status).collect::<Vec<_>>(), [200; 3]);
 }
 
 #[test]

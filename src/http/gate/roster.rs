@@ -175,3 +175,44 @@ impl Drop for Seat {
         self.roster.freed.notify_all();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    const PATIENCE: Duration = Duration::from_secs(30);
+
+    /// A client that holds a quarter of the budget, and last made headway some seconds ago.
+    fn uploader(roster: &Arc<Roster>, listener: &TcpListener, phase: Phase, seconds: u64) -> Seat {
+        let seat = roster.seat(TcpStream::connect(listener.local_addr().unwrap()).unwrap());
+        seat.socket().set_read_timeout(Some(PATIENCE)).unwrap();
+        assert!(seat.hold(Flow::In, BUDGET_BYTES / 4, PATIENCE));
+        seat.enter(phase);
+        locked(&seat.client.status).since -= Duration::from_secs(seconds);
+        seat
+    }
+
+    #[test]
+    fn whoever_has_kept_us_waiting_longest_gives_up_bytes_or_a_seat() {
+        for needs_bytes in [true, false] {
+            let (roster, listener) = (Roster::new(4), TcpListener::bind("127.0.0.1:0").unwrap());
+            let [served, slow, slowest, moving] =
+                [(Phase::Working, 90), (Phase::Transfer, 30), (Phase::Transfer, 60), (Phase::Transfer, 0)]
+                    .map(|(phase, seconds)| uploader(&roster, &listener, phase, seconds));
+            std::thread::scope(|scope| {
+                if needs_bytes {
+                    scope.spawn(|| uploader(&roster, &listener, Phase::Transfer, 0));
+                } else {
+                    assert!(!roster.has_room());
+                }
+                assert_eq!(slowest.socket().read(&mut [0]).unwrap(), 0);
+                drop(slowest);
+            });
+            assert!(roster.has_room());
+            assert!([served, slow, moving].iter().all(|seat| seat.socket().write(&[0]).is_ok()));
+        }
+    }
+}
