@@ -25,6 +25,11 @@ fn main() -> ExitCode {
         Err(Failure::Usage(message)) => (2, format!("{message}. See `design-mcp --help`.")),
         Err(Failure::Failed(message)) => (1, message),
     };
-    let _ = writeln!(std::io::stderr(), "{}design-mcp: {}", cli::error_prefix(), cli::one_line(&message));
+    let _ = writeln!(
+        std::io::stderr(),
+        "{}design-mcp: {}",
+        cli::error_prefix(),
+        cli::one_line(&message)
+    );
     ExitCode::from(code)
 }

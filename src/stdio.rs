@@ -7,7 +7,9 @@ use std::time::Instant;
 use crate::access::{Caller, Rights};
 use crate::entry::actor;
 use crate::entry::limits::REQUEST_BYTES;
-use crate::mcp::{self, Envelope, Incoming, Reply, Response, RpcError, Server, Subscription, Version};
+use crate::mcp::{
+    self, Envelope, Incoming, Reply, Response, RpcError, Server, Subscription, Version,
+};
 
 /// `None` is a line past the limit.
 type Line = Option<Vec<u8>>;
@@ -20,9 +22,18 @@ struct Session<'a, W> {
 }
 
 /// Returns at the end of the input.
-pub fn serve(server: &Server, input: impl BufRead + Send + 'static, output: impl Write) -> io::Result<()> {
+pub fn serve(
+    server: &Server,
+    input: impl BufRead + Send + 'static,
+    output: impl Write,
+) -> io::Result<()> {
     let lines = read_lines(input);
-    let mut session = Session { server, output, version: Version::default(), subscriptions: Vec::new() };
+    let mut session = Session {
+        server,
+        output,
+        version: Version::default(),
+        subscriptions: Vec::new(),
+    };
     let mut polled = Instant::now();
     loop {
         // With no subscription, nothing wakes the process.
@@ -46,14 +57,19 @@ pub fn serve(server: &Server, input: impl BufRead + Send + 'static, output: impl
 fn read_lines(mut input: impl BufRead + Send + 'static) -> Receiver<io::Result<Line>> {
     let mut next = move || {
         let mut line = Vec::new();
-        input.by_ref().take(REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+        input
+            .by_ref()
+            .take(REQUEST_BYTES as u64 + 1)
+            .read_until(b'\n', &mut line)?;
         if line.len() > REQUEST_BYTES && !line.ends_with(b"\n") {
             return input.skip_until(b'\n').map(|_| Some(None));
         }
         Ok((!line.is_empty()).then_some(Some(line)))
     };
     let (sender, lines) = mpsc::sync_channel(0);
-    std::thread::spawn(move || std::iter::from_fn(|| next().transpose()).try_for_each(|line| sender.send(line)));
+    std::thread::spawn(move || {
+        std::iter::from_fn(|| next().transpose()).try_for_each(|line| sender.send(line))
+    });
     lines
 }
 
@@ -69,10 +85,17 @@ impl<W: Write> Session<'_, W> {
         let incoming = Incoming::parse(&line);
         self.version = incoming.negotiated().unwrap_or(self.version);
         if let Some(id) = incoming.cancelled() {
-            self.subscriptions.retain(|subscription| subscription.id() != id);
+            self.subscriptions
+                .retain(|subscription| subscription.id() != id);
         }
-        let caller = Caller { actor: actor::STDIO.into(), rights: Rights::Write };
-        match self.server.handle(&incoming, &caller, Envelope::Stdio(self.version)) {
+        let caller = Caller {
+            actor: actor::STDIO.into(),
+            rights: Rights::Write,
+        };
+        match self
+            .server
+            .handle(&incoming, &caller, Envelope::Stdio(self.version))
+        {
             Reply::Silence => Ok(()),
             Reply::Message(response) => self.send(&response.parts()),
             Reply::Listen(subscription) if self.subscriptions.len() >= mcp::MAX_STREAMS => {
@@ -87,16 +110,25 @@ impl<W: Write> Session<'_, W> {
     }
 
     fn send_news(&mut self) -> io::Result<()> {
-        let news: Vec<String> = self.subscriptions.iter_mut().flat_map(|open| open.news(self.server)).collect();
+        let news: Vec<String> = self
+            .subscriptions
+            .iter_mut()
+            .flat_map(|open| open.news(self.server))
+            .collect();
         news.iter().try_for_each(|message| self.send(&[message]))
     }
 
     fn end(mut self) -> io::Result<()> {
-        std::mem::take(&mut self.subscriptions).iter().try_for_each(|open| self.send(&[&open.last_message()]))
+        std::mem::take(&mut self.subscriptions)
+            .iter()
+            .try_for_each(|open| self.send(&[&open.last_message()]))
     }
 
     fn send(&mut self, parts: &[&str]) -> io::Result<()> {
-        parts.iter().chain(&["\n"]).try_for_each(|part| self.output.write_all(part.as_bytes()))?;
+        parts
+            .iter()
+            .chain(&["\n"])
+            .try_for_each(|part| self.output.write_all(part.as_bytes()))?;
         self.output.flush()
     }
 }

@@ -25,7 +25,11 @@ impl Vault {
     pub const TOKEN_FILE: &str = "access/token";
 
     pub fn new(disk: Arc<dyn Disk>, clock: Arc<dyn Clock>) -> Arc<Self> {
-        Arc::new(Self { disk, clock, lock: WriteLock::new(path(".lock")) })
+        Arc::new(Self {
+            disk,
+            clock,
+            lock: WriteLock::new(path(".lock")),
+        })
     }
 
     /// The main token of a server that was given none. The first call makes it.
@@ -35,15 +39,21 @@ impl Vault {
             Some(bytes) => String::from_utf8(bytes).map_err(io::Error::other),
             None => {
                 let token = secret::random();
-                self.replace(&file, format!("{token}\n").as_bytes()).map(|()| token)
+                self.replace(&file, format!("{token}\n").as_bytes())
+                    .map(|()| token)
             }
         });
-        Ok(without_bom(&token.map_err(|cause| unusable(&file, cause))?).trim().into())
+        Ok(without_bom(&token.map_err(|cause| unusable(&file, cause))?)
+            .trim()
+            .into())
     }
 
     fn exclusively<T>(&self, work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
         make_dir(&*self.disk, &layout::path(ACCESS))?;
-        let _held = self.lock.acquire(&*self.disk, PATIENCE)?.ok_or(io::ErrorKind::ResourceBusy)?;
+        let _held = self
+            .lock
+            .acquire(&*self.disk, PATIENCE)?
+            .ok_or(io::ErrorKind::ResourceBusy)?;
         work()
     }
 
@@ -68,13 +78,20 @@ pub struct Ledger<T> {
 
 impl<T: Serialize + DeserializeOwned + Clone + PartialEq> Ledger<T> {
     pub fn new(vault: &Arc<Vault>, name: &str) -> Self {
-        Self { vault: vault.clone(), file: path(name), last_read: Mutex::default() }
+        Self {
+            vault: vault.clone(),
+            file: path(name),
+            last_read: Mutex::default(),
+        }
     }
 
     /// The list as it is on disk now. It costs one `stat` while the file stays the same.
     pub fn read(&self) -> Loaded<T> {
-        let stat = optional(self.vault.disk.stat(&self.file)).map_err(|cause| unusable(&self.file, cause))?;
-        let Some(stat) = stat else { return Ok(Arc::default()) };
+        let stat = optional(self.vault.disk.stat(&self.file))
+            .map_err(|cause| unusable(&self.file, cause))?;
+        let Some(stat) = stat else {
+            return Ok(Arc::default());
+        };
         let mut last_read = locked(&self.last_read);
         if let Some((_, list)) = last_read.as_ref().filter(|(known, _)| *known == stat) {
             return list.clone();
@@ -82,8 +99,13 @@ impl<T: Serialize + DeserializeOwned + Clone + PartialEq> Ledger<T> {
         let settled = stat.settled(self.vault.clock.now());
         let loaded = self.load();
         // Damage lasts until the file changes; running out of descriptors does not.
-        let lasting = loaded.as_ref().err().is_none_or(|cause| cause.kind() == io::ErrorKind::InvalidData);
-        let list = loaded.map(Arc::new).map_err(|cause| unusable(&self.file, cause));
+        let lasting = loaded
+            .as_ref()
+            .err()
+            .is_none_or(|cause| cause.kind() == io::ErrorKind::InvalidData);
+        let list = loaded
+            .map(Arc::new)
+            .map_err(|cause| unusable(&self.file, cause));
         *last_read = settled.filter(|_| lasting).map(|stat| (stat, list.clone()));
         list
     }
@@ -95,7 +117,8 @@ impl<T: Serialize + DeserializeOwned + Clone + PartialEq> Ledger<T> {
             let mut new = old.clone();
             let outcome = edit(&mut new);
             if new != old {
-                self.vault.replace(&self.file, &serde_json::to_vec_pretty(&new)?)?;
+                self.vault
+                    .replace(&self.file, &serde_json::to_vec_pretty(&new)?)?;
             }
             Ok(outcome)
         });
@@ -103,9 +126,14 @@ impl<T: Serialize + DeserializeOwned + Clone + PartialEq> Ledger<T> {
     }
 
     fn load(&self) -> io::Result<Vec<T>> {
-        let Some(bytes) = optional(self.vault.disk.read(&self.file))? else { return Ok(Vec::new()) };
+        let Some(bytes) = optional(self.vault.disk.read(&self.file))? else {
+            return Ok(Vec::new());
+        };
         serde_json::from_slice(&bytes).map_err(|cause| {
-            io::Error::new(io::ErrorKind::InvalidData, format!("it is damaged at line {}", cause.line()))
+            io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("it is damaged at line {}", cause.line()),
+            )
         })
     }
 }

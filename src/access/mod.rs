@@ -41,23 +41,37 @@ pub struct Keys {
 
 impl Keys {
     pub fn new(owner: Digest, vault: &Arc<Vault>) -> Self {
-        Self { owner, named: Tokens::new(vault), clock: vault.clock.clone() }
+        Self {
+            owner,
+            named: Tokens::new(vault),
+            clock: vault.clock.clone(),
+        }
     }
 
     /// Removes the grants of a main token that was rotated, so that they can never come back.
     pub fn forget_rotated(&self, vault: &Arc<Vault>) -> Result<usize> {
-        oauth::Grants::new(vault).remove(|grant| grant.actor == actor::OWNER && grant.token != self.owner)
+        oauth::Grants::new(vault)
+            .remove(|grant| grant.actor == actor::OWNER && grant.token != self.owner)
     }
 
     pub fn caller(&self, token: Digest) -> Option<Caller> {
         if token == self.owner {
-            return Some(Caller { actor: actor::OWNER.into(), rights: Rights::Write });
+            return Some(Caller {
+                actor: actor::OWNER.into(),
+                rights: Rights::Write,
+            });
         }
         let all = self.named.all().ok()?;
-        let found = all.iter().find(|named| named.hash == token && !named.has_expired(self.clock.now()))?;
+        let found = all
+            .iter()
+            .find(|named| named.hash == token && !named.has_expired(self.clock.now()))?;
         Some(Caller {
             actor: found.name.to_string(),
-            rights: if found.read_only { Rights::Read } else { Rights::Write },
+            rights: if found.read_only {
+                Rights::Read
+            } else {
+                Rights::Write
+            },
         })
     }
 }
@@ -71,6 +85,8 @@ pub struct Access {
 impl Access {
     /// Asked again for each request, so that a revocation takes effect at once.
     pub fn caller(&self, token: Digest) -> Option<Caller> {
-        self.keys.caller(token).or_else(|| self.oauth.as_ref()?.caller(token))
+        self.keys
+            .caller(token)
+            .or_else(|| self.oauth.as_ref()?.caller(token))
     }
 }

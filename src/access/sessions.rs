@@ -25,7 +25,10 @@ impl Sessions {
     pub const LIFETIME: Duration = Duration::from_secs(12 * 3600);
 
     pub fn new(clock: Arc<dyn Clock>) -> Self {
-        Self { open: Mutex::default(), clock }
+        Self {
+            open: Mutex::default(),
+            clock,
+        }
     }
 
     /// Returns the cookie's value.
@@ -33,11 +36,17 @@ impl Sessions {
         let (cookie, now) = (secret::random(), self.clock.now());
         let mut open = locked(&self.open);
         open.retain(|session| session.until > now);
-        let own: Vec<usize> = (0..open.len()).filter(|at| open[*at].token == token).collect();
+        let own: Vec<usize> = (0..open.len())
+            .filter(|at| open[*at].token == token)
+            .collect();
         if own.len() >= MAX_PER_TOKEN {
             open.remove(own[0]);
         }
-        open.push(Session { cookie: Digest::of(&cookie), token, until: now.plus(Self::LIFETIME) });
+        open.push(Session {
+            cookie: Digest::of(&cookie),
+            token,
+            until: now.plus(Self::LIFETIME),
+        });
         cookie
     }
 

@@ -19,15 +19,23 @@ impl FromStr for Name {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let plain = text.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c));
-        let why = if !plain || !text.starts_with(char::is_alphanumeric) || text.chars().count() > 64 {
+        let plain = text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.@".contains(c));
+        let why = if !plain || !text.starts_with(char::is_alphanumeric) || text.chars().count() > 64
+        {
             "use up to 64 letters, digits and - _ . @, starting with a letter or digit"
-        } else if [actor::OWNER, actor::STDIO, actor::CLI, actor::DISK].contains(&&*text.to_lowercase()) {
+        } else if [actor::OWNER, actor::STDIO, actor::CLI, actor::DISK]
+            .contains(&&*text.to_lowercase())
+        {
             "it is reserved"
         } else {
             return Ok(Self(text.into()));
         };
-        Err(Error::refused(format!("{} cannot name a token: {why}.", quoted(text))))
+        Err(Error::refused(format!(
+            "{} cannot name a token: {why}.",
+            quoted(text)
+        )))
     }
 }
 
@@ -67,7 +75,10 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn new(vault: &Arc<Vault>) -> Self {
-        Self { ledger: Ledger::new(vault, "tokens.json"), clock: vault.clock.clone() }
+        Self {
+            ledger: Ledger::new(vault, "tokens.json"),
+            clock: vault.clock.clone(),
+        }
     }
 
     pub fn all(&self) -> Result<Arc<Vec<Token>>> {
@@ -84,13 +95,24 @@ impl Tokens {
                 )));
             }
             let expires_at = lifetime.map(|span| now.plus(span));
-            tokens.push(Token { name, hash: Digest::of(&token), read_only, created_at: now, expires_at });
+            tokens.push(Token {
+                name,
+                hash: Digest::of(&token),
+                read_only,
+                created_at: now,
+                expires_at,
+            });
             Ok(token)
         })?
     }
 
     /// The token that was removed, if there was one of that name.
     pub fn revoke(&self, name: &Name) -> Result<Option<Token>> {
-        self.ledger.change(|tokens| tokens.iter().position(|token| token.name == *name).map(|at| tokens.remove(at)))
+        self.ledger.change(|tokens| {
+            tokens
+                .iter()
+                .position(|token| token.name == *name)
+                .map(|at| tokens.remove(at))
+        })
     }
 }

@@ -19,13 +19,19 @@ impl Url {
         let (scheme, rest) = text.split_once("://").filter(|_| Self::is_plain(text))?;
         let is_https = scheme.eq_ignore_ascii_case("https");
         let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        let (host, port) = match authority.rsplit_once(':').filter(|(_, port)| port.bytes().all(|b| b.is_ascii_digit()))
+        let (host, port) = match authority
+            .rsplit_once(':')
+            .filter(|(_, port)| port.bytes().all(|b| b.is_ascii_digit()))
         {
             Some((host, port)) => (host, Some(port.parse().ok()?)),
             None => (authority, None),
         };
-        let is_name = !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
-        let is_valid = (is_name || address(host).is_some()) && (is_https || scheme.eq_ignore_ascii_case("http"));
+        let is_name = !host.is_empty()
+            && host
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+        let is_valid = (is_name || address(host).is_some())
+            && (is_https || scheme.eq_ignore_ascii_case("http"));
         is_valid.then(|| Self {
             is_https,
             host: host.to_ascii_lowercase(),
@@ -36,7 +42,8 @@ impl Url {
 
     /// Whether a text can stand as it is in a header or a page.
     pub fn is_plain(text: &str) -> bool {
-        text.chars().all(|c| c.is_ascii_graphic() && !"\"#<>\\^`{|}".contains(c))
+        text.chars()
+            .all(|c| c.is_ascii_graphic() && !"\"#<>\\^`{|}".contains(c))
     }
 
     pub fn is_loopback(&self) -> bool {
@@ -49,7 +56,10 @@ impl Url {
     }
 
     pub fn origin(&self) -> Self {
-        Self { path: String::new(), ..self.clone() }
+        Self {
+            path: String::new(),
+            ..self.clone()
+        }
     }
 }
 
@@ -63,7 +73,13 @@ fn address(host: &str) -> Option<IpAddr> {
 impl fmt::Display for Url {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
-        write!(f, "http{}://{}{port}{}", if self.is_https { "s" } else { "" }, self.host, self.path)
+        write!(
+            f,
+            "http{}://{}{port}{}",
+            if self.is_https { "s" } else { "" },
+            self.host,
+            self.path
+        )
     }
 }
 
@@ -74,7 +90,10 @@ mod tests {
     #[test]
     fn canonical_form() {
         for (text, canonical) in [
-            ("HTTPS://Design.Example:443/mcp/", "https://design.example/mcp"),
+            (
+                "HTTPS://Design.Example:443/mcp/",
+                "https://design.example/mcp",
+            ),
             ("http://[::1]:8788", "http://[::1]:8788"),
             ("http://[::1]/", "http://[::1]"),
         ] {
@@ -96,7 +115,10 @@ mod tests {
             "http://localhost/\r\nSet-Cookie: a=b",
             "javascript://localhost/%0Aalert(1)",
         ] {
-            assert!(!Url::parse(text).is_some_and(|url| url.is_loopback()), "{text}");
+            assert!(
+                !Url::parse(text).is_some_and(|url| url.is_loopback()),
+                "{text}"
+            );
         }
     }
 }

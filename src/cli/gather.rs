@@ -9,7 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::entry::limits::{self, CONTENT_BYTES, SKILL_BYTES};
 use crate::entry::{
-    DOCUMENT_TYPES, EntryId, Error, Frontmatter, Kind, MARKDOWN, Metadata, RelPath, Result, SKILL_FILE, outline, sort,
+    DOCUMENT_TYPES, EntryId, Error, Frontmatter, Kind, MARKDOWN, Metadata, RelPath, Result,
+    SKILL_FILE, outline, sort,
 };
 use crate::library::{Incoming, IncomingFile};
 use crate::store::{Seed, layout};
@@ -35,7 +36,9 @@ pub fn gather(path: &Path) -> Vec<(PathBuf, Source)> {
             Ok(dir) => (dir, Source::Skill(name(path))),
             Err(error) => (path.into(), Source::Refused(error)),
         }),
-        (Ok(stat), Some(mime_type)) if stat.is_file() => found.push((path.into(), Source::Document(mime_type))),
+        (Ok(stat), Some(mime_type)) if stat.is_file() => {
+            found.push((path.into(), Source::Document(mime_type)))
+        }
         (Ok(_), _) => found.push((path.into(), Source::Refused(Error::refused(OTHER_TYPE)))),
     }
     found
@@ -47,11 +50,17 @@ fn own_folder(main_file: &Path) -> Result<PathBuf> {
     if Frontmatter::of(&read_text(main_file)?).text("name") == Some(&folder_name(&dir)?) {
         return Ok(dir);
     }
-    Err(Error::refused("Its frontmatter does not name its folder. To take every file there, name the folder instead."))
+    Err(Error::refused(
+        "Its frontmatter does not name its folder. To take every file there, name the folder instead.",
+    ))
 }
 
 fn folder_name(dir: &Path) -> Result<String> {
-    let named = if dir.file_name().is_some() { dir.into() } else { dir.canonicalize().map_err(unreadable)? };
+    let named = if dir.file_name().is_some() {
+        dir.into()
+    } else {
+        dir.canonicalize().map_err(unreadable)?
+    };
     Ok(name(&named).nfc().collect())
 }
 
@@ -63,7 +72,10 @@ fn gather_folder(dir: &Path, found: &mut Vec<(PathBuf, Source)>) {
     if let Some((main, _)) = children.iter().find(|(path, _)| is_skill_file(path)) {
         return found.push((dir.into(), Source::Skill(name(main))));
     }
-    for (path, stat) in children.into_iter().filter(|(path, _)| !name(path).starts_with('.')) {
+    for (path, stat) in children
+        .into_iter()
+        .filter(|(path, _)| !name(path).starts_with('.'))
+    {
         let source = match document_type(&path) {
             _ if stat.is_dir() => {
                 gather_folder(&path, found);
@@ -82,7 +94,8 @@ fn gather_folder(dir: &Path, found: &mut Vec<(PathBuf, Source)>) {
 
 /// Without clutter. Links are not followed.
 fn children(dir: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
-    let items = fs::read_dir(dir)?.map(|item| item.and_then(|item| Ok((item.path(), item.metadata()?))));
+    let items =
+        fs::read_dir(dir)?.map(|item| item.and_then(|item| Ok((item.path(), item.metadata()?))));
     let mut children = items.collect::<io::Result<Vec<_>>>()?;
     children.retain(|(path, _)| !RelPath::trusted(name(path)).is_clutter());
     sort::sort_by(&mut children, |a, b| a.0.cmp(&b.0));
@@ -90,7 +103,10 @@ fn children(dir: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
 }
 
 fn name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 fn is_skill_file(path: &Path) -> bool {
@@ -98,15 +114,34 @@ fn is_skill_file(path: &Path) -> bool {
 }
 
 fn document_type(path: &Path) -> Option<&'static str> {
-    RelPath::trusted(name(path)).mime_type().filter(|found| DOCUMENT_TYPES.iter().any(|(known, _)| known == found))
+    RelPath::trusted(name(path))
+        .mime_type()
+        .filter(|found| DOCUMENT_TYPES.iter().any(|(known, _)| known == found))
 }
 
 pub fn read_document(path: &Path, mime_type: &str) -> Result<Incoming> {
-    let (text, stem) =
-        (read_text(path)?, path.file_stem().unwrap_or_default().to_string_lossy().nfc().collect::<String>());
-    let (title, description) = outline::describe(if mime_type == MARKDOWN { &text } else { "" }, &stem);
-    let meta = Metadata::new(EntryId::from_name(&stem)?, Kind::Document, title, description).with_mime_type(mime_type);
-    Ok(Incoming { meta, text, files: Vec::new() })
+    let (text, stem) = (
+        read_text(path)?,
+        path.file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .nfc()
+            .collect::<String>(),
+    );
+    let (title, description) =
+        outline::describe(if mime_type == MARKDOWN { &text } else { "" }, &stem);
+    let meta = Metadata::new(
+        EntryId::from_name(&stem)?,
+        Kind::Document,
+        title,
+        description,
+    )
+    .with_mime_type(mime_type);
+    Ok(Incoming {
+        meta,
+        text,
+        files: Vec::new(),
+    })
 }
 
 pub fn read_skill(dir: &Path, main_file: &str) -> Result<Incoming> {
@@ -114,7 +149,10 @@ pub fn read_skill(dir: &Path, main_file: &str) -> Result<Incoming> {
     let (mut files, mut dirs, mut total) = (Vec::new(), vec![dir.to_owned()], 0);
     let main = dir.join(main_file);
     let within = |path: &Path, cause: Error| {
-        Error::refused(format!("{}: {cause}", path.strip_prefix(dir).unwrap_or(path).display()))
+        Error::refused(format!(
+            "{}: {cause}",
+            path.strip_prefix(dir).unwrap_or(path).display()
+        ))
     };
     while let Some(folder) = dirs.pop() {
         for (path, stat) in children(&folder).map_err(|cause| within(&folder, unreadable(cause)))? {
@@ -132,30 +170,51 @@ pub fn read_skill(dir: &Path, main_file: &str) -> Result<Incoming> {
     let text = read_text(&main).map_err(|cause| within(&main, cause))?;
     let (title, description) = outline::describe(&text, &folder_name);
     Ok(Incoming {
-        meta: Metadata::new(EntryId::from_name(&folder_name)?, Kind::Skill, title, description),
+        meta: Metadata::new(
+            EntryId::from_name(&folder_name)?,
+            Kind::Skill,
+            title,
+            description,
+        ),
         text,
         files,
     })
 }
 
 fn read_file(dir: &Path, path: &Path, stat: &fs::Metadata) -> Result<IncomingFile> {
-    let relative =
-        path.strip_prefix(dir).ok().and_then(Path::to_str).ok_or(Error::refused("Its name is not UTF-8."))?;
+    let relative = path
+        .strip_prefix(dir)
+        .ok()
+        .and_then(Path::to_str)
+        .ok_or(Error::refused("Its name is not UTF-8."))?;
     let executable = stat.permissions().mode() & 0o100 != 0;
-    Ok(IncomingFile { path: relative.parse()?, bytes: read_at_most(path, SKILL_BYTES)?, executable })
+    Ok(IncomingFile {
+        path: relative.parse()?,
+        bytes: read_at_most(path, SKILL_BYTES)?,
+        executable,
+    })
 }
 
 fn read_text(path: &Path) -> Result<String> {
     // UTF-16 without a mark can pass for UTF-8, but is full of zero bytes.
-    let text = String::from_utf8(read_at_most(path, CONTENT_BYTES)?).ok().filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| Error::refused("It is not UTF-8 text. Save it as UTF-8 and import it again."))
+    let text = String::from_utf8(read_at_most(path, CONTENT_BYTES)?)
+        .ok()
+        .filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| {
+        Error::refused("It is not UTF-8 text. Save it as UTF-8 and import it again.")
+    })
 }
 
 fn read_at_most(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+    File::open(path)
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
     if bytes.len() > limit {
-        Err(Error::refused(format!("It is past the limit of {} MiB.", limit >> 20)))
+        Err(Error::refused(format!(
+            "It is past the limit of {} MiB.",
+            limit >> 20
+        )))
     } else {
         Ok(bytes)
     }

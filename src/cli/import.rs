@@ -81,16 +81,27 @@ impl Import {
         let id = &item.meta.id;
         match self.origins.get(id) {
             Some(first) if first == path => return Ok(None),
-            Some(first) => return Err(Error::refused(format!("{} has the id {id} too. Rename one.", first.display()))),
+            Some(first) => {
+                return Err(Error::refused(format!(
+                    "{} has the id {id} too. Rename one.",
+                    first.display()
+                )));
+            }
             None => drop(self.origins.insert(id.clone(), path.into())),
         }
-        (item.meta.core, item.meta.project) = (self.core && !item.meta.is_skill(), self.project.clone());
+        (item.meta.core, item.meta.project) =
+            (self.core && !item.meta.is_skill(), self.project.clone());
         Ok(Some(item))
     }
 
     fn is_batch_full(&self) -> bool {
         let sizes = || {
-            self.batch.iter().flat_map(|item| item.files.iter().map(|file| file.bytes.len()).chain([item.text.len()]))
+            self.batch.iter().flat_map(|item| {
+                item.files
+                    .iter()
+                    .map(|file| file.bytes.len())
+                    .chain([item.text.len()])
+            })
         };
         sizes().count() >= BATCH_FILES || sizes().sum::<usize>() >= BATCH_BYTES
     }
@@ -122,10 +133,16 @@ impl Import {
     }
 
     fn conclude(&self) -> Outcome {
-        let dry = if self.options.dry_run { "; a dry run changes nothing" } else { "" };
+        let dry = if self.options.dry_run {
+            "; a dry run changes nothing"
+        } else {
+            ""
+        };
         let summary = format!("{} taken, {} refused{dry}", self.taken, self.refused);
         match (self.taken, self.refused) {
-            (0, 0) => Err(Failure::Failed("found no Markdown, JSON, CSS or text file, and no skill folder".into())),
+            (0, 0) => Err(Failure::Failed(
+                "found no Markdown, JSON, CSS or text file, and no skill folder".into(),
+            )),
             (_, 0) => {
                 remark(&summary);
                 Ok(())
@@ -136,9 +153,19 @@ impl Import {
 }
 
 fn report_taken(verb: &str, path: &Path, Incoming { meta, text, files }: &Incoming) {
-    report(verb, path, &skill::name_warning(&meta.id).filter(|_| meta.is_skill()).unwrap_or(meta.id.to_string()));
+    report(
+        verb,
+        path,
+        &skill::name_warning(&meta.id)
+            .filter(|_| meta.is_skill())
+            .unwrap_or(meta.id.to_string()),
+    );
     for file in files {
-        report("  with", &path.join(file.path.as_str()), &format!("{} bytes", file.bytes.len()));
+        report(
+            "  with",
+            &path.join(file.path.as_str()),
+            &format!("{} bytes", file.bytes.len()),
+        );
     }
     if meta.mime_type == MARKDOWN && Frontmatter::is_broken(text) {
         report(

@@ -14,7 +14,11 @@ use crate::store::{Folder, verify};
 pub fn stdio() -> Outcome {
     let options = serve::options(&settings::public_url(settings::listen()?)?)?;
     let server = Server::new(DataDir::open()?.library()?, options);
-    Ok(crate::stdio::serve(&server, BufReader::new(io::stdin()), io::stdout().lock())?)
+    Ok(crate::stdio::serve(
+        &server,
+        BufReader::new(io::stdin()),
+        io::stdout().lock(),
+    )?)
 }
 
 pub fn context(mut args: Parser) -> Outcome {
@@ -34,7 +38,10 @@ pub fn context(mut args: Parser) -> Outcome {
         }
     }
     let context = storage::library()?.context(&selection);
-    context.broken.iter().for_each(|id| remark(&format!("{id} is left out, since its file cannot be read")));
+    context
+        .broken
+        .iter()
+        .for_each(|id| remark(&format!("{id} is left out, since its file cannot be read")));
     print(&context.text)
 }
 
@@ -43,17 +50,36 @@ pub fn verify(mut args: Parser) -> Outcome {
     no_more(args)?;
     let seed = storage::seed()?;
     let report = Folder::open(&dir).and_then(|folder| verify::verify(&folder, &seed));
-    let verify::Report { damage, notes, entries, snapshots, audit_lines } =
-        report.map_err(|cause| Failure::Failed(format!("cannot read the store in {}: {cause}", dir.display())))?;
+    let verify::Report {
+        damage,
+        notes,
+        entries,
+        snapshots,
+        audit_lines,
+    } = report.map_err(|cause| {
+        Failure::Failed(format!(
+            "cannot read the store in {}: {cause}",
+            dir.display()
+        ))
+    })?;
 
-    let lines = notes.iter().map(|text| ("note", text)).chain(damage.iter().map(|text| ("damage", text)));
-    let lines: String = lines.map(|(kind, text)| format!("{kind}: {}\n", one_line(text))).collect();
+    let lines = notes
+        .iter()
+        .map(|text| ("note", text))
+        .chain(damage.iter().map(|text| ("damage", text)));
+    let lines: String = lines
+        .map(|(kind, text)| format!("{kind}: {}\n", one_line(text)))
+        .collect();
     let verdict = if damage.is_empty() { "ok" } else { "checked" };
-    let printed =
-        print(&format!("{lines}{verdict}: {entries} entries, {snapshots} snapshots, {audit_lines} audit lines\n"));
+    let printed = print(&format!(
+        "{lines}{verdict}: {entries} entries, {snapshots} snapshots, {audit_lines} audit lines\n"
+    ));
     if damage.is_empty() {
         printed
     } else {
-        Err(Failure::Failed(format!("the store is damaged ({} found)", damage.len())))
+        Err(Failure::Failed(format!(
+            "the store is damaged ({} found)",
+            damage.len()
+        )))
     }
 }

@@ -8,7 +8,9 @@ use crate::entry::{Clock, SystemClock};
 
 pub fn start(default_level: &str) {
     let to_journal = is_journal();
-    let filter = std::env::var("RUST_LOG").ok().filter(|filter| !filter.trim().is_empty());
+    let filter = std::env::var("RUST_LOG")
+        .ok()
+        .filter(|filter| !filter.trim().is_empty());
     env_logger::Builder::new()
         .parse_filters(filter.as_deref().unwrap_or(default_level))
         // It would speak of its private socket only.
@@ -24,18 +26,26 @@ pub fn start(default_level: &str) {
         .init();
     // A panic's text can quote what it was working on, after a backtick.
     std::panic::set_hook(Box::new(|panic| {
-        log::error!("{}", panic.to_string().split(" of `").next().unwrap_or_default())
+        log::error!(
+            "{}",
+            panic.to_string().split(" of `").next().unwrap_or_default()
+        )
     }));
 }
 
 /// Makes the last words of a failed start an error in the journal.
 pub fn error_prefix() -> &'static str {
-    if is_journal() { priority(Level::Error) } else { "" }
+    if is_journal() {
+        priority(Level::Error)
+    } else {
+        ""
+    }
 }
 
 /// systemd names the stream that it connected. A child with another standard error may inherit the name.
 fn is_journal() -> bool {
-    let stream = rustix::fs::fstat(std::io::stderr()).map(|stat| format!("{}:{}", stat.st_dev, stat.st_ino));
+    let stream =
+        rustix::fs::fstat(std::io::stderr()).map(|stat| format!("{}:{}", stat.st_dev, stat.st_ino));
     stream.is_ok_and(|stream| std::env::var("JOURNAL_STREAM").is_ok_and(|named| named == stream))
 }
 
@@ -50,5 +60,13 @@ fn priority(level: Level) -> &'static str {
 
 /// A file's name or a server's answer cannot forge a line, or steer a terminal.
 pub fn one_line(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().collect() } else { String::from(c) }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_control() {
+                c.escape_default().collect()
+            } else {
+                String::from(c)
+            }
+        })
+        .collect()
 }

@@ -64,7 +64,10 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 
 pub fn run() -> Outcome {
     let has = |flags: [&str; 2]| {
-        std::env::args_os().skip(1).take_while(|arg| arg != "--").any(|arg| flags.iter().any(|flag| arg == *flag))
+        std::env::args_os()
+            .skip(1)
+            .take_while(|arg| arg != "--")
+            .any(|arg| flags.iter().any(|flag| arg == *flag))
     };
     if has(["-h", "--help"]) {
         return print(&format!("{USAGE}{}", settings::help()));
@@ -79,7 +82,11 @@ pub fn run() -> Outcome {
         Some(other) => return Err(other.unexpected().into()),
     };
     // A command reports by itself; a server logs.
-    logging::start(if matches!(&*command, "serve" | "stdio") { "info" } else { "warn" });
+    logging::start(if matches!(&*command, "serve" | "stdio") {
+        "info"
+    } else {
+        "warn"
+    });
     settings::warn_of_unknown();
     // Past a file size limit, a write must fail rather than end the process.
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
@@ -116,7 +123,8 @@ fn operand(args: &mut Parser) -> Outcome<Option<std::ffi::OsString>> {
 }
 
 fn no_more(mut args: Parser) -> Outcome {
-    args.next()?.map_or(Ok(()), |arg| Err(arg.unexpected().into()))
+    args.next()?
+        .map_or(Ok(()), |arg| Err(arg.unexpected().into()))
 }
 
 impl From<lexopt::Error> for Failure {
@@ -133,6 +141,10 @@ impl From<Error> for Failure {
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::BrokenPipe { Self::ReaderLeft } else { Self::Failed(error.to_string()) }
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Self::ReaderLeft
+        } else {
+            Self::Failed(error.to_string())
+        }
     }
 }

@@ -18,15 +18,25 @@ pub fn run(mut args: Parser) -> Outcome {
             _ => return Err(arg.unexpected().into()),
         }
     }
-    let path = path.ok_or(Failure::Usage("name a contract; `probe --template` prints one".into()))?;
+    let path = path.ok_or(Failure::Usage(
+        "name a contract; `probe --template` prints one".into(),
+    ))?;
     let in_file = |cause: Error| Failure::Failed(format!("{}: {cause}", path.display()));
-    let text = std::fs::read_to_string(&path).map_err(|cause| in_file(Error::refused(cause.to_string())))?;
+    let text = std::fs::read_to_string(&path)
+        .map_err(|cause| in_file(Error::refused(cause.to_string())))?;
     if check {
-        remark(&format!("The proof holds until {}.", probe::check_saved(&text, SystemClock.now()).map_err(in_file)?));
+        remark(&format!(
+            "The proof holds until {}.",
+            probe::check_saved(&text, SystemClock.now()).map_err(in_file)?
+        ));
         return Ok(());
     }
     let report = probe::run(&Contract::parse(&text).map_err(in_file)?, SystemClock.now());
     report.summary.iter().for_each(|line| remark(line));
     let printed = print(&format!("{:#}\n", report.document));
-    if report.has_passed { printed } else { Err(Failure::Failed("the probe failed".into())) }
+    if report.has_passed {
+        printed
+    } else {
+        Err(Failure::Failed("the probe failed".into()))
+    }
 }

@@ -44,7 +44,11 @@ pub fn run() -> Outcome {
     log::info!("{summary}");
     systemd.say("READY=1");
     let feed = || systemd.say("WATCHDOG=1");
-    let watchdog = systemd::watchdog_interval().map(|interval| Watchdog { interval, path: App::HEALTH, feed: &feed });
+    let watchdog = systemd::watchdog_interval().map(|interval| Watchdog {
+        interval,
+        path: App::HEALTH,
+        feed: &feed,
+    });
     gate.run(listener, &stop, watchdog)?;
 
     log::info!("stopping once running requests have finished");
@@ -56,10 +60,14 @@ pub fn run() -> Outcome {
 fn listen(has_token: bool) -> Outcome<TcpListener> {
     let (passed, address) = (systemd::socket(), settings::listen()?);
     if !has_token && (passed.is_some() || !address.ip().is_loopback()) {
-        return Err(TOKEN.wrong("it is needed under systemd or off loopback; `openssl rand -hex 32` makes one"));
+        return Err(TOKEN.wrong(
+            "it is needed under systemd or off loopback; `openssl rand -hex 32` makes one",
+        ));
     }
-    let bind =
-        || TcpListener::bind(address).map_err(|cause| Failure::Failed(format!("cannot listen on {address}: {cause}")));
+    let bind = || {
+        TcpListener::bind(address)
+            .map_err(|cause| Failure::Failed(format!("cannot listen on {address}: {cause}")))
+    };
     passed.map_or_else(bind, Ok)
 }
 
@@ -71,41 +79,75 @@ fn stop_signals() -> Outcome<UnixStream> {
 }
 
 pub fn options(public_url: &Url) -> Outcome<Options> {
-    let research_url = RESEARCH.flag(false)?.then(|| format!("{public_url}/ui/entries/"));
-    Ok(Options { writes_enabled: WRITES.flag(true)?, research_url })
+    let research_url = RESEARCH
+        .flag(false)?
+        .then(|| format!("{public_url}/ui/entries/"));
+    Ok(Options {
+        writes_enabled: WRITES.flag(true)?,
+        research_url,
+    })
 }
 
 fn site(address: SocketAddr) -> Outcome<Site> {
     let public_url = settings::public_url(address)?;
-    let (options, sessions) = (options(&public_url)?, UI.flag(false)?.then(|| Sessions::new(Arc::new(SystemClock))));
+    let (options, sessions) = (
+        options(&public_url)?,
+        UI.flag(false)?
+            .then(|| Sessions::new(Arc::new(SystemClock))),
+    );
     if options.research_url.is_some() && sessions.is_none() {
-        log::warn!("the research tools cite pages of the view, which needs {}=true", UI.name);
+        log::warn!(
+            "the research tools cite pages of the view, which needs {}=true",
+            UI.name
+        );
     }
-    Ok(Site { options, sessions, more_origins: settings::origins()?, public_url })
+    Ok(Site {
+        options,
+        sessions,
+        more_origins: settings::origins()?,
+        public_url,
+    })
 }
 
 /// `None` with OAuth off.
 fn oauth_redirects(public_url: &Url) -> Outcome<Option<Vec<String>>> {
     let (is_on, redirect_uris) = (OAUTH.flag(false)?, settings::redirect_uris()?);
     if is_on && !(public_url.is_private() && public_url.path.is_empty()) {
-        return Err(OAUTH.wrong(format!("it needs {} to be https or loopback, with no path", PUBLIC_URL.name)));
+        return Err(OAUTH.wrong(format!(
+            "it needs {} to be https or loopback, with no path",
+            PUBLIC_URL.name
+        )));
     }
     Ok(is_on.then_some(redirect_uris))
 }
 
-fn access(data: &DataDir, token: Option<String>, url: &Url, redirect_uris: Option<Vec<String>>) -> Outcome<Access> {
+fn access(
+    data: &DataDir,
+    token: Option<String>,
+    url: &Url,
+    redirect_uris: Option<Vec<String>>,
+) -> Outcome<Access> {
     let vault = data.vault();
     let token = token.map_or_else(|| local_token(data, &vault, url), Ok)?;
     let keys = Arc::new(Keys::new(Digest::of(&token), &vault));
     // A damaged file has been logged, and must not keep the main token out.
     let _ = keys.forget_rotated(&vault);
-    Ok(Access { oauth: redirect_uris.map(|uris| OAuth::new(url.clone(), uris, keys.clone(), &vault)), keys })
+    Ok(Access {
+        oauth: redirect_uris.map(|uris| OAuth::new(url.clone(), uris, keys.clone(), &vault)),
+        keys,
+    })
 }
 
 fn local_token(data: &DataDir, vault: &Vault, url: &Url) -> Outcome<String> {
-    let file = std::path::absolute(data.path.join(Vault::TOKEN_FILE))?.display().to_string();
-    let token = settings::check_token(vault.local_token()?).map_err(|why| Failure::Failed(format!("{file}: {why}")))?;
-    log::info!("{} is not set, so the token is the one in {file}", TOKEN.name);
+    let file = std::path::absolute(data.path.join(Vault::TOKEN_FILE))?
+        .display()
+        .to_string();
+    let token = settings::check_token(vault.local_token()?)
+        .map_err(|why| Failure::Failed(format!("{file}: {why}")))?;
+    log::info!(
+        "{} is not set, so the token is the one in {file}",
+        TOKEN.name
+    );
     if std::io::stderr().is_terminal() {
         remark("To connect Claude Code:");
         remark(&format!(

@@ -39,7 +39,9 @@ settings! {
 const MIN_TOKEN_CHARS: usize = 16;
 
 pub fn help() -> String {
-    ALL.iter().map(|Setting { name, about }| format!("  {name:31}{about}\n")).collect()
+    ALL.iter()
+        .map(|Setting { name, about }| format!("  {name:31}{about}\n"))
+        .collect()
 }
 
 pub fn warn_of_unknown() {
@@ -72,74 +74,121 @@ impl Setting {
     }
 
     pub fn flag(self, default: bool) -> Outcome<bool> {
-        let Some(value) = self.raw()? else { return Ok(default) };
+        let Some(value) = self.raw()? else {
+            return Ok(default);
+        };
         match &*value.to_ascii_lowercase() {
             "true" | "1" | "yes" | "on" => Ok(true),
             "false" | "0" | "no" | "off" => Ok(false),
-            _ => Err(self.wrong(format!("{} is none of true/false, 1/0, yes/no, on/off", quoted(&value)))),
+            _ => Err(self.wrong(format!(
+                "{} is none of true/false, 1/0, yes/no, on/off",
+                quoted(&value)
+            ))),
         }
     }
 
     fn list(self, what: &str, canonical: impl Fn(&str) -> Option<String>) -> Outcome<Vec<String>> {
         let text = self.text()?.unwrap_or_default();
-        let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
-        items.map(|item| canonical(item).ok_or_else(|| self.wrong(format!("{} is not {what}", quoted(item))))).collect()
+        let items = text
+            .split(',')
+            .map(str::trim)
+            .filter(|item| !item.is_empty());
+        items
+            .map(|item| {
+                canonical(item).ok_or_else(|| self.wrong(format!("{} is not {what}", quoted(item))))
+            })
+            .collect()
     }
 }
 
 pub fn token() -> Outcome<Option<String>> {
-    TOKEN.raw()?.map(|token| check_token(token).map_err(|why| TOKEN.wrong(why))).transpose()
+    TOKEN
+        .raw()?
+        .map(|token| check_token(token).map_err(|why| TOKEN.wrong(why)))
+        .transpose()
 }
 
 pub fn check_token(token: String) -> Result<String, String> {
     if token.len() >= MIN_TOKEN_CHARS && token.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
         return Ok(token);
     }
-    Err(format!("a token needs at least {MIN_TOKEN_CHARS} characters, all ASCII; `openssl rand -hex 32` makes one"))
+    Err(format!(
+        "a token needs at least {MIN_TOKEN_CHARS} characters, all ASCII; `openssl rand -hex 32` makes one"
+    ))
 }
 
 pub fn listen() -> Outcome<SocketAddr> {
     let text = LISTEN.text()?.unwrap_or_else(|| "127.0.0.1:8788".into());
-    let address = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
-    address
-        .ok_or_else(|| LISTEN.wrong(format!("{} is not an address with a port, such as 127.0.0.1:8788", quoted(&text))))
+    let address = text
+        .to_socket_addrs()
+        .ok()
+        .and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    address.ok_or_else(|| {
+        LISTEN.wrong(format!(
+            "{} is not an address with a port, such as 127.0.0.1:8788",
+            quoted(&text)
+        ))
+    })
 }
 
 pub fn public_url(address: SocketAddr) -> Outcome<Url> {
-    let text = PUBLIC_URL.text()?.unwrap_or_else(|| format!("http://{address}"));
+    let text = PUBLIC_URL
+        .text()?
+        .unwrap_or_else(|| format!("http://{address}"));
     // It stands in shell snippets and cookies, so it keeps to a few characters.
     let is_plain = |url: &Url| {
-        url.path.chars().all(|c| c.is_ascii_alphanumeric() || "/-._~".contains(c)) && !url.path.starts_with("//")
+        url.path
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "/-._~".contains(c))
+            && !url.path.starts_with("//")
     };
-    Url::parse(&text)
-        .filter(is_plain)
-        .ok_or_else(|| PUBLIC_URL.wrong("it must be a plain URL such as https://design-mcp.example.com"))
+    Url::parse(&text).filter(is_plain).ok_or_else(|| {
+        PUBLIC_URL.wrong("it must be a plain URL such as https://design-mcp.example.com")
+    })
 }
 
 /// An app's own scheme passes as it is.
 fn is_app_uri(text: &str) -> bool {
-    let scheme = text.split_once(":/").map(|(scheme, _)| scheme.to_ascii_lowercase());
+    let scheme = text
+        .split_once(":/")
+        .map(|(scheme, _)| scheme.to_ascii_lowercase());
     Url::is_plain(text)
-        && scheme.is_some_and(|scheme| !["", "http", "https", "javascript", "data", "file"].contains(&&*scheme))
+        && scheme.is_some_and(|scheme| {
+            !["", "http", "https", "javascript", "data", "file"].contains(&&*scheme)
+        })
 }
 
 pub fn origins() -> Outcome<Vec<String>> {
-    ALLOWED_ORIGINS.list("an origin such as https://app.example.com", |item| match Url::parse(item) {
-        Some(url) => url.path.is_empty().then(|| url.to_string()),
-        None => is_app_uri(item).then(|| item.trim_end_matches('/').into()),
-    })
+    ALLOWED_ORIGINS.list(
+        "an origin such as https://app.example.com",
+        |item| match Url::parse(item) {
+            Some(url) => url.path.is_empty().then(|| url.to_string()),
+            None => is_app_uri(item).then(|| item.trim_end_matches('/').into()),
+        },
+    )
 }
 
 pub fn redirect_uris() -> Outcome<Vec<String>> {
-    REDIRECT_URIS.list("an https URL, or an app's own URI, without a fragment", |item| {
-        (Url::parse(item).is_some_and(|url| url.is_private()) || is_app_uri(item)).then(|| item.into())
-    })
+    REDIRECT_URIS.list(
+        "an https URL, or an app's own URI, without a fragment",
+        |item| {
+            (Url::parse(item).is_some_and(|url| url.is_private()) || is_app_uri(item))
+                .then(|| item.into())
+        },
+    )
 }
 
 pub fn data_dir() -> Outcome<PathBuf> {
-    let var = |name: &str| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let var = |name: &str| {
+        env::var_os(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
     let state = || env::split_paths(&var("STATE_DIRECTORY")?).next();
     let home = || var("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")));
-    let dir = DATA_DIR.path()?.or_else(state).or_else(|| Some(home()?.join("design-mcp")));
+    let dir = DATA_DIR
+        .path()?
+        .or_else(state)
+        .or_else(|| Some(home()?.join("design-mcp")));
     dir.ok_or_else(|| DATA_DIR.wrong("set it, since there is no home directory"))
 }

@@ -28,7 +28,9 @@ const BUILT_IN_SEED: &[(&str, &str)] = embed![
 ];
 
 pub fn seed() -> Outcome<Seed> {
-    let seed = SEED_DIR.path()?.map_or_else(|| Seed::embedded(BUILT_IN_SEED), |dir| Seed::from_dir(&dir));
+    let seed = SEED_DIR
+        .path()?
+        .map_or_else(|| Seed::embedded(BUILT_IN_SEED), |dir| Seed::from_dir(&dir));
     seed.map_err(|cause| Failure::Failed(format!("the seed cannot be used: {cause}")))
 }
 
@@ -44,10 +46,14 @@ impl DataDir {
 
     fn at(path: PathBuf) -> Outcome<Self> {
         match Folder::create(&path) {
-            Ok(folder) => Ok(Self { path, folder: Arc::new(folder) }),
-            Err(cause) => {
-                Err(Failure::Failed(format!("cannot write to the data directory {}: {cause}", path.display())))
-            }
+            Ok(folder) => Ok(Self {
+                path,
+                folder: Arc::new(folder),
+            }),
+            Err(cause) => Err(Failure::Failed(format!(
+                "cannot write to the data directory {}: {cause}",
+                path.display()
+            ))),
         }
     }
 
@@ -58,7 +64,8 @@ impl DataDir {
 
     fn seeded_from(&self, seed: &Seed) -> Outcome<Arc<Library>> {
         let store = Store::open(self.folder.clone(), Arc::new(SystemClock), seed);
-        let store = store.map_err(|cause| Failure::Failed(format!("{}: {cause}", self.path.display())))?;
+        let store =
+            store.map_err(|cause| Failure::Failed(format!("{}: {cause}", self.path.display())))?;
         Ok(Arc::new(Library::new(store)))
     }
 
@@ -70,7 +77,11 @@ impl DataDir {
 /// For a command, which seeds a new store only: it may run without the server's seed, and must add no templates.
 pub fn library() -> Outcome<Arc<Library>> {
     let dir = DataDir::open()?;
-    if has_manifest(&dir.path) { dir.seeded_from(&Seed::embedded(&[(MANIFEST, "[]")])?) } else { dir.library() }
+    if has_manifest(&dir.path) {
+        dir.seeded_from(&Seed::embedded(&[(MANIFEST, "[]")])?)
+    } else {
+        dir.library()
+    }
 }
 
 /// For a dry run, which must not create the store. With none yet, `work` gets a new one that is then removed.

@@ -16,7 +16,8 @@ fn number(name: &str) -> Option<u64> {
 
 /// The socket that systemd passed. Call it once.
 pub fn socket() -> Option<TcpListener> {
-    let is_ours = number("LISTEN_PID")? == u64::from(std::process::id()) && number("LISTEN_FDS")? >= 1;
+    let is_ours =
+        number("LISTEN_PID")? == u64::from(std::process::id()) && number("LISTEN_FDS")? >= 1;
     // SAFETY: Only a number names an inherited descriptor. systemd has just said that this one is open
     // and meant for this process, and nothing else here takes it.
     #[allow(unsafe_code)]
@@ -26,7 +27,9 @@ pub fn socket() -> Option<TcpListener> {
 /// How often to feed the watchdog, if there is one.
 pub fn watchdog_interval() -> Option<Duration> {
     let is_ours = number("WATCHDOG_PID").is_none_or(|pid| pid == u64::from(std::process::id()));
-    number("WATCHDOG_USEC").filter(|micros| is_ours && *micros > 0).map(|micros| Duration::from_micros(micros / 3))
+    number("WATCHDOG_USEC")
+        .filter(|micros| is_ours && *micros > 0)
+        .map(|micros| Duration::from_micros(micros / 3))
 }
 
 /// Opened once, so that a notification needs no free descriptor.
@@ -34,17 +37,21 @@ pub struct Notifier(Option<(UnixDatagram, SocketAddrUnix)>);
 
 impl Notifier {
     pub fn from_env() -> Self {
-        let address = env::var("NOTIFY_SOCKET").ok().and_then(|name| match name.strip_prefix('@') {
-            #[cfg(target_os = "linux")]
-            Some(name) => SocketAddrUnix::new_abstract_name(name.as_bytes()).ok(),
-            _ => SocketAddrUnix::new(name).ok(),
-        });
+        let address =
+            env::var("NOTIFY_SOCKET")
+                .ok()
+                .and_then(|name| match name.strip_prefix('@') {
+                    #[cfg(target_os = "linux")]
+                    Some(name) => SocketAddrUnix::new_abstract_name(name.as_bytes()).ok(),
+                    _ => SocketAddrUnix::new(name).ok(),
+                });
         Self(address.and_then(|address| Some((UnixDatagram::unbound().ok()?, address))))
     }
 
     pub fn say(&self, state: &str) {
         if let Some((socket, address)) = &self.0
-            && let Err(cause) = rustix::net::sendto(socket, state.as_bytes(), SendFlags::DONTWAIT, address)
+            && let Err(cause) =
+                rustix::net::sendto(socket, state.as_bytes(), SendFlags::DONTWAIT, address)
         {
             log::warn!("cannot tell systemd {state}: {cause}");
         }

@@ -23,14 +23,24 @@ impl<'a> Frontmatter<'a> {
     pub fn of(text: &'a str) -> Self {
         let text = without_bom(text);
         split(text)
-            .and_then(|(yaml, body)| Some(Self { fields: parse(yaml)?, body }))
-            .unwrap_or(Self { fields: Map::new(), body: text })
+            .and_then(|(yaml, body)| {
+                Some(Self {
+                    fields: parse(yaml)?,
+                    body,
+                })
+            })
+            .unwrap_or(Self {
+                fields: Map::new(),
+                body: text,
+            })
     }
 
     /// The text after a block that is meant as frontmatter, valid or not.
     pub fn skip(text: &str) -> &str {
         let text = without_bom(text);
-        split(text).filter(|(yaml, _)| yaml.contains(':')).map_or(text, |(_, body)| body)
+        split(text)
+            .filter(|(yaml, _)| yaml.contains(':'))
+            .map_or(text, |(_, body)| body)
     }
 
     pub fn is_broken(text: &str) -> bool {
@@ -39,7 +49,11 @@ impl<'a> Frontmatter<'a> {
 
     /// A field that is text and not blank.
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.fields.get(name)?.as_str().map(str::trim).filter(|text| !text.is_empty())
+        self.fields
+            .get(name)?
+            .as_str()
+            .map(str::trim)
+            .filter(|text| !text.is_empty())
     }
 }
 
@@ -95,7 +109,8 @@ fn check_expansion(yaml: &str) -> Option<()> {
 
 fn to_json(yaml: Yaml, depth: usize) -> Option<Value> {
     let inner = |yaml| to_json(yaml, depth + 1);
-    let key = |yaml| inner(yaml).map(|key| key.as_str().map_or_else(|| key.to_string(), String::from));
+    let key =
+        |yaml| inner(yaml).map(|key| key.as_str().map_or_else(|| key.to_string(), String::from));
     Some(match yaml {
         _ if depth > MAX_DEPTH => return None,
         Yaml::String(text) => text.into(),
@@ -105,7 +120,10 @@ fn to_json(yaml: Yaml, depth: usize) -> Option<Value> {
         Yaml::Null => Value::Null,
         Yaml::Array(items) => Value::Array(items.into_iter().map(inner).collect::<Option<_>>()?),
         Yaml::Hash(pairs) => Value::Object(
-            pairs.into_iter().map(|(name, value)| Some((key(name)?, inner(value)?))).collect::<Option<_>>()?,
+            pairs
+                .into_iter()
+                .map(|(name, value)| Some((key(name)?, inner(value)?)))
+                .collect::<Option<_>>()?,
         ),
         Yaml::Alias(_) | Yaml::BadValue => return None,
     })

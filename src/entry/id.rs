@@ -23,9 +23,16 @@ impl EntryId {
     /// The id for a name as people write it: `Übergabe Regeln` gives `uebergabe-regeln`.
     pub fn from_name(name: &str) -> Result<Self> {
         let lower = name.nfc().collect::<String>().to_lowercase();
-        let spelled = lower.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue").replace('ß', "ss");
+        let spelled = lower
+            .replace('ä', "ae")
+            .replace('ö', "oe")
+            .replace('ü', "ue")
+            .replace('ß', "ss");
         let plain: String = spelled.nfkd().filter(|c| !is_combining_mark(*c)).collect();
-        let words: Vec<&str> = plain.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()).collect();
+        let words: Vec<&str> = plain
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|w| !w.is_empty())
+            .collect();
         name.parse().or_else(|_| words.join("-").to_ascii_lowercase().parse()).map_err(|_| {
             Error::refused(format!(
                 "The name {} gives no id, which needs 1 to {MAX_LEN} Latin letters, digits or hyphens. Rename it.",
@@ -49,7 +56,10 @@ impl TryFrom<String> for EntryId {
 
     fn try_from(text: String) -> Result<Self> {
         let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-        if (1..=MAX_LEN).contains(&text.len()) && !text.starts_with('-') && text.bytes().all(allowed) {
+        if (1..=MAX_LEN).contains(&text.len())
+            && !text.starts_with('-')
+            && text.bytes().all(allowed)
+        {
             return Ok(Self(text));
         }
         Err(Error::refused(format!(

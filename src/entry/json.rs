@@ -26,22 +26,36 @@ fn escape_breaks(line: String) -> String {
     if memchr::memchr2(0xc2, 0xe2, line.as_bytes()).is_none() {
         return line;
     }
-    [("\u{85}", "\\u0085"), ("\u{2028}", "\\u2028"), ("\u{2029}", "\\u2029")]
-        .into_iter()
-        .fold(line, |line, (raw, escaped)| if line.contains(raw) { line.replace(raw, escaped) } else { line })
+    [
+        ("\u{85}", "\\u0085"),
+        ("\u{2028}", "\\u2028"),
+        ("\u{2029}", "\\u2029"),
+    ]
+    .into_iter()
+    .fold(line, |line, (raw, escaped)| {
+        if line.contains(raw) {
+            line.replace(raw, escaped)
+        } else {
+            line
+        }
+    })
 }
 
 pub fn check_document(text: &str) -> Result<()> {
     let text = without_bom(text);
     serde_json::from_str::<IgnoredAny>(text).map_err(|cause| {
-        Error::refused(format!("The content must be valid JSON, and is not: {cause}. Correct it and try again."))
+        Error::refused(format!(
+            "The content must be valid JSON, and is not: {cause}. Correct it and try again."
+        ))
     })?;
     count_values(text).map(drop)
 }
 
 pub fn check_message(text: &str) -> Result<()> {
     if count_values(text)? > MESSAGE_VALUES {
-        return Err(Error::refused(format!("The limit is {MESSAGE_VALUES} JSON values in a message.")));
+        return Err(Error::refused(format!(
+            "The limit is {MESSAGE_VALUES} JSON values in a message."
+        )));
     }
     Ok(())
 }
@@ -60,7 +74,9 @@ fn count_values(text: &str) -> Result<usize> {
             _ => {}
         }
         if depth > JSON_DEPTH {
-            return Err(Error::refused(format!("The JSON is nested deeper than the limit of {JSON_DEPTH}.")));
+            return Err(Error::refused(format!(
+                "The JSON is nested deeper than the limit of {JSON_DEPTH}."
+            )));
         }
     }
     Ok(values)

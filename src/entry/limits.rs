@@ -34,9 +34,9 @@ impl<const MAX: usize> std::str::FromStr for Line<MAX> {
     fn from_str(text: &str) -> Result<Self> {
         match text.chars().count() {
             _ if text.trim().is_empty() => Err(Error::refused("It is empty. Write a few words.")),
-            count if count > MAX => {
-                Err(Error::refused(format!("It has {count} characters; the limit is {MAX}. Shorten it.")))
-            }
+            count if count > MAX => Err(Error::refused(format!(
+                "It has {count} characters; the limit is {MAX}. Shorten it."
+            ))),
             _ => Ok(Self(text.into())),
         }
     }

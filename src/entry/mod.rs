@@ -90,12 +90,23 @@ impl Metadata {
 
     /// The same new entry as another type of file.
     pub fn with_mime_type(self, mime_type: &str) -> Self {
-        Self { path: usual_path(&self.id, self.kind, mime_type), mime_type: mime_type.into(), ..self }
+        Self {
+            path: usual_path(&self.id, self.kind, mime_type),
+            mime_type: mime_type.into(),
+            ..self
+        }
     }
 
     /// Covers the fields that can be changed, which the content's revision does not.
     pub fn revision(&self) -> Revision {
-        let fields = (&self.id, &self.title, &self.description, self.core, &self.project, self.archived);
+        let fields = (
+            &self.id,
+            &self.title,
+            &self.description,
+            self.core,
+            &self.project,
+            self.archived,
+        );
         Revision::of(json::to_line(&fields).as_bytes())
     }
 
@@ -104,28 +115,43 @@ impl Metadata {
     }
 
     pub fn is_json(&self) -> bool {
-        self.mime_type.split(';').next().is_some_and(|mime| mime.trim().eq_ignore_ascii_case(JSON))
+        self.mime_type
+            .split(';')
+            .next()
+            .is_some_and(|mime| mime.trim().eq_ignore_ascii_case(JSON))
     }
 
     /// The folder of a skill that has one to itself.
     pub fn folder(&self) -> Option<RelPath> {
         let folder = self.path.parent()?;
-        (self.is_skill() && self.path.name() == SKILL_FILE && folder.parent().is_some()).then_some(folder)
+        (self.is_skill() && self.path.name() == SKILL_FILE && folder.parent().is_some())
+            .then_some(folder)
     }
 
     /// Whether `text` may become this entry's content.
     pub fn check_content(&self, text: &str) -> Result<()> {
         limits::content(text)?;
-        if self.is_json() { json::check_document(text) } else { Ok(()) }
+        if self.is_json() {
+            json::check_document(text)
+        } else {
+            Ok(())
+        }
     }
 }
 
 /// The types a new document can have, each with its file extension.
-pub const DOCUMENT_TYPES: [(&str, &str); 4] =
-    [(MARKDOWN, "md"), (JSON, "json"), ("text/css", "css"), ("text/plain", "txt")];
+pub const DOCUMENT_TYPES: [(&str, &str); 4] = [
+    (MARKDOWN, "md"),
+    (JSON, "json"),
+    ("text/css", "css"),
+    ("text/plain", "txt"),
+];
 
 fn usual_path(id: &EntryId, kind: Kind, mime_type: &str) -> RelPath {
-    let extension = DOCUMENT_TYPES.iter().find(|(mime, _)| *mime == mime_type).map_or("txt", |known| known.1);
+    let extension = DOCUMENT_TYPES
+        .iter()
+        .find(|(mime, _)| *mime == mime_type)
+        .map_or("txt", |known| known.1);
     RelPath::trusted(match kind {
         Kind::Document => format!("documents/{id}.{extension}"),
         Kind::Skill => format!("skills/{id}/{SKILL_FILE}"),
@@ -142,13 +168,19 @@ pub struct Target {
 impl Target {
     /// `SKILL.md` is the entry itself, so both spellings share one history.
     pub fn new(id: EntryId, file: Option<RelPath>) -> Self {
-        Self { id, file: file.filter(|file| !file.is_skill_file()) }
+        Self {
+            id,
+            file: file.filter(|file| !file.is_skill_file()),
+        }
     }
 }
 
 impl From<&EntryId> for Target {
     fn from(id: &EntryId) -> Self {
-        Self { id: id.clone(), file: None }
+        Self {
+            id: id.clone(),
+            file: None,
+        }
     }
 }
 

@@ -33,12 +33,18 @@ impl RelPath {
     }
 
     pub fn join(&self, rest: &Self) -> Self {
-        if self.0.is_empty() { rest.clone() } else { Self(format!("{self}/{rest}")) }
+        if self.0.is_empty() {
+            rest.clone()
+        } else {
+            Self(format!("{self}/{rest}"))
+        }
     }
 
     /// `None` for a path directly in the root.
     pub fn parent(&self) -> Option<Self> {
-        self.0.rsplit_once('/').map(|(parent, _)| Self(parent.into()))
+        self.0
+            .rsplit_once('/')
+            .map(|(parent, _)| Self(parent.into()))
     }
 
     pub fn name(&self) -> &str {
@@ -51,7 +57,9 @@ impl RelPath {
 
     /// The rest of this path, if it lies below `folder`.
     pub fn below(&self, folder: &Self) -> Option<Self> {
-        Some(Self(self.0.strip_prefix(&folder.0)?.strip_prefix('/')?.into()))
+        Some(Self(
+            self.0.strip_prefix(&folder.0)?.strip_prefix('/')?.into(),
+        ))
     }
 
     /// Whether this, within a skill's folder, is the entry's own file.
@@ -61,30 +69,50 @@ impl RelPath {
 
     /// What version control, file managers and editors leave in people's folders.
     pub fn is_clutter(&self) -> bool {
-        const NAMES: [&str; 9] =
-            [".git", ".hg", ".svn", ".DS_Store", "__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"];
+        const NAMES: [&str; 9] = [
+            ".git",
+            ".hg",
+            ".svn",
+            ".DS_Store",
+            "__MACOSX",
+            "__pycache__",
+            "node_modules",
+            "Thumbs.db",
+            "desktop.ini",
+        ];
         self.names().any(|name| {
-            NAMES.contains(&name) || name.starts_with("._") || name.ends_with('~') || name.ends_with(".swp")
+            NAMES.contains(&name)
+                || name.starts_with("._")
+                || name.ends_with('~')
+                || name.ends_with(".swp")
         })
     }
 
     /// The media type that the extension stands for.
     pub fn mime_type(&self) -> Option<&'static str> {
-        Some(match self.name().rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-            "md" | "markdown" => super::MARKDOWN,
-            "json" => super::JSON,
-            "css" => "text/css",
-            "txt" | "text" => "text/plain",
-            "html" | "htm" => "text/html",
-            "js" | "mjs" => "text/javascript",
-            "svg" => "image/svg+xml",
-            "png" => "image/png",
-            "jpg" | "jpeg" => "image/jpeg",
-            "gif" => "image/gif",
-            "webp" => "image/webp",
-            "pdf" => "application/pdf",
-            _ => return None,
-        })
+        Some(
+            match self
+                .name()
+                .rsplit_once('.')?
+                .1
+                .to_ascii_lowercase()
+                .as_str()
+            {
+                "md" | "markdown" => super::MARKDOWN,
+                "json" => super::JSON,
+                "css" => "text/css",
+                "txt" | "text" => "text/plain",
+                "html" | "htm" => "text/html",
+                "js" | "mjs" => "text/javascript",
+                "svg" => "image/svg+xml",
+                "png" => "image/png",
+                "jpg" | "jpeg" => "image/jpeg",
+                "gif" => "image/gif",
+                "webp" => "image/webp",
+                "pdf" => "application/pdf",
+                _ => return None,
+            },
+        )
     }
 }
 
@@ -98,7 +126,9 @@ impl TryFrom<String> for RelPath {
             "it has a backslash or a control character".into()
         } else if text.split('/').any(|name| name.is_empty() || name == ".") {
             "it has an empty or \".\" part".into()
-        } else if text.split('/').any(|name| name.len() > MAX_NAME) || text.split('/').count() > MAX_DEPTH {
+        } else if text.split('/').any(|name| name.len() > MAX_NAME)
+            || text.split('/').count() > MAX_DEPTH
+        {
             format!("the limit is {MAX_DEPTH} names of {MAX_NAME} bytes each")
         } else if text.len() > MAX_BYTES {
             format!("the limit is {MAX_BYTES} bytes")

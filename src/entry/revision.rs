@@ -31,7 +31,10 @@ pub fn hex(bytes: &[u8]) -> String {
     const DIGITS: &[u8; 16] = b"0123456789abcdef";
     let mut text = vec![0; bytes.len() * 2];
     for (at, byte) in bytes.iter().enumerate() {
-        (text[2 * at], text[2 * at + 1]) = (DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]);
+        (text[2 * at], text[2 * at + 1]) = (
+            DIGITS[usize::from(byte >> 4)],
+            DIGITS[usize::from(byte & 15)],
+        );
     }
     String::from_utf8(text).expect("hex digits are ASCII")
 }
@@ -40,9 +43,16 @@ impl FromStr for Revision {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let digits: Vec<u8> = text.chars().take(64).map_while(|c| c.to_digit(16)).map(|digit| digit as u8).collect();
+        let digits: Vec<u8> = text
+            .chars()
+            .take(64)
+            .map_while(|c| c.to_digit(16))
+            .map(|digit| digit as u8)
+            .collect();
         if text.len() == 64 && digits.len() == 64 {
-            return Ok(Self(std::array::from_fn(|i| digits[2 * i] << 4 | digits[2 * i + 1])));
+            return Ok(Self(std::array::from_fn(|i| {
+                digits[2 * i] << 4 | digits[2 * i + 1]
+            })));
         }
         Err(Error::refused(format!(
             "{} is not a revision. Pass all 64 hex digits, as a read gives them.",

@@ -37,7 +37,10 @@ impl Timestamp {
     }
 
     pub fn plus(self, span: Duration) -> Self {
-        Self::from_millis(self.millis().saturating_add(span.as_millis().try_into().unwrap_or(i64::MAX)))
+        Self::from_millis(
+            self.millis()
+                .saturating_add(span.as_millis().try_into().unwrap_or(i64::MAX)),
+        )
     }
 
     /// How long after `earlier` this is; zero if it is not after.
@@ -58,7 +61,11 @@ impl FromStr for Timestamp {
     /// Also takes a bare date, as midnight UTC.
     fn from_str(text: &str) -> Result<Self> {
         let (local, offset) = split_offset(text).unwrap_or((text, 0));
-        let midnight = if text.len() == "2026-01-31".len() { "T00:00:00" } else { "" };
+        let midnight = if text.len() == "2026-01-31".len() {
+            "T00:00:00"
+        } else {
+            ""
+        };
         match humantime::parse_rfc3339_weak(&format!("{local}{midnight}")) {
             Ok(time) => Ok(Self::from_millis(Self::from(time).millis() - offset)),
             Err(_) => Err(Error::refused(format!(
@@ -73,8 +80,17 @@ impl FromStr for Timestamp {
 fn split_offset(text: &str) -> Option<(&str, i64)> {
     let (local, zone) = text.split_at_checked(text.len().checked_sub(6)?)?;
     let (hours, minutes) = zone.strip_prefix(['+', '-'])?.split_once(':')?;
-    let minutes = i64::from(hours.parse::<u8>().ok()?) * 60 + i64::from(minutes.parse::<u8>().ok()?);
-    Some((local, minutes * if zone.starts_with('-') { -60_000 } else { 60_000 }))
+    let minutes =
+        i64::from(hours.parse::<u8>().ok()?) * 60 + i64::from(minutes.parse::<u8>().ok()?);
+    Some((
+        local,
+        minutes
+            * if zone.starts_with('-') {
+                -60_000
+            } else {
+                60_000
+            },
+    ))
 }
 
 impl TryFrom<String> for Timestamp {

@@ -11,7 +11,11 @@ use super::response::{Answer, Content, Outlet, Pieces, Response};
 use crate::access::{Caller, Digest, Url};
 use crate::mcp::{self, Envelope, Headers, Incoming, Reply, Subscription, Verdict};
 
-const KNOWN_ORIGINS: [&str; 3] = ["https://claude.ai", "https://claude.com", "https://chatgpt.com"];
+const KNOWN_ORIGINS: [&str; 3] = [
+    "https://claude.ai",
+    "https://claude.com",
+    "https://chatgpt.com",
+];
 const EVENT_STREAM: &str = "text/event-stream";
 const JSON: &str = "application/json";
 const EVENT: [&str; 2] = ["event: message\ndata: ", "\n\n"];
@@ -22,16 +26,26 @@ pub fn is_meant(head: &Head) -> bool {
 
 /// The token comes first: clients look for the challenge with any method.
 pub fn admit(app: &App, head: &Head) -> Result<(Digest, Caller), Response> {
-    let credentials = head.get(Header::Authorization).and_then(|value| value.split_once(' '));
+    let credentials = head
+        .get(Header::Authorization)
+        .and_then(|value| value.split_once(' '));
     let token = credentials
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .map(|(_, token)| Digest::of(token.trim()));
     let Some(admitted) = token.and_then(|token| Some((token, app.access.caller(token)?))) else {
         let error = token.map(|_| "invalid_token");
-        return Err(Response::error(401, "unauthorized").with("WWW-Authenticate", &challenge(app, error)));
+        return Err(
+            Response::error(401, "unauthorized").with("WWW-Authenticate", &challenge(app, error))
+        );
     };
-    if head.get(Header::Origin).is_some_and(|origin| !allows_origin(app, origin)) {
-        return Err(Response::error(403, "this origin is not allowed; see LS_DESIGN_ALLOWED_ORIGINS"));
+    if head
+        .get(Header::Origin)
+        .is_some_and(|origin| !allows_origin(app, origin))
+    {
+        return Err(Response::error(
+            403,
+            "this origin is not allowed; see LS_DESIGN_ALLOWED_ORIGINS",
+        ));
     }
     if head.method() != "POST" {
         return Err(Response::error(405, "method not allowed").with("Allow", "POST"));
@@ -40,20 +54,30 @@ pub fn admit(app: &App, head: &Head) -> Result<(Digest, Caller), Response> {
 }
 
 fn challenge(app: &App, error: Option<&str>) -> String {
-    let error = error.map(|error| format!("error=\"{error}\", ")).unwrap_or_default();
-    app.access.oauth.as_ref().map_or("Bearer".into(), |oauth| format!("Bearer {error}{}", oauth.challenge()))
+    let error = error
+        .map(|error| format!("error=\"{error}\", "))
+        .unwrap_or_default();
+    app.access.oauth.as_ref().map_or("Bearer".into(), |oauth| {
+        format!("Bearer {error}{}", oauth.challenge())
+    })
 }
 
 fn allows_origin(app: &App, origin: &str) -> bool {
     let more = app.site.more_origins.iter().map(String::as_str);
-    KNOWN_ORIGINS.into_iter().chain(more).any(|allowed| allowed.eq_ignore_ascii_case(origin))
-        || Url::parse(origin).is_some_and(|url| url.is_loopback() || url == app.site.public_url.origin())
+    KNOWN_ORIGINS
+        .into_iter()
+        .chain(more)
+        .any(|allowed| allowed.eq_ignore_ascii_case(origin))
+        || Url::parse(origin)
+            .is_some_and(|url| url.is_loopback() || url == app.site.public_url.origin())
 }
 
 pub fn answer(app: Arc<App>, head: Arc<Head>, body: Vec<u8>) -> Answer {
     let incoming = Incoming::parse(&body);
     if incoming.may_wait() {
-        return Answer::Later(Box::new(move || serve(&app, &head, &Incoming::parse(&body))));
+        return Answer::Later(Box::new(move || {
+            serve(&app, &head, &Incoming::parse(&body))
+        }));
     }
     serve(&app, &head, &incoming)
 }
@@ -64,9 +88,20 @@ fn serve(app: &Arc<App>, head: &Head, incoming: &Incoming) -> Answer {
         Ok(admitted) => admitted,
         Err(refusal) => return refusal.into(),
     };
-    let (version, method, name) =
-        (head.get(Header::McpVersion), head.get(Header::McpMethod), head.get(Header::McpName));
-    match app.mcp.handle(incoming, &caller, Envelope::Http(Headers { version, method, name })) {
+    let (version, method, name) = (
+        head.get(Header::McpVersion),
+        head.get(Header::McpMethod),
+        head.get(Header::McpName),
+    );
+    match app.mcp.handle(
+        incoming,
+        &caller,
+        Envelope::Http(Headers {
+            version,
+            method,
+            name,
+        }),
+    ) {
         Reply::Silence => Response::empty(202).into(),
         Reply::Message(message) => frame(app, head, message).into(),
         Reply::Listen(subscription) => match Stream::open(app, token) {
@@ -81,7 +116,10 @@ fn serve(app: &Arc<App>, head: &Head, incoming: &Incoming) -> Answer {
 
 fn frame(app: &App, head: &Head, message: mcp::Response) -> Response {
     let accepts = |wanted: &str| {
-        let mut named = head.get(Header::Accept).unwrap_or_default().split([',', ';']);
+        let mut named = head
+            .get(Header::Accept)
+            .unwrap_or_default()
+            .split([',', ';']);
         named.any(|name| name.trim().eq_ignore_ascii_case(wanted))
     };
     let as_json = |status, message| Response::new(status, JSON, Framed(["", ""], message));
@@ -91,9 +129,10 @@ fn frame(app: &App, head: &Head, message: mcp::Response) -> Response {
         }
         Verdict::Answered => as_json(200, message),
         Verdict::BadRequest => as_json(400, message),
-        Verdict::NeedsWriteScope => {
-            as_json(403, message).with("WWW-Authenticate", &challenge(app, Some("insufficient_scope")))
-        }
+        Verdict::NeedsWriteScope => as_json(403, message).with(
+            "WWW-Authenticate",
+            &challenge(app, Some("insufficient_scope")),
+        ),
         Verdict::NoSuchMethod => as_json(404, message),
         Verdict::Busy => as_json(503, message).with("Retry-After", "10"),
     }
@@ -120,7 +159,11 @@ struct Stream {
 impl Stream {
     fn open(app: &Arc<App>, token: Digest) -> Option<Self> {
         let before = app.streams.0.fetch_add(1, Ordering::Relaxed);
-        Some(Self { app: app.clone(), token }).filter(|_| before < mcp::MAX_STREAMS)
+        Some(Self {
+            app: app.clone(),
+            token,
+        })
+        .filter(|_| before < mcp::MAX_STREAMS)
     }
 
     fn feed(self, mut subscription: Subscription, outlet: &mut dyn Outlet) -> io::Result<()> {
@@ -128,7 +171,10 @@ impl Stream {
         outlet.send(&event(subscription.first_message()))?;
         let mut kept_alive = Instant::now();
         while outlet.pause(mcp::TICK)? && self.app.access.caller(self.token).is_some() {
-            subscription.news(&self.app.mcp).into_iter().try_for_each(|message| outlet.send(&event(message)))?;
+            subscription
+                .news(&self.app.mcp)
+                .into_iter()
+                .try_for_each(|message| outlet.send(&event(message)))?;
             if kept_alive.elapsed() >= mcp::KEEP_ALIVE {
                 outlet.send(": keep-alive\n\n")?;
                 kept_alive = Instant::now();

@@ -16,8 +16,16 @@ pub enum Header {
 }
 
 /// In the order of `Header`. No other header gets past the gate.
-const NAMES: [&str; 8] =
-    ["authorization", "accept", "origin", "cookie", "sec-fetch-site", "mcp-protocol-version", "mcp-method", "mcp-name"];
+const NAMES: [&str; 8] = [
+    "authorization",
+    "accept",
+    "origin",
+    "cookie",
+    "sec-fetch-site",
+    "mcp-protocol-version",
+    "mcp-method",
+    "mcp-name",
+];
 
 /// Bytes that are not UTF-8 become U+FFFD, which matches nothing.
 pub struct Head {
@@ -28,7 +36,11 @@ pub struct Head {
 }
 
 impl Head {
-    pub fn new<'a>(method: &str, target: &str, headers: impl Iterator<Item = (&'a str, &'a [u8])> + Clone) -> Self {
+    pub fn new<'a>(
+        method: &str,
+        target: &str,
+        headers: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
+    ) -> Self {
         let mut text = String::with_capacity(256);
         let mut push = |bytes: &[u8]| {
             let start = text.len();
@@ -37,7 +49,9 @@ impl Head {
         };
         let (method, target) = (push(method.as_bytes()), push(target.as_bytes()));
         let values = NAMES.map(|wanted| {
-            let mut found = headers.clone().filter(|(name, _)| name.eq_ignore_ascii_case(wanted));
+            let mut found = headers
+                .clone()
+                .filter(|(name, _)| name.eq_ignore_ascii_case(wanted));
             let first = push(found.next()?.1);
             // Doubled headers are one list, as HTTP says. So two tokens or two origins are none.
             Some(found.fold(first, |all, (_, value)| {
@@ -45,7 +59,12 @@ impl Head {
                 all.start..push(value).end
             }))
         });
-        Self { text, method, target, values }
+        Self {
+            text,
+            method,
+            target,
+            values,
+        }
     }
 
     /// For the gate's own requests.
@@ -63,7 +82,9 @@ impl Head {
     }
 
     pub fn path(&self) -> &str {
-        self.target().split_once('?').map_or(self.target(), |(path, _)| path)
+        self.target()
+            .split_once('?')
+            .map_or(self.target(), |(path, _)| path)
     }
 
     pub fn query(&self) -> &str {
@@ -71,6 +92,8 @@ impl Head {
     }
 
     pub fn get(&self, header: Header) -> Option<&str> {
-        self.values[header as usize].clone().map(|range| &self.text[range])
+        self.values[header as usize]
+            .clone()
+            .map(|range| &self.text[range])
     }
 }

@@ -14,7 +14,13 @@ use crate::web;
 pub fn answer(app: Arc<App>, head: Arc<Head>, body: Vec<u8>) -> Answer {
     // Some of these wait for the disk.
     Answer::Later(Box::new(move || {
-        app.access.oauth.as_ref().map_or_else(Response::not_found, |oauth| respond(&app, oauth, &head, &body)).into()
+        app.access
+            .oauth
+            .as_ref()
+            .map_or_else(Response::not_found, |oauth| {
+                respond(&app, oauth, &head, &body)
+            })
+            .into()
     }))
 }
 
@@ -25,12 +31,17 @@ fn respond(app: &App, oauth: &OAuth, head: &Head, body: &[u8]) -> Response {
         }
         ("GET" | "HEAD", route::SERVER_METADATA) => Response::json(200, &oauth.server_metadata()),
         ("POST", route::REGISTER) => outcome(201, oauth.register(body)),
-        ("GET", route::AUTHORIZE) => consent(app, oauth, &Form::parse(head.query().as_bytes()), false),
-        ("POST", route::AUTHORIZE) => {
-            app.check_own_form(head).map_or_else(|refusal| refusal, |()| consent(app, oauth, &Form::parse(body), true))
+        ("GET", route::AUTHORIZE) => {
+            consent(app, oauth, &Form::parse(head.query().as_bytes()), false)
         }
+        ("POST", route::AUTHORIZE) => app.check_own_form(head).map_or_else(
+            |refusal| refusal,
+            |()| consent(app, oauth, &Form::parse(body), true),
+        ),
         ("POST", route::TOKEN) => outcome(200, oauth.exchange(&Form::parse(body))),
-        ("POST", route::REVOKE) => outcome(200, oauth.revoke(&Form::parse(body)).map(|()| json!({}))),
+        ("POST", route::REVOKE) => {
+            outcome(200, oauth.revoke(&Form::parse(body)).map(|()| json!({})))
+        }
         _ => Response::not_found(),
     }
 }
@@ -39,8 +50,15 @@ fn outcome(status: u16, outcome: Result<Value, Refusal>) -> Response {
     match outcome {
         Ok(value) => Response::json(status, &value),
         Err(refusal @ Refusal { error, description }) => {
-            let status = if refusal == Refusal::UNAVAILABLE { 503 } else { 400 };
-            Response::json(status, &json!({ "error": error, "error_description": description }))
+            let status = if refusal == Refusal::UNAVAILABLE {
+                503
+            } else {
+                400
+            };
+            Response::json(
+                status,
+                &json!({ "error": error, "error_description": description }),
+            )
         }
     }
 }
@@ -48,7 +66,9 @@ fn outcome(status: u16, outcome: Result<Value, Refusal>) -> Response {
 fn consent(app: &App, oauth: &OAuth, form: &Form, is_submitted: bool) -> Response {
     let request = match oauth.authorization(form) {
         Ok(request) => request,
-        Err(Rejection::Show(why)) => return app.page(400, web::message("This request cannot be approved", why)),
+        Err(Rejection::Show(why)) => {
+            return app.page(400, web::message("This request cannot be approved", why));
+        }
         Err(Rejection::RedirectTo(url)) => return Response::redirect(303, &url),
     };
     if !is_submitted {
@@ -57,8 +77,10 @@ fn consent(app: &App, oauth: &OAuth, form: &Form, is_submitted: bool) -> Respons
     if form.get("deny").is_some() {
         return Response::redirect(303, &oauth.deny(&request));
     }
-    let (token, read_only) =
-        (Digest::of(form.get("token").unwrap_or_default().trim()), form.get("read_only").is_some());
+    let (token, read_only) = (
+        Digest::of(form.get("token").unwrap_or_default().trim()),
+        form.get("read_only").is_some(),
+    );
     match oauth.approve(&request, token, read_only) {
         Some(url) => Response::redirect(303, &url),
         None => app.page(401, web::consent(&request, Some(read_only))),

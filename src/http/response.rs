@@ -19,7 +19,11 @@ pub enum Answer {
 impl Answer {
     /// How many bytes wait to be sent.
     pub fn len(&self) -> usize {
-        if let Self::Now(response) = self { response.len() } else { 0 }
+        if let Self::Now(response) = self {
+            response.len()
+        } else {
+            0
+        }
     }
 }
 
@@ -54,13 +58,26 @@ pub struct Response {
 impl Response {
     pub fn empty(status: u16) -> Self {
         let mut head = String::with_capacity(256);
-        let _ = write!(head, "HTTP/1.1 {status} {}\r\nCache-Control: no-store\r\n", reason(status));
-        Self { status, head, body: Box::new("") }
+        let _ = write!(
+            head,
+            "HTTP/1.1 {status} {}\r\nCache-Control: no-store\r\n",
+            reason(status)
+        );
+        Self {
+            status,
+            head,
+            body: Box::new(""),
+        }
     }
 
     pub fn new(status: u16, content_type: &str, body: impl Content + 'static) -> Self {
-        let response = Self { body: Box::new(body), ..Self::empty(status) };
-        response.with("Content-Type", content_type).with("X-Content-Type-Options", "nosniff")
+        let response = Self {
+            body: Box::new(body),
+            ..Self::empty(status)
+        };
+        response
+            .with("Content-Type", content_type)
+            .with("X-Content-Type-Options", "nosniff")
     }
 
     pub fn json(status: u16, value: &Value) -> Self {
@@ -82,7 +99,8 @@ impl Response {
     /// Whatever the value holds, it cannot end its line.
     pub fn with(mut self, name: &'static str, value: &str) -> Self {
         self.head.extend([name, ": "]);
-        self.head.extend(value.split(|c: char| c.is_ascii_control()));
+        self.head
+            .extend(value.split(|c: char| c.is_ascii_control()));
         self.head.push_str("\r\n");
         self
     }

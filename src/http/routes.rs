@@ -35,7 +35,11 @@ pub struct Site {
 
 impl Routes for App {
     fn admit(&self, head: &Head) -> Result<usize, Response> {
-        if endpoint::is_meant(head) { endpoint::admit(self, head).map(|_| REQUEST_BYTES) } else { Ok(SMALL_BYTES) }
+        if endpoint::is_meant(head) {
+            endpoint::admit(self, head).map(|_| REQUEST_BYTES)
+        } else {
+            Ok(SMALL_BYTES)
+        }
     }
 
     fn answer(self: Arc<Self>, head: Arc<Head>, body: Vec<u8>) -> Answer {
@@ -46,7 +50,10 @@ impl Routes for App {
         match (head.method(), section) {
             (_, "oauth" | ".well-known") => oauth::answer(self, head, body),
             (_, "ui") => view::answer(&self, &head, &body).into(),
-            ("GET" | "HEAD", _) => self.public(head.path()).unwrap_or_else(Response::not_found).into(),
+            ("GET" | "HEAD", _) => self
+                .public(head.path())
+                .unwrap_or_else(Response::not_found)
+                .into(),
             _ => Response::not_found().into(),
         }
     }
@@ -57,21 +64,33 @@ impl App {
 
     pub fn new(site: Site, library: Arc<Library>, access: Access) -> Self {
         let mcp = mcp::Server::new(library.clone(), site.options.clone());
-        Self { site, library, mcp, access, streams: Streams::default() }
+        Self {
+            site,
+            library,
+            mcp,
+            access,
+            streams: Streams::default(),
+        }
     }
 
     fn public(&self, path: &str) -> Option<Response> {
         match path {
             Self::HEALTH => return Some(self.health()),
-            "/" => return Some(Response::redirect(302, &format!("{}/docs/", self.site.public_url.path))),
+            "/" => {
+                return Some(Response::redirect(
+                    302,
+                    &format!("{}/docs/", self.site.public_url.path),
+                ));
+            }
             _ => {}
         }
-        let name = path.strip_prefix("/docs/").or((path == "/docs").then_some(""))?;
+        let name = path
+            .strip_prefix("/docs/")
+            .or((path == "/docs").then_some(""))?;
         match web::asset(name) {
             Some((content_type, text)) => Some(Response::new(200, content_type, text)),
-            None => {
-                web::manual(&self.site.public_url, name, self.site.sessions.is_some()).map(|page| self.page(200, page))
-            }
+            None => web::manual(&self.site.public_url, name, self.site.sessions.is_some())
+                .map(|page| self.page(200, page)),
         }
     }
 
@@ -81,29 +100,43 @@ impl App {
             Health::InDoubt => (503, "in_doubt"),
             Health::Unreadable => (503, "unreadable"),
         };
-        let (entries, writes) = (self.library.catalog().entries().len(), self.site.options.writes_enabled);
-        Response::json(code, &json!({ "status": status, "entries": entries, "writesEnabled": writes }))
+        let (entries, writes) = (
+            self.library.catalog().entries().len(),
+            self.site.options.writes_enabled,
+        );
+        Response::json(
+            code,
+            &json!({ "status": status, "entries": entries, "writesEnabled": writes }),
+        )
     }
 
     pub(super) fn page(&self, status: u16, page: Page) -> Response {
         let policy = page.policy();
-        Response::new(status, "text/html; charset=utf-8", page.render(&self.site.public_url.path))
-            .with("Content-Security-Policy", &policy)
-            .with("X-Frame-Options", "DENY")
-            // With `no-referrer`, our own forms would send `Origin: null`.
-            .with("Referrer-Policy", "same-origin")
+        Response::new(
+            status,
+            "text/html; charset=utf-8",
+            page.render(&self.site.public_url.path),
+        )
+        .with("Content-Security-Policy", &policy)
+        .with("X-Frame-Options", "DENY")
+        // With `no-referrer`, our own forms would send `Origin: null`.
+        .with("Referrer-Policy", "same-origin")
     }
 
     /// Refuses a form that a browser sent from another site. Programs send neither header.
     pub(super) fn check_own_form(&self, head: &Head) -> Result<(), Response> {
         let is_own = match (head.get(Header::FetchSite), head.get(Header::Origin)) {
             (Some("same-origin"), _) => true,
-            (None | Some("none"), origin) => {
-                origin.is_none_or(|origin| Url::parse(origin) == Some(self.site.public_url.origin()))
-            }
+            (None | Some("none"), origin) => origin
+                .is_none_or(|origin| Url::parse(origin) == Some(self.site.public_url.origin())),
             _ => false,
         };
-        let refusal = || self.page(403, web::message("Refused", "This form was sent from another site."));
+        let refusal = || {
+            self.page(
+                403,
+                web::message("Refused", "This form was sent from another site."),
+            )
+        };
         if is_own { Ok(()) } else { Err(refusal()) }
     }
 }

@@ -20,21 +20,39 @@ impl Library {
         failed_merge: Option<Error>,
     ) -> Error {
         let advice = match (expected, failed_merge) {
-            (None, _) => format!("{target} already exists. Read it, and pass its revision as expectedRevision."),
+            (None, _) => format!(
+                "{target} already exists. Read it, and pass its revision as expectedRevision."
+            ),
             (_, failed_merge) => format!(
                 "{target} has changed since the revision you named.{} \
                  Read it again, apply your change to the current text, and retry with the current revision.",
-                failed_merge.map(|cause| format!(" It could not be merged: {cause}")).unwrap_or_default()
+                failed_merge
+                    .map(|cause| format!(" It could not be merged: {cause}"))
+                    .unwrap_or_default()
             ),
         };
         let file = target.file.as_ref().map(RelPath::as_str);
-        let mut lines = self.latest(&target.id, |line| line.metadata.is_none() && line.file.as_deref() == file);
+        let mut lines = self.latest(&target.id, |line| {
+            line.metadata.is_none() && line.file.as_deref() == file
+        });
         let base = expected.map(|revision| revision.to_string());
-        lines.truncate(lines.iter().position(|line| line.from_revision == base).map_or(CHANGES_SHOWN, |at| at + 1));
+        lines.truncate(
+            lines
+                .iter()
+                .position(|line| line.from_revision == base)
+                .map_or(CHANGES_SHOWN, |at| at + 1),
+        );
 
-        let mut text = format!("{OPENING} {}\nNothing was written. {advice}{}", current.revision, credits(&lines));
+        let mut text = format!(
+            "{OPENING} {}\nNothing was written. {advice}{}",
+            current.revision,
+            credits(&lines)
+        );
         if let Some(base) = expected.and_then(|revision| self.earlier(target, revision).ok()) {
-            text += &format!("\n\n{}", Diff::between(target, &base, current, DIFF_BYTES).text);
+            text += &format!(
+                "\n\n{}",
+                Diff::between(target, &base, current, DIFF_BYTES).text
+            );
         }
         Error::Refused(text)
     }
@@ -51,7 +69,10 @@ impl Library {
 
     /// The conflict is reported even if the log cannot be read.
     fn latest(&self, id: &EntryId, wanted: impl Fn(&AuditLine) -> bool) -> Vec<AuditLine> {
-        self.store.changes(Some(id), None, CHANGES_SHOWN, wanted).map(|recent| recent.items).unwrap_or_default()
+        self.store
+            .changes(Some(id), None, CHANGES_SHOWN, wanted)
+            .map(|recent| recent.items)
+            .unwrap_or_default()
     }
 }
 
@@ -59,8 +80,16 @@ fn credits(lines: &[AuditLine]) -> String {
     let credit = |line: &AuditLine| {
         let actor = line.actor.as_deref().unwrap_or("an unnamed writer");
         let summary = line.change_summary.as_deref().unwrap_or_default();
-        let fields = line.metadata.as_ref().map(|fields| format!(" {fields}")).unwrap_or_default();
-        format!("\nChanged by {actor} at {}: {}{fields}", line.at, serde_json::Value::from(summary))
+        let fields = line
+            .metadata
+            .as_ref()
+            .map(|fields| format!(" {fields}"))
+            .unwrap_or_default();
+        format!(
+            "\nChanged by {actor} at {}: {}{fields}",
+            line.at,
+            serde_json::Value::from(summary)
+        )
     };
     lines.iter().map(credit).collect()
 }

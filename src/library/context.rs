@@ -48,11 +48,17 @@ impl Library {
     pub fn context(&self, selection: &Selection) -> Arc<Context> {
         let catalog = self.catalog();
         let key = (catalog.version(), selection.clone());
-        if let Some(memo) = locked(&self.last_context).as_ref().filter(|memo| memo.key == key) {
+        if let Some(memo) = locked(&self.last_context)
+            .as_ref()
+            .filter(|memo| memo.key == key)
+        {
             return memo.context.clone();
         }
         let context = Arc::new(Context::new(&catalog, selection));
-        *locked(&self.last_context) = Some(Memo { key, context: context.clone() });
+        *locked(&self.last_context) = Some(Memo {
+            key,
+            context: context.clone(),
+        });
         context
     }
 }
@@ -64,7 +70,8 @@ impl Context {
         };
         let all = || catalog.entries().iter().filter(visible);
         let documents = all().filter(|entry| entry.meta.core && !entry.meta.is_skill());
-        let chosen = documents.chain(all().filter(|entry| entry.meta.is_skill() && *skills != SkillDetail::Omitted));
+        let chosen = documents
+            .chain(all().filter(|entry| entry.meta.is_skill() && *skills != SkillDetail::Omitted));
 
         let (mut text, mut entries, mut broken) = (String::new(), Vec::new(), Vec::new());
         for Entry { meta, body } in chosen.map(|entry| &**entry) {
@@ -72,16 +79,28 @@ impl Context {
                 broken.push(meta.id.clone());
                 continue;
             };
-            text.extend([if entries.is_empty() { "" } else { SEPARATOR }, "# ", &meta.title, "\n\n"]);
+            text.extend([
+                if entries.is_empty() { "" } else { SEPARATOR },
+                "# ",
+                &meta.title,
+                "\n\n",
+            ]);
             if meta.is_skill() && *skills == SkillDetail::Index {
                 let (id, description) = (&meta.id, &meta.description);
-                text += &format!("Skill `{id}`: {description}\n\nLoad it with design_read_entry {{\"id\": \"{id}\"}}.");
+                text += &format!(
+                    "Skill `{id}`: {description}\n\nLoad it with design_read_entry {{\"id\": \"{id}\"}}."
+                );
             } else {
                 text += &body.text;
             }
             entries.push(meta.id.clone());
         }
-        Self { revision: Revision::of(text.as_bytes()), text, entries, broken }
+        Self {
+            revision: Revision::of(text.as_bytes()),
+            text,
+            entries,
+            broken,
+        }
     }
 
     /// Pages join to exactly the whole text. The cursor carries the page size and the revision.
@@ -90,14 +109,29 @@ impl Context {
         // Four bytes hold any character, so every page moves on.
         let size = max_bytes.unwrap_or(size).max(4);
         let end = self.text.floor_char_boundary(start.saturating_add(size));
-        let next_cursor = (end < self.text.len()).then(|| format!("{end}-{size}-{}", self.revision.short()));
-        Ok(ContextPage { range: start..end, next_cursor })
+        let next_cursor =
+            (end < self.text.len()).then(|| format!("{end}-{size}-{}", self.revision.short()));
+        Ok(ContextPage {
+            range: start..end,
+            next_cursor,
+        })
     }
 
     fn resume(&self, cursor: &str) -> Result<(usize, usize)> {
-        let invalid = || Error::refused(format!("{} is not a cursor of this tool. Start without one.", quoted(cursor)));
-        let [start, size, revision] = cursor.splitn(3, '-').collect::<Vec<_>>()[..] else { return Err(invalid()) };
-        let (start, size) = start.parse().ok().zip(size.parse().ok()).ok_or_else(invalid)?;
+        let invalid = || {
+            Error::refused(format!(
+                "{} is not a cursor of this tool. Start without one.",
+                quoted(cursor)
+            ))
+        };
+        let [start, size, revision] = cursor.splitn(3, '-').collect::<Vec<_>>()[..] else {
+            return Err(invalid());
+        };
+        let (start, size) = start
+            .parse()
+            .ok()
+            .zip(size.parse().ok())
+            .ok_or_else(invalid)?;
         if revision != self.revision.short() {
             return Err(Error::refused(format!(
                 "The context changed between pages, or the other arguments did: its revision is now {}. \
@@ -105,6 +139,10 @@ impl Context {
                 self.revision
             )));
         }
-        if self.text.is_char_boundary(start) { Ok((start, size)) } else { Err(invalid()) }
+        if self.text.is_char_boundary(start) {
+            Ok((start, size))
+        } else {
+            Err(invalid())
+        }
     }
 }

@@ -33,10 +33,16 @@ pub enum Imported {
 
 impl Library {
     /// One outcome for each item, in order. Their ids must differ. On `Err`, none was written.
-    pub fn import(&self, batch: &[Incoming], options: ImportOptions) -> Result<Vec<Result<Imported>>> {
+    pub fn import(
+        &self,
+        batch: &[Incoming],
+        options: ImportOptions,
+    ) -> Result<Vec<Result<Imported>>> {
         let writer = self.store.writer()?;
         let mut change = writer.change();
-        let outcomes = batch.iter().map(|item| change.all_or_none(|change| self.take(&writer, change, item, options)));
+        let outcomes = batch
+            .iter()
+            .map(|item| change.all_or_none(|change| self.take(&writer, change, item, options)));
         let outcomes = outcomes.collect();
         if !options.dry_run {
             change.commit()?;
@@ -44,33 +50,68 @@ impl Library {
         Ok(outcomes)
     }
 
-    fn take(&self, writer: &Writer, change: &mut Change, item: &Incoming, options: ImportOptions) -> Result<Imported> {
-        let reason = |action| Reason { action, actor: actor::CLI, summary: "Imported from the shell" };
+    fn take(
+        &self,
+        writer: &Writer,
+        change: &mut Change,
+        item: &Incoming,
+        options: ImportOptions,
+    ) -> Result<Imported> {
+        let reason = |action| Reason {
+            action,
+            actor: actor::CLI,
+            summary: "Imported from the shell",
+        };
         let stored = writer.entry(&item.meta.id)?;
         let meta = stored.as_ref().map_or(&item.meta, |entry| &entry.meta);
         if (meta.kind, meta.is_json()) != (item.meta.kind, item.meta.is_json()) {
-            return Err(Error::refused(format!("The id {} is in use by another kind of entry. Rename it.", meta.id)));
+            return Err(Error::refused(format!(
+                "The id {} is in use by another kind of entry. Rename it.",
+                meta.id
+            )));
         }
         if item.meta.project.is_some() && item.meta.project != meta.project {
-            let owner = meta.project.as_ref().map_or("a shared entry".into(), |name| format!("the project {name}"));
-            return Err(Error::refused(format!("The id {} is in use by {owner}. Rename it.", meta.id)));
+            let owner = meta
+                .project
+                .as_ref()
+                .map_or("a shared entry".into(), |name| {
+                    format!("the project {name}")
+                });
+            return Err(Error::refused(format!(
+                "The id {} is in use by {owner}. Rename it.",
+                meta.id
+            )));
         }
         meta.check_content(&item.text)?;
         self.check_folder(meta, item)?;
 
         let mut differs = false;
         match stored.as_deref().map(Entry::body).transpose()? {
-            None => drop(change.create(meta.clone(), &item.text, reason(Action::creating(meta)))?),
+            None => {
+                drop(change.create(meta.clone(), &item.text, reason(Action::creating(meta)))?)
+            }
             Some(body) if body.text == item.text => {}
             Some(body) => {
-                change.put(meta, None, Some(body.text.as_bytes()), item.text.as_bytes(), reason(Action::Update))?;
+                change.put(
+                    meta,
+                    None,
+                    Some(body.text.as_bytes()),
+                    item.text.as_bytes(),
+                    reason(Action::Update),
+                )?;
                 differs = true;
             }
         }
         for file in &item.files {
             let old = writer.skill_file(meta, &file.path)?;
             if old.as_ref() != Some(&file.bytes) {
-                change.put(meta, Some(&file.path), old.as_deref(), &file.bytes, reason(Action::WriteSkillFile))?;
+                change.put(
+                    meta,
+                    Some(&file.path),
+                    old.as_deref(),
+                    &file.bytes,
+                    reason(Action::WriteSkillFile),
+                )?;
                 if file.executable {
                     change.make_executable();
                 }
@@ -91,9 +132,19 @@ impl Library {
     /// Files that the import does not bring stay, and count towards the limit.
     fn check_folder(&self, meta: &Metadata, item: &Incoming) -> Result<()> {
         let stored = self.files(meta)?;
-        let brought = |path: &RelPath| path.is_skill_file() || item.files.iter().any(|file| file.path == *path);
-        let staying = stored.iter().filter(|(path, _)| !brought(path)).map(|(_, stat)| stat.len);
-        let sizes: Vec<u64> = staying.chain(item.files.iter().map(|file| file.bytes.len() as u64)).collect();
-        limits::skill_folder(sizes.len() + 1, sizes.iter().sum::<u64>() + item.text.len() as u64)
+        let brought = |path: &RelPath| {
+            path.is_skill_file() || item.files.iter().any(|file| file.path == *path)
+        };
+        let staying = stored
+            .iter()
+            .filter(|(path, _)| !brought(path))
+            .map(|(_, stat)| stat.len);
+        let sizes: Vec<u64> = staying
+            .chain(item.files.iter().map(|file| file.bytes.len() as u64))
+            .collect();
+        limits::skill_folder(
+            sizes.len() + 1,
+            sizes.iter().sum::<u64>() + item.text.len() as u64,
+        )
     }
 }

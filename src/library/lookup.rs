@@ -32,7 +32,10 @@ pub struct Page<T> {
 impl Library {
     pub fn entry(&self, id: &EntryId) -> Result<Arc<Entry>> {
         let catalog = self.catalog();
-        catalog.get(id).cloned().ok_or_else(|| unknown(&catalog, id))
+        catalog
+            .get(id)
+            .cloned()
+            .ok_or_else(|| unknown(&catalog, id))
     }
 
     /// Entries in manifest order. A cursor is an id, so it holds while entries are added or archived.
@@ -44,13 +47,25 @@ impl Library {
     ) -> Result<Page<Arc<Entry>>> {
         let catalog = self.catalog();
         let start = cursor.map_or(Ok(0), |cursor| {
-            cursor.parse().ok().and_then(|id| catalog.position(&id)).ok_or_else(|| {
-                Error::refused(format!("The cursor {} is not from this list. Start again without one.", quoted(cursor)))
-            })
+            cursor
+                .parse()
+                .ok()
+                .and_then(|id| catalog.position(&id))
+                .ok_or_else(|| {
+                    Error::refused(format!(
+                        "The cursor {} is not from this list. Start again without one.",
+                        quoted(cursor)
+                    ))
+                })
         })?;
-        let mut found = catalog.entries()[start..].iter().filter(|entry| wanted(&entry.meta));
+        let mut found = catalog.entries()[start..]
+            .iter()
+            .filter(|entry| wanted(&entry.meta));
         let items = found.by_ref().take(limit).cloned().collect();
-        Ok(Page { items, next: found.next().map(|entry| entry.meta.id.clone()) })
+        Ok(Page {
+            items,
+            next: found.next().map(|entry| entry.meta.id.clone()),
+        })
     }
 }
 
@@ -59,19 +74,36 @@ pub fn unknown(catalog: &Catalog, id: &EntryId) -> Error {
     let wanted = letter_pairs(id);
     let likeness = |other: &EntryId| {
         let pairs = letter_pairs(other);
-        let shared = pairs.iter().filter(|pair| wanted.binary_search(pair).is_ok()).count();
+        let shared = pairs
+            .iter()
+            .filter(|pair| wanted.binary_search(pair).is_ok())
+            .count();
         let inside = other.as_str().contains(id.as_str()) && id.as_str().len() > 2;
         (200 * shared / (pairs.len() + wanted.len())).max(if inside { 50 } else { 0 })
     };
     let ids = catalog.entries().iter().map(|entry| &entry.meta.id);
-    let mut close: Vec<_> = ids.map(|other| (likeness(other), other.as_str())).filter(|found| found.0 >= 35).collect();
+    let mut close: Vec<_> = ids
+        .map(|other| (likeness(other), other.as_str()))
+        .filter(|found| found.0 >= 35)
+        .collect();
     sort::sort_by_key(&mut close, |(likeness, _)| std::cmp::Reverse(*likeness));
     let names: Vec<&str> = close.iter().take(3).map(|(_, name)| *name).collect();
-    let hint = if names.is_empty() { String::new() } else { format!(" Did you mean {}?", names.join(", ")) };
-    Error::NotFound(format!("No entry has the id {id}.{hint} design_list_entries shows all ids."))
+    let hint = if names.is_empty() {
+        String::new()
+    } else {
+        format!(" Did you mean {}?", names.join(", "))
+    };
+    Error::NotFound(format!(
+        "No entry has the id {id}.{hint} design_list_entries shows all ids."
+    ))
 }
 
 fn letter_pairs(id: &EntryId) -> Vec<(u8, u8)> {
-    let padded = || b"-".iter().chain(id.as_str().as_bytes()).chain(b"-").copied();
+    let padded = || {
+        b"-".iter()
+            .chain(id.as_str().as_bytes())
+            .chain(b"-")
+            .copied()
+    };
     sort::distinct(padded().zip(padded().skip(1)))
 }

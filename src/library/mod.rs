@@ -32,7 +32,11 @@ pub struct Library {
 
 impl Library {
     pub fn new(store: Store) -> Self {
-        Self { store, last_context: Mutex::default(), index: RwLock::default() }
+        Self {
+            store,
+            last_context: Mutex::default(),
+            index: RwLock::default(),
+        }
     }
 
     /// Every entry as it is now, archived ones included.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::Library;
 use super::text::diff::Diff;
-use crate::entry::{Body, Entry, EntryId, Error, Metadata, RelPath, Result, Revision, Target, Timestamp};
+use crate::entry::{
+    Body, Entry, EntryId, Error, Metadata, RelPath, Result, Revision, Target, Timestamp,
+};
 use crate::store::disk::Stat;
 use crate::store::{AuditLine, Recent, Snapshot};
 
@@ -25,9 +27,21 @@ impl Library {
             None => entry.body.clone(),
             Some(file) => self.read_file(&entry.meta, file),
         };
-        match revision.filter(|wanted| current.as_ref().map_or(true, |body| body.revision != *wanted)) {
-            None => Ok(Version { body: current?, entry, is_current: true }),
-            Some(revision) => Ok(Version { body: Arc::new(self.earlier(target, revision)?), entry, is_current: false }),
+        match revision.filter(|wanted| {
+            current
+                .as_ref()
+                .map_or(true, |body| body.revision != *wanted)
+        }) {
+            None => Ok(Version {
+                body: current?,
+                entry,
+                is_current: true,
+            }),
+            Some(revision) => Ok(Version {
+                body: Arc::new(self.earlier(target, revision)?),
+                entry,
+                is_current: false,
+            }),
         }
     }
 
@@ -42,7 +56,10 @@ impl Library {
 
     /// A skill's file, text or not.
     pub fn file_bytes(&self, skill: &Metadata, file: &RelPath) -> Result<Vec<u8>> {
-        let bytes = self.store.skill_file(skill, file)?.ok_or_else(|| no_file(skill, file))?;
+        let bytes = self
+            .store
+            .skill_file(skill, file)?
+            .ok_or_else(|| no_file(skill, file))?;
         self.store.notice_edit(skill, file, &bytes);
         Ok(bytes)
     }
@@ -52,7 +69,12 @@ impl Library {
         self.store.history(target, limit)
     }
 
-    pub fn changes(&self, id: Option<&EntryId>, since: Option<Timestamp>, limit: usize) -> Result<Recent<AuditLine>> {
+    pub fn changes(
+        &self,
+        id: Option<&EntryId>,
+        since: Option<Timestamp>,
+        limit: usize,
+    ) -> Result<Recent<AuditLine>> {
         // Either call also puts fresh hand edits on record.
         match id {
             Some(id) => drop(self.entry(id)?),
@@ -62,8 +84,16 @@ impl Library {
     }
 
     /// From one version to another, or to the current one, whose revision comes with the diff.
-    pub fn diff(&self, target: &Target, from: Revision, to: Option<Revision>) -> Result<(Diff, Revision)> {
-        let (old, new) = (self.read(target, Some(from))?.body, self.read(target, to)?.body);
+    pub fn diff(
+        &self,
+        target: &Target,
+        from: Revision,
+        to: Option<Revision>,
+    ) -> Result<(Diff, Revision)> {
+        let (old, new) = (
+            self.read(target, Some(from))?.body,
+            self.read(target, to)?.body,
+        );
         Ok((Diff::between(target, &old, &new, DIFF_BYTES), new.revision))
     }
 
@@ -78,8 +108,16 @@ impl Library {
 
     fn read_file(&self, skill: &Metadata, file: &RelPath) -> Result<Arc<Body>> {
         let bytes = self.file_bytes(skill, file)?;
-        let modified = self.file_stat(skill, file).map(|stat| stat.modified).unwrap_or_default();
-        text_body(&Target::new(skill.id.clone(), Some(file.clone())), bytes, modified).map(Arc::new)
+        let modified = self
+            .file_stat(skill, file)
+            .map(|stat| stat.modified)
+            .unwrap_or_default();
+        text_body(
+            &Target::new(skill.id.clone(), Some(file.clone())),
+            bytes,
+            modified,
+        )
+        .map(Arc::new)
     }
 }
 
@@ -89,13 +127,23 @@ pub fn text_body(target: &Target, bytes: Vec<u8>, updated_at: Timestamp) -> Resu
             "{target} is not UTF-8 text. Read it as the resource skill://{target}; change it with `design-mcp import`."
         ))
     })?;
-    Ok(Body { revision: Revision::of(text.as_bytes()), text, updated_at })
+    Ok(Body {
+        revision: Revision::of(text.as_bytes()),
+        text,
+        updated_at,
+    })
 }
 
 pub fn no_file(meta: &Metadata, file: &RelPath) -> Error {
     Error::NotFound(if meta.is_skill() {
-        format!("The skill {} has no file {file}. Reading the skill lists its files.", meta.id)
+        format!(
+            "The skill {} has no file {file}. Reading the skill lists its files.",
+            meta.id
+        )
     } else {
-        format!("{} is a document, and only skills have files. Leave out `file`.", meta.id)
+        format!(
+            "{} is a document, and only skills have files. Leave out `file`.",
+            meta.id
+        )
     })
 }

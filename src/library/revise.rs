@@ -33,7 +33,13 @@ pub struct Written {
 impl Written {
     pub fn created(text: &str, updated_at: Timestamp) -> Self {
         let (revision, lines) = (Revision::of(text.as_bytes()), diff::count("", text));
-        Self { revision, previous: None, updated_at, merged: false, lines }
+        Self {
+            revision,
+            previous: None,
+            updated_at,
+            merged: false,
+            lines,
+        }
     }
 
     pub fn changed(&self) -> bool {
@@ -43,7 +49,11 @@ impl Written {
 
 impl Library {
     pub fn update(&self, intent: &Intent, content: &str) -> Result<Written> {
-        let action = if intent.target.file.is_some() { Action::WriteSkillFile } else { Action::Update };
+        let action = if intent.target.file.is_some() {
+            Action::WriteSkillFile
+        } else {
+            Action::Update
+        };
         limits::content(content)?;
         self.revise(intent, action, |current, stale_base| match stale_base {
             None => Ok(content.into()),
@@ -67,7 +77,9 @@ impl Library {
         action: Action,
         make: impl FnOnce(&str, Option<&str>) -> Result<String>,
     ) -> Result<Written> {
-        let Intent { target, expected, .. } = intent;
+        let Intent {
+            target, expected, ..
+        } = intent;
         let writer = self.store.writer()?;
         let entry = existing(&writer, &target.id)?;
         let current = self.current(&writer, &entry, target)?;
@@ -76,9 +88,10 @@ impl Library {
         let made = match (stale, intent.merge) {
             (false, _) => Ok(make(&current.text, None)?),
             (true, false) => Err(None),
-            (true, true) => {
-                self.earlier(target, *expected).and_then(|base| make(&current.text, Some(&base.text))).map_err(Some)
-            }
+            (true, true) => self
+                .earlier(target, *expected)
+                .and_then(|base| make(&current.text, Some(&base.text)))
+                .map_err(Some),
         };
         let text = match made {
             Ok(text) => text,
@@ -91,34 +104,67 @@ impl Library {
         let mut updated_at = current.updated_at;
         if text != current.text {
             self.check(&entry.meta, target.file.as_ref(), &text)?;
-            let reason = Reason { action, actor: intent.actor, summary: intent.summary.as_str() };
+            let reason = Reason {
+                action,
+                actor: intent.actor,
+                summary: intent.summary.as_str(),
+            };
             let (mut change, old) = (writer.change(), Some(current.text.as_bytes()));
-            updated_at = change.put(&entry.meta, target.file.as_ref(), old, text.as_bytes(), reason)?;
+            updated_at = change.put(
+                &entry.meta,
+                target.file.as_ref(),
+                old,
+                text.as_bytes(),
+                reason,
+            )?;
             change.commit()?;
         }
         drop(writer);
-        let (revision, lines) = (Revision::of(text.as_bytes()), diff::count(&current.text, &text));
-        Ok(Written { revision, previous: Some(current.revision), updated_at, merged: stale, lines })
+        let (revision, lines) = (
+            Revision::of(text.as_bytes()),
+            diff::count(&current.text, &text),
+        );
+        Ok(Written {
+            revision,
+            previous: Some(current.revision),
+            updated_at,
+            merged: stale,
+            lines,
+        })
     }
 
     fn current(&self, writer: &Writer, entry: &Entry, target: &Target) -> Result<Arc<Body>> {
-        let Some(file) = &target.file else { return entry.body.clone() };
-        let bytes = writer.skill_file(&entry.meta, file)?.ok_or_else(|| no_file(&entry.meta, file))?;
-        let modified = self.file_stat(&entry.meta, file).map(|stat| stat.modified).unwrap_or_default();
+        let Some(file) = &target.file else {
+            return entry.body.clone();
+        };
+        let bytes = writer
+            .skill_file(&entry.meta, file)?
+            .ok_or_else(|| no_file(&entry.meta, file))?;
+        let modified = self
+            .file_stat(&entry.meta, file)
+            .map(|stat| stat.modified)
+            .unwrap_or_default();
         text_body(target, bytes, modified).map(Arc::new)
     }
 
     /// Whether `text` may become the content of this entry, or of a `file` in its folder.
     pub(super) fn check(&self, meta: &Metadata, file: Option<&RelPath>, text: &str) -> Result<()> {
-        let Some(file) = file else { return meta.check_content(text) };
+        let Some(file) = file else {
+            return meta.check_content(text);
+        };
         limits::content(text)?;
         let files = self.files(meta)?;
         let others = || files.iter().filter(|(path, _)| path != file);
-        limits::skill_folder(others().count() + 1, others().map(|(_, stat)| stat.len).sum::<u64>() + text.len() as u64)
+        limits::skill_folder(
+            others().count() + 1,
+            others().map(|(_, stat)| stat.len).sum::<u64>() + text.len() as u64,
+        )
     }
 }
 
 /// The entry as it is on disk at this moment.
 pub fn existing(writer: &Writer, id: &EntryId) -> Result<Arc<Entry>> {
-    writer.entry(id)?.ok_or_else(|| lookup::unknown(&writer.catalog(), id))
+    writer
+        .entry(id)?
+        .ok_or_else(|| lookup::unknown(&writer.catalog(), id))
 }

@@ -24,7 +24,10 @@ impl<'a> Fields<'a> {
 
     /// Of two fields with one name, the last counts, as in JavaScript.
     pub fn raw(&self, name: &str) -> Option<&'a RawValue> {
-        self.0.iter().rfind(|(found, _)| found == name).map(|(_, value)| *value)
+        self.0
+            .iter()
+            .rfind(|(found, _)| found == name)
+            .map(|(_, value)| *value)
     }
 
     /// A field that is there and not null.
@@ -33,16 +36,21 @@ impl<'a> Fields<'a> {
     }
 
     pub fn optional_text(&self, name: &str) -> Result<Option<Cow<'a, str>>, RpcError> {
-        self.get(name).map(|value| text(value).ok_or_else(|| must_be(name, "a string"))).transpose()
+        self.get(name)
+            .map(|value| text(value).ok_or_else(|| must_be(name, "a string")))
+            .transpose()
     }
 
     pub fn text(&self, name: &str) -> Result<Cow<'a, str>, RpcError> {
-        self.optional_text(name)?.ok_or_else(|| must_be(name, "given"))
+        self.optional_text(name)?
+            .ok_or_else(|| must_be(name, "given"))
     }
 
     /// A missing object is an empty one.
     pub fn object(&self, name: &str) -> Result<Self, RpcError> {
-        self.get(name).map_or(Ok(Self::default()), |value| Self::of(value).ok_or_else(|| must_be(name, "an object")))
+        self.get(name).map_or(Ok(Self::default()), |value| {
+            Self::of(value).ok_or_else(|| must_be(name, "an object"))
+        })
     }
 }
 
@@ -52,7 +60,9 @@ fn must_be(name: &str, what: &str) -> RpcError {
 
 /// `None` if the value is not a string of valid Unicode.
 pub fn text(value: &RawValue) -> Option<Cow<'_, str>> {
-    serde_json::from_str::<Text>(value.get()).ok().map(|text| text.0)
+    serde_json::from_str::<Text>(value.get())
+        .ok()
+        .map(|text| text.0)
 }
 
 /// Borrows unless the string has escapes.

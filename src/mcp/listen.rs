@@ -62,18 +62,37 @@ impl Subscription {
                 "The limit for a subscription's id is {MAX_ID_BYTES} bytes."
             )));
         }
-        let filter = request.params.get("notifications").filter(|filter| filter.get().starts_with('{'));
-        let mut wanted: Wanted =
-            filter.and_then(|filter| serde_json::from_str(filter.get()).ok()).ok_or_else(|| {
-                RpcError::invalid_params("`notifications` must be an object of flags and `resourceSubscriptions`.")
+        let filter = request
+            .params
+            .get("notifications")
+            .filter(|filter| filter.get().starts_with('{'));
+        let mut wanted: Wanted = filter
+            .and_then(|filter| serde_json::from_str(filter.get()).ok())
+            .ok_or_else(|| {
+                RpcError::invalid_params(
+                    "`notifications` must be an object of flags and `resourceSubscriptions`.",
+                )
             })?;
         if wanted.resource_subscriptions.len() > MAX_FOLLOWED {
-            return Err(RpcError::invalid_params(format!("The limit is {MAX_FOLLOWED} resources on one stream.")));
+            return Err(RpcError::invalid_params(format!(
+                "The limit is {MAX_FOLLOWED} resources on one stream."
+            )));
         }
         let mut known = HashSet::new();
-        wanted.resource_subscriptions.retain(|uri| Uri::parse(uri).is_some() && known.insert(uri.clone()));
-        let followed: Vec<Uri> = wanted.resource_subscriptions.iter().filter_map(|uri| Uri::parse(uri)).collect();
-        Ok(Self { id: request.id.to_owned(), seen: State::now(server, &wanted, &followed), wanted, followed })
+        wanted
+            .resource_subscriptions
+            .retain(|uri| Uri::parse(uri).is_some() && known.insert(uri.clone()));
+        let followed: Vec<Uri> = wanted
+            .resource_subscriptions
+            .iter()
+            .filter_map(|uri| Uri::parse(uri))
+            .collect();
+        Ok(Self {
+            id: request.id.to_owned(),
+            seen: State::now(server, &wanted, &followed),
+            wanted,
+            followed,
+        })
     }
 
     /// As JSON.
@@ -83,12 +102,17 @@ impl Subscription {
 
     /// The answer when all streams are taken.
     pub fn refuse(self) -> Response {
-        let error = RpcError::internal(format!("The limit is {MAX_STREAMS} open subscriptions. Try again later."));
+        let error = RpcError::internal(format!(
+            "The limit is {MAX_STREAMS} open subscriptions. Try again later."
+        ));
         Response::error(Some(&self.id), error.with_verdict(Verdict::Busy))
     }
 
     pub fn first_message(&self) -> String {
-        self.notification("subscriptions/acknowledged", Some(("notifications", json!(self.wanted))))
+        self.notification(
+            "subscriptions/acknowledged",
+            Some(("notifications", json!(self.wanted))),
+        )
     }
 
     pub fn last_message(&self) -> String {
@@ -97,20 +121,34 @@ impl Subscription {
 
     /// The notifications that are due.
     pub fn news(&mut self, server: &Server) -> Vec<String> {
-        let old = std::mem::replace(&mut self.seen, State::now(server, &self.wanted, &self.followed));
+        let old = std::mem::replace(
+            &mut self.seen,
+            State::now(server, &self.wanted, &self.followed),
+        );
         let (new, mut news) = (&self.seen, Vec::new());
-        for (at, (uri, text)) in self.followed.iter().zip(&self.wanted.resource_subscriptions).enumerate() {
+        for (at, (uri, text)) in self
+            .followed
+            .iter()
+            .zip(&self.wanted.resource_subscriptions)
+            .enumerate()
+        {
             let changed = match uri {
                 Uri::Skill(_, path) if !path.is_skill_file() => old.files[at] != new.files[at],
-                _ => old.catalog.get(uri.id()).map(Arc::as_ptr) != new.catalog.get(uri.id()).map(Arc::as_ptr),
+                _ => {
+                    old.catalog.get(uri.id()).map(Arc::as_ptr)
+                        != new.catalog.get(uri.id()).map(Arc::as_ptr)
+                }
             };
-            news.extend(changed.then(|| self.notification("resources/updated", Some(("uri", json!(text))))));
+            news.extend(
+                changed.then(|| self.notification("resources/updated", Some(("uri", json!(text))))),
+            );
         }
         let list_changed = |listed: fn(&Metadata) -> bool| {
             old.catalog.version() != new.catalog.version()
                 && listing(&old.catalog, listed).ne(listing(&new.catalog, listed))
         };
-        let skills_changed = || old.file_names != new.file_names || is_described_anew(&old.catalog, &new.catalog);
+        let skills_changed =
+            || old.file_names != new.file_names || is_described_anew(&old.catalog, &new.catalog);
         if self.wanted.resources_list_changed && (list_changed(|_| true) || skills_changed()) {
             news.push(self.notification("resources/list_changed", None));
         }
@@ -121,14 +159,24 @@ impl Subscription {
     }
 
     fn notification(&self, name: &str, param: Option<(&str, Value)>) -> String {
-        let param = param.map(|(name, value)| format!(r#","{name}":{}"#, json::to_line(&value))).unwrap_or_default();
-        let params = format!(r#"{{"_meta":{{"{}":{}}}{param}}}"#, meta::SUBSCRIPTION, self.id());
+        let param = param
+            .map(|(name, value)| format!(r#","{name}":{}"#, json::to_line(&value)))
+            .unwrap_or_default();
+        let params = format!(
+            r#"{{"_meta":{{"{}":{}}}{param}}}"#,
+            meta::SUBSCRIPTION,
+            self.id()
+        );
         format!(r#"{{"jsonrpc":"2.0","method":"notifications/{name}","params":{params}}}"#)
     }
 }
 
 fn listing(catalog: &Catalog, listed: fn(&Metadata) -> bool) -> impl Iterator<Item = &Metadata> {
-    catalog.entries().iter().map(|entry| &entry.meta).filter(move |meta| !meta.archived && listed(meta))
+    catalog
+        .entries()
+        .iter()
+        .map(|entry| &entry.meta)
+        .filter(move |meta| !meta.archived && listed(meta))
 }
 
 /// The list shows the description in a skill's frontmatter, which is content.
@@ -136,7 +184,9 @@ fn is_described_anew(old: &Catalog, new: &Catalog) -> bool {
     let listed = |entry| skills::file_resource(entry, &RelPath::trusted(SKILL_FILE));
     let mut pairs = old.entries().iter().zip(new.entries());
     old.version() != new.version()
-        && pairs.any(|(old, new)| !Arc::ptr_eq(old, new) && skill::is_listed(&new.meta) && listed(old) != listed(new))
+        && pairs.any(|(old, new)| {
+            !Arc::ptr_eq(old, new) && skill::is_listed(&new.meta) && listed(old) != listed(new)
+        })
 }
 
 impl State {
@@ -146,9 +196,16 @@ impl State {
             Uri::Skill(id, path) => library.file_stat(&catalog.get(id)?.meta, path),
             Uri::Entry(_) => None,
         };
-        let file_names =
-            if wanted.resources_list_changed { server.skill_files.hash(library, catalog.entries()) } else { 0 };
-        Self { files: followed.iter().map(stat).collect(), file_names, catalog }
+        let file_names = if wanted.resources_list_changed {
+            server.skill_files.hash(library, catalog.entries())
+        } else {
+            0
+        };
+        Self {
+            files: followed.iter().map(stat).collect(),
+            file_names,
+            catalog,
+        }
     }
 }
 
@@ -159,14 +216,23 @@ pub struct FileNames(Mutex<Option<(Instant, u64)>>);
 impl FileNames {
     fn hash(&self, library: &Library, entries: &[Arc<Entry>]) -> u64 {
         let mut last = locked(&self.0);
-        let fresh = last.filter(|(taken, _)| taken.elapsed() < FILE_NAMES_FRESH).unwrap_or_else(|| {
-            let mut hasher = DefaultHasher::new();
-            for meta in entries.iter().map(|entry| &entry.meta).filter(|meta| skill::is_listed(meta)) {
-                let paths = library.served_paths(meta).unwrap_or_default();
-                paths.iter().filter(|path| !path.is_skill_file()).for_each(|path| (&meta.id, path).hash(&mut hasher));
-            }
-            (Instant::now(), hasher.finish())
-        });
+        let fresh = last
+            .filter(|(taken, _)| taken.elapsed() < FILE_NAMES_FRESH)
+            .unwrap_or_else(|| {
+                let mut hasher = DefaultHasher::new();
+                for meta in entries
+                    .iter()
+                    .map(|entry| &entry.meta)
+                    .filter(|meta| skill::is_listed(meta))
+                {
+                    let paths = library.served_paths(meta).unwrap_or_default();
+                    paths
+                        .iter()
+                        .filter(|path| !path.is_skill_file())
+                        .for_each(|path| (&meta.id, path).hash(&mut hasher));
+                }
+                (Instant::now(), hasher.finish())
+            });
         last.insert(fresh).1
     }
 }

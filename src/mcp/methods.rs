@@ -18,12 +18,26 @@ const INSTRUCTIONS: &str = "The team's design rules, project context and skills.
 /// How many entries one page of a list covers.
 pub const PAGE: usize = 100;
 
-pub fn dispatch(server: &Server, request: &Request, caller: &Caller, era: Era) -> Result<Reply, RpcError> {
+pub fn dispatch(
+    server: &Server,
+    request: &Request,
+    caller: &Caller,
+    era: Era,
+) -> Result<Reply, RpcError> {
     let (library, params) = (&*server.library, &request.params);
-    let unknown = || RpcError::new(METHOD_NOT_FOUND, format!("Method not found: {}.", quoted(&request.method)));
+    let unknown = || {
+        RpcError::new(
+            METHOD_NOT_FOUND,
+            format!("Method not found: {}.", quoted(&request.method)),
+        )
+    };
     let result = match &*request.method {
         method if !era.has(method) => return Err(unknown()),
-        "tools/call" => return Ok(Reply::Message(era.finish(request, tools::call(server, params, caller)?))),
+        "tools/call" => {
+            return Ok(Reply::Message(
+                era.finish(request, tools::call(server, params, caller)?),
+            ));
+        }
         "subscriptions/listen" => return Subscription::open(server, request).map(Reply::Listen),
         "initialize" | "server/discover" => era.greeting(params, INSTRUCTIONS)?,
         "ping" => json!({}),
@@ -39,12 +53,15 @@ pub fn dispatch(server: &Server, request: &Request, caller: &Caller, era: Era) -
         "completion/complete" => prompts::complete(library, params)?,
         _ => return Err(unknown()),
     };
-    Ok(Reply::Message(era.finish(request, Payload::new(json::to_line(&result)))))
+    Ok(Reply::Message(
+        era.finish(request, Payload::new(json::to_line(&result))),
+    ))
 }
 
 /// One page of a list, with the cursor for the next.
 pub fn page(name: &str, items: Vec<Value>, next: Option<EntryId>) -> Value {
     let mut page = json!({ name: items });
-    next.into_iter().for_each(|next| page["nextCursor"] = json!(next));
+    next.into_iter()
+        .for_each(|next| page["nextCursor"] = json!(next));
     page
 }

@@ -52,7 +52,12 @@ pub enum Reply {
 
 impl Server {
     pub fn new(library: Arc<Library>, options: Options) -> Self {
-        Self { library, options, results: tools::Cache::default(), skill_files: listen::FileNames::default() }
+        Self {
+            library,
+            options,
+            results: tools::Cache::default(),
+            skill_files: listen::FileNames::default(),
+        }
     }
 
     pub fn handle(&self, incoming: &Incoming, caller: &Caller, envelope: Envelope) -> Reply {
@@ -68,13 +73,20 @@ impl Server {
     fn single(&self, message: &Message, caller: &Caller, envelope: Envelope) -> Reply {
         let answer = match message {
             Message::Request(request) => self.request(request, caller, envelope),
-            Message::Notification { .. } | Message::Response => envelope.version().map(|_| Reply::Silence),
+            Message::Notification { .. } | Message::Response => {
+                envelope.version().map(|_| Reply::Silence)
+            }
             Message::Invalid { error, .. } => Err(error.clone()),
         };
         answer.unwrap_or_else(|error| Reply::Message(Response::error(message.id(), error)))
     }
 
-    fn request(&self, request: &Request, caller: &Caller, envelope: Envelope) -> Result<Reply, RpcError> {
+    fn request(
+        &self,
+        request: &Request,
+        caller: &Caller,
+        envelope: Envelope,
+    ) -> Result<Reply, RpcError> {
         let era = envelope.era(request)?;
         guarded(|| methods::dispatch(self, request, caller, era)).map_err(|error| era.adjust(error))
     }
@@ -82,12 +94,19 @@ impl Server {
     fn batch(&self, messages: &[Message], caller: &Caller, envelope: Envelope) -> Reply {
         let (mut answers, mut verdict) = (String::new(), Verdict::Answered);
         for message in messages {
-            let refuse = |why: &str| Reply::Message(Response::error(message.id(), RpcError::invalid_request(why)));
+            let refuse = |why: &str| {
+                Reply::Message(Response::error(
+                    message.id(),
+                    RpcError::invalid_request(why),
+                ))
+            };
             let reply = match message {
-                Message::Request(request) if !era::may_be_batched(request) => refuse("This cannot be part of a batch."),
-                Message::Request(_) if answers.len() > BATCH_ANSWER_BYTES => {
-                    refuse("Not run: the batch's answers passed the limit of 16 MiB. Send it on its own.")
+                Message::Request(request) if !era::may_be_batched(request) => {
+                    refuse("This cannot be part of a batch.")
                 }
+                Message::Request(_) if answers.len() > BATCH_ANSWER_BYTES => refuse(
+                    "Not run: the batch's answers passed the limit of 16 MiB. Send it on its own.",
+                ),
                 _ => self.single(message, caller, envelope),
             };
             if let Reply::Message(response) = reply {
@@ -99,14 +118,21 @@ impl Server {
                 answers.extend(response.parts());
             }
         }
-        if answers.is_empty() { Reply::Silence } else { Reply::Message(Response::batch(answers + "]", verdict)) }
+        if answers.is_empty() {
+            Reply::Silence
+        } else {
+            Reply::Message(Response::batch(answers + "]", verdict))
+        }
     }
 }
 
 /// A panic costs one request. The panic hook has logged its text.
 fn guarded<T>(handler: impl FnOnce() -> Result<T, RpcError>) -> Result<T, RpcError> {
-    catch_unwind(AssertUnwindSafe(handler))
-        .unwrap_or_else(|_| Err(RpcError::internal("The server failed on this request. Its log has the cause.")))
+    catch_unwind(AssertUnwindSafe(handler)).unwrap_or_else(|_| {
+        Err(RpcError::internal(
+            "The server failed on this request. Its log has the cause.",
+        ))
+    })
 }
 
 #[cfg(test)]
@@ -117,6 +143,9 @@ mod tests {
     fn a_panic_becomes_an_error_without_its_text() {
         let error = guarded::<()>(|| panic!("/srv/secret")).unwrap_err();
         let wire = Response::error(None, error).parts().concat();
-        assert!(wire.contains("-32603") && !wire.contains("secret"), "{wire}");
+        assert!(
+            wire.contains("-32603") && !wire.contains("secret"),
+            "{wire}"
+        );
     }
 }

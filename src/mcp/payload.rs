@@ -15,13 +15,21 @@ struct Parts {
 
 impl Payload {
     pub fn new(line: String) -> Self {
-        Self(Arc::new(Parts { start: line, again: 0..0, end: "" }))
+        Self(Arc::new(Parts {
+            start: line,
+            again: 0..0,
+            end: "",
+        }))
     }
 
     /// The line made of `before`, `text`, `between`, `text` and `end`.
     pub fn repeating(before: &str, text: &str, between: &str, end: &'static str) -> Self {
         let again = before.len()..before.len() + text.len();
-        Self(Arc::new(Parts { start: [before, text, between].concat(), again, end }))
+        Self(Arc::new(Parts {
+            start: [before, text, between].concat(),
+            again,
+            end,
+        }))
     }
 
     /// All that follows the opening brace.

@@ -22,12 +22,20 @@ pub fn list(library: &Library, params: &Fields) -> Result<Value, RpcError> {
     let cursor = params.optional_text("cursor")?;
     let found = library.list(is_prompt, cursor.as_deref(), PAGE)?;
     let project = json!({ "name": "project", "description": "Adds this project's entries.", "required": false });
-    let context =
-        json!({ "name": CONTEXT, "title": "Design context", "description": CONTEXT_ABOUT, "arguments": [project] });
+    let context = json!({ "name": CONTEXT, "title": "Design context", "description": CONTEXT_ABOUT, "arguments": [project] });
     let skills = found.items.iter().map(
         |entry| json!({ "name": entry.meta.id, "title": entry.meta.title, "description": entry.meta.description }),
     );
-    Ok(page("prompts", cursor.is_none().then_some(context).into_iter().chain(skills).collect(), found.next))
+    Ok(page(
+        "prompts",
+        cursor
+            .is_none()
+            .then_some(context)
+            .into_iter()
+            .chain(skills)
+            .collect(),
+        found.next,
+    ))
 }
 
 pub fn get(library: &Library, params: &Fields) -> Result<Value, RpcError> {
@@ -37,37 +45,64 @@ pub fn get(library: &Library, params: &Fields) -> Result<Value, RpcError> {
         let skill = skill_named(library, &name)?;
         return Ok(prompt(&skill.meta.description, &skill.body()?.text));
     }
-    let project = params.object("arguments")?.optional_text("project")?.filter(|name| !name.is_empty());
-    let selection = Selection { project: project.map(|name| name.parse()).transpose()?, ..Selection::default() };
+    let project = params
+        .object("arguments")?
+        .optional_text("project")?
+        .filter(|name| !name.is_empty());
+    let selection = Selection {
+        project: project.map(|name| name.parse()).transpose()?,
+        ..Selection::default()
+    };
     Ok(prompt(CONTEXT_ABOUT, &library.context(&selection).text))
 }
 
 fn skill_named(library: &Library, name: &str) -> Result<std::sync::Arc<Entry>, RpcError> {
-    let entry = name.parse().ok().and_then(|id| library.catalog().get(&id).cloned());
+    let entry = name
+        .parse()
+        .ok()
+        .and_then(|id| library.catalog().get(&id).cloned());
     entry.filter(|entry| is_prompt(&entry.meta)).ok_or_else(|| {
-        RpcError::invalid_params(format!("There is no prompt {}. prompts/list shows them all.", quoted(name)))
+        RpcError::invalid_params(format!(
+            "There is no prompt {}. prompts/list shows them all.",
+            quoted(name)
+        ))
     })
 }
 
 /// Ids for the resource template, and projects for the context prompt. Those that begin alike come first.
 pub fn complete(library: &Library, params: &Fields) -> Result<Value, RpcError> {
     let (reference, argument) = (params.object("ref")?, params.object("argument")?);
-    let (name, typed) = (argument.text("name")?, argument.text("value")?.to_lowercase());
+    let (name, typed) = (
+        argument.text("name")?,
+        argument.text("value")?.to_lowercase(),
+    );
     let catalog = library.catalog();
-    let live = catalog.entries().iter().map(|entry| &entry.meta).filter(|meta| !meta.archived);
+    let live = catalog
+        .entries()
+        .iter()
+        .map(|entry| &entry.meta)
+        .filter(|meta| !meta.archived);
     let known: Vec<&str> = match &*reference.text("type")? {
-        "ref/resource" if reference.text("uri")? == ENTRY_TEMPLATE => {
-            live.filter(|_| name == "id").map(|meta| meta.id.as_str()).collect()
-        }
-        "ref/prompt" if reference.text("name")? == CONTEXT => {
-            live.filter(|_| name == "project").filter_map(|meta| Some(meta.project.as_ref()?.as_str())).collect()
-        }
+        "ref/resource" if reference.text("uri")? == ENTRY_TEMPLATE => live
+            .filter(|_| name == "id")
+            .map(|meta| meta.id.as_str())
+            .collect(),
+        "ref/prompt" if reference.text("name")? == CONTEXT => live
+            .filter(|_| name == "project")
+            .filter_map(|meta| Some(meta.project.as_ref()?.as_str()))
+            .collect(),
         "ref/prompt" => skill_named(library, &reference.text("name")?).map(|_| Vec::new())?,
-        _ => return Err(RpcError::invalid_params(format!("`ref` must name a prompt or {ENTRY_TEMPLATE}."))),
+        _ => {
+            return Err(RpcError::invalid_params(format!(
+                "`ref` must name a prompt or {ENTRY_TEMPLATE}."
+            )));
+        }
     };
     let mut values = sort::distinct(known.into_iter().filter(|value| value.contains(&typed)));
     sort::sort_by_key(&mut values, |value| !value.starts_with(&typed));
     let total = values.len();
     values.truncate(MAX_COMPLETIONS);
-    Ok(json!({ "completion": { "values": values, "total": total, "hasMore": total > MAX_COMPLETIONS } }))
+    Ok(
+        json!({ "completion": { "values": values, "total": total, "hasMore": total > MAX_COMPLETIONS } }),
+    )
 }

@@ -11,11 +11,25 @@ use super::{RpcError, skills};
 use crate::entry::{Error, Metadata, Result, quoted};
 use crate::library::{Library, skill};
 
-pub fn list(library: &Library, params: &Fields, with_skill_files: bool) -> std::result::Result<Value, RpcError> {
-    let found = library.list(|meta| !meta.archived, params.optional_text("cursor")?.as_deref(), PAGE)?;
+pub fn list(
+    library: &Library,
+    params: &Fields,
+    with_skill_files: bool,
+) -> std::result::Result<Value, RpcError> {
+    let found = library.list(
+        |meta| !meta.archived,
+        params.optional_text("cursor")?.as_deref(),
+        PAGE,
+    )?;
     let mut resources = Vec::new();
     for entry in &found.items {
-        let Metadata { id, title, description, mime_type, .. } = &entry.meta;
+        let Metadata {
+            id,
+            title,
+            description,
+            mime_type,
+            ..
+        } = &entry.meta;
         let uri = Uri::Entry(id.clone()).to_string();
         resources
             .push(json!({ "uri": uri, "name": id, "title": title, "description": description, "mimeType": mime_type }));
@@ -41,30 +55,38 @@ pub fn read(library: &Library, params: &Fields) -> std::result::Result<Value, Rp
     let uri = params.text("uri")?;
     match contents(library, &uri) {
         Ok(contents) => Ok(json!({ "contents": [contents] })),
-        Err(Error::NotFound(why)) => {
-            Err(RpcError::new(RESOURCE_NOT_FOUND, format!("Resource not found. {why}"))
-                .with_data(json!({ "uri": uri })))
-        }
+        Err(Error::NotFound(why)) => Err(RpcError::new(
+            RESOURCE_NOT_FOUND,
+            format!("Resource not found. {why}"),
+        )
+        .with_data(json!({ "uri": uri }))),
         Err(error) => Err(error.into()),
     }
 }
 
 fn contents(library: &Library, uri: &str) -> Result<Value> {
     let parsed = Uri::parse(uri).ok_or_else(|| {
-        Error::NotFound(format!("{} is neither {ENTRY_TEMPLATE} nor skill://{{id}}/{{file}}.", quoted(uri)))
+        Error::NotFound(format!(
+            "{} is neither {ENTRY_TEMPLATE} nor skill://{{id}}/{{file}}.",
+            quoted(uri)
+        ))
     })?;
     let entry = library.entry(parsed.id())?;
     let Uri::Skill(_, path) = parsed else {
         let body = entry.body()?;
         let meta = json!({ "revision": body.revision });
-        return Ok(json!({ "uri": uri, "mimeType": entry.meta.mime_type, "_meta": meta, "text": body.text }));
+        return Ok(
+            json!({ "uri": uri, "mimeType": entry.meta.mime_type, "_meta": meta, "text": body.text }),
+        );
     };
     let mime_type = |unknown| path.mime_type().unwrap_or(unknown);
-    Ok(match String::from_utf8(library.served_file(&entry, &path)?) {
-        Ok(text) => json!({ "uri": uri, "mimeType": mime_type("text/plain"), "text": text }),
-        Err(binary) => {
-            let blob = BASE64_STANDARD.encode(binary.as_bytes());
-            json!({ "uri": uri, "mimeType": mime_type("application/octet-stream"), "blob": blob })
-        }
-    })
+    Ok(
+        match String::from_utf8(library.served_file(&entry, &path)?) {
+            Ok(text) => json!({ "uri": uri, "mimeType": mime_type("text/plain"), "text": text }),
+            Err(binary) => {
+                let blob = BASE64_STANDARD.encode(binary.as_bytes());
+                json!({ "uri": uri, "mimeType": mime_type("application/octet-stream"), "blob": blob })
+            }
+        },
+    )
 }

@@ -40,20 +40,26 @@ pub struct Request<'a> {
 
 impl<'a> Incoming<'a> {
     pub fn parse(bytes: &'a [u8]) -> Self {
-        Self::try_parse(bytes).unwrap_or_else(|error| Self::Single(Message::Invalid { id: None, error }))
+        Self::try_parse(bytes)
+            .unwrap_or_else(|error| Self::Single(Message::Invalid { id: None, error }))
     }
 
     fn try_parse(bytes: &'a [u8]) -> Result<Self, RpcError> {
-        let malformed = |cause: &dyn std::fmt::Display| RpcError::new(PARSE_ERROR, format!("Malformed JSON: {cause}."));
+        let malformed = |cause: &dyn std::fmt::Display| {
+            RpcError::new(PARSE_ERROR, format!("Malformed JSON: {cause}."))
+        };
         let text = without_bom(str::from_utf8(bytes).map_err(|_| malformed(&"it is not UTF-8"))?);
         let value: &RawValue = serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
         json::check_message(text).map_err(RpcError::invalid_request)?;
         if !value.get().starts_with('[') {
             return Ok(Self::Single(Message::parse(value)));
         }
-        let items: Vec<&RawValue> = serde_json::from_str(value.get()).map_err(|cause| malformed(&cause))?;
+        let items: Vec<&RawValue> =
+            serde_json::from_str(value.get()).map_err(|cause| malformed(&cause))?;
         if !(1..=MAX_BATCH).contains(&items.len()) {
-            return Err(RpcError::invalid_request(format!("The limit for a batch is 1 to {MAX_BATCH} messages.")));
+            return Err(RpcError::invalid_request(format!(
+                "The limit for a batch is 1 to {MAX_BATCH} messages."
+            )));
         }
         Ok(Self::Batch(items.into_iter().map(Message::parse).collect()))
     }
@@ -74,36 +80,59 @@ impl<'a> Incoming<'a> {
 
     /// The version that an `initialize` agrees on.
     pub fn negotiated(&self) -> Option<Version> {
-        let Self::Single(message) = self else { return None };
+        let Self::Single(message) = self else {
+            return None;
+        };
         Version::negotiate(message.params_of("initialize")?).ok()
     }
 
     /// The id of the request that this cancels, as JSON.
     pub fn cancelled(&self) -> Option<String> {
-        let Self::Single(message) = self else { return None };
-        message.params_of("notifications/cancelled")?.get("requestId").map(json::to_line)
+        let Self::Single(message) = self else {
+            return None;
+        };
+        message
+            .params_of("notifications/cancelled")?
+            .get("requestId")
+            .map(json::to_line)
     }
 }
 
 impl<'a> Message<'a> {
     fn parse(value: &'a RawValue) -> Self {
-        let invalid = |id, why: &str| Self::Invalid { id, error: RpcError::invalid_request(why) };
-        let Some(fields) = Fields::of(value) else { return invalid(None, "A message must be a JSON object.") };
+        let invalid = |id, why: &str| Self::Invalid {
+            id,
+            error: RpcError::invalid_request(why),
+        };
+        let Some(fields) = Fields::of(value) else {
+            return invalid(None, "A message must be a JSON object.");
+        };
         let id = fields.raw("id");
-        if id.is_some_and(|id| !id.get().starts_with(|first: char| matches!(first, '"' | '-' | '0'..='9'))) {
+        if id.is_some_and(|id| {
+            !id.get()
+                .starts_with(|first: char| matches!(first, '"' | '-' | '0'..='9'))
+        }) {
             return invalid(None, "`id` must be a string or a number.");
         }
         if fields.get("jsonrpc").and_then(fields::text).as_deref() != Some("2.0") {
             return invalid(id, "`jsonrpc` must be \"2.0\".");
         }
         let Some(method) = fields.get("method").and_then(fields::text) else {
-            let is_response = id.is_some() && fields.raw("result").or(fields.raw("error")).is_some();
-            return if is_response { Self::Response } else { invalid(id, "`method` must be a string.") };
+            let is_response =
+                id.is_some() && fields.raw("result").or(fields.raw("error")).is_some();
+            return if is_response {
+                Self::Response
+            } else {
+                invalid(id, "`method` must be a string.")
+            };
         };
         match (id, fields.object("params")) {
             (Some(id), Ok(params)) => Self::Request(Request { id, method, params }),
             (Some(_), Err(error)) => Self::Invalid { id, error },
-            (None, params) => Self::Notification { method, params: params.unwrap_or_default() },
+            (None, params) => Self::Notification {
+                method,
+                params: params.unwrap_or_default(),
+            },
         }
     }
 
@@ -117,9 +146,8 @@ impl<'a> Message<'a> {
 
     fn params_of(&self, wanted: &str) -> Option<&Fields<'a>> {
         match self {
-            Self::Request(Request { method, params, .. }) | Self::Notification { method, params } => {
-                (method == wanted).then_some(params)
-            }
+            Self::Request(Request { method, params, .. })
+            | Self::Notification { method, params } => (method == wanted).then_some(params),
             _ => None,
         }
     }
@@ -152,9 +180,17 @@ pub struct RpcError {
 
 impl RpcError {
     pub fn new(code: i32, message: impl ToString) -> Self {
-        let verdict =
-            if matches!(code, PARSE_ERROR | INVALID_REQUEST) { Verdict::BadRequest } else { Verdict::Answered };
-        Self { code, message: message.to_string(), data: None, verdict }
+        let verdict = if matches!(code, PARSE_ERROR | INVALID_REQUEST) {
+            Verdict::BadRequest
+        } else {
+            Verdict::Answered
+        };
+        Self {
+            code,
+            message: message.to_string(),
+            data: None,
+            verdict,
+        }
     }
 
     pub fn invalid_request(message: impl ToString) -> Self {
@@ -170,7 +206,10 @@ impl RpcError {
     }
 
     pub fn with_data(self, data: Value) -> Self {
-        Self { data: Some(data.into()), ..self }
+        Self {
+            data: Some(data.into()),
+            ..self
+        }
     }
 
     pub fn with_verdict(self, verdict: Verdict) -> Self {
@@ -197,20 +236,55 @@ pub struct Response {
 impl Response {
     /// `first` holds more members for the result, with no comma at either end.
     pub fn result(id: &RawValue, first: &str, result: Payload) -> Self {
-        let comma = if first.is_empty() || result.members()[0] == "}" { "" } else { "," };
-        let head = [r#"{"jsonrpc":"2.0","id":"#, &json::to_line(id), r#","result":{"#, first, comma].concat();
-        Self { verdict: Verdict::Answered, head, result: Some(result) }
+        let comma = if first.is_empty() || result.members()[0] == "}" {
+            ""
+        } else {
+            ","
+        };
+        let head = [
+            r#"{"jsonrpc":"2.0","id":"#,
+            &json::to_line(id),
+            r#","result":{"#,
+            first,
+            comma,
+        ]
+        .concat();
+        Self {
+            verdict: Verdict::Answered,
+            head,
+            result: Some(result),
+        }
     }
 
-    pub fn error(id: Option<&RawValue>, RpcError { code, message, data, verdict }: RpcError) -> Self {
+    pub fn error(
+        id: Option<&RawValue>,
+        RpcError {
+            code,
+            message,
+            data,
+            verdict,
+        }: RpcError,
+    ) -> Self {
         let mut error = json!({ "code": code, "message": message });
         data.into_iter().for_each(|data| error["data"] = *data);
-        let head = format!(r#"{{"jsonrpc":"2.0","id":{},"error":{}}}"#, json::to_line(&id), json::to_line(&error));
-        Self { verdict, head, result: None }
+        let head = format!(
+            r#"{{"jsonrpc":"2.0","id":{},"error":{}}}"#,
+            json::to_line(&id),
+            json::to_line(&error)
+        );
+        Self {
+            verdict,
+            head,
+            result: None,
+        }
     }
 
     pub fn batch(array: String, verdict: Verdict) -> Self {
-        Self { verdict, head: array, result: None }
+        Self {
+            verdict,
+            head: array,
+            result: None,
+        }
     }
 
     pub fn parts(&self) -> [&str; 5] {

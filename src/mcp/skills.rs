@@ -11,7 +11,11 @@ use crate::library::Library;
 use crate::library::skill::{self, Served};
 
 pub fn list(library: &Library, params: &Fields) -> std::result::Result<Value, RpcError> {
-    let found = library.list(skill::is_listed, params.optional_text("cursor")?.as_deref(), PAGE)?;
+    let found = library.list(
+        skill::is_listed,
+        params.optional_text("cursor")?.as_deref(),
+        PAGE,
+    )?;
     let usable = found.items.iter().filter_map(|entry| {
         describe(library, entry)
             .inspect_err(|cause| log::warn!("skills/list leaves out {}: {cause}", entry.meta.id))
@@ -26,18 +30,28 @@ pub fn get(library: &Library, params: &Fields) -> std::result::Result<Value, Rpc
         Some(Uri::Skill(id, path)) if path.is_skill_file() => {
             Ok(json!({ "skill": describe(library, &*library.entry(&id)?)? }))
         }
-        _ => Err(RpcError::invalid_params(format!("{} is not of the form skill://<name>/SKILL.md.", quoted(&uri)))),
+        _ => Err(RpcError::invalid_params(format!(
+            "{} is not of the form skill://<name>/SKILL.md.",
+            quoted(&uri)
+        ))),
     }
 }
 
 pub fn read_directory(library: &Library, params: &Fields) -> std::result::Result<Value, RpcError> {
     let uri = params.text("uri")?;
-    let no_folder = || RpcError::invalid_params(format!("{} is not a folder of a skill.", quoted(&uri)));
-    let Some(Uri::Skill(id, folder)) = Uri::parse(&uri) else { return Err(no_folder()) };
+    let no_folder =
+        || RpcError::invalid_params(format!("{} is not a folder of a skill.", quoted(&uri)));
+    let Some(Uri::Skill(id, folder)) = Uri::parse(&uri) else {
+        return Err(no_folder());
+    };
     let entry = library.entry(&id)?;
     let mut children = Vec::new();
     for path in library.served_paths(&entry.meta)? {
-        let below = if folder == RelPath::root() { Some(path.clone()) } else { path.below(&folder) };
+        let below = if folder == RelPath::root() {
+            Some(path.clone())
+        } else {
+            path.below(&folder)
+        };
         children.extend(below.map(|below| match below.as_str().split_once('/') {
             None => file_resource(&entry, &path),
             Some((name, _)) => {
@@ -47,17 +61,24 @@ pub fn read_directory(library: &Library, params: &Fields) -> std::result::Result
         }));
     }
     children.dedup();
-    if children.is_empty() { Err(no_folder()) } else { Ok(json!({ "resources": children })) }
+    if children.is_empty() {
+        Err(no_folder())
+    } else {
+        Ok(json!({ "resources": children }))
+    }
 }
 
 /// A skill's file as an item of a list of resources.
 pub fn file_resource(entry: &Entry, path: &RelPath) -> Value {
-    let mut resource =
-        json!({ "uri": Uri::Skill(entry.meta.id.clone(), path.clone()).to_string(), "name": path.name() });
-    path.mime_type().into_iter().for_each(|mime_type| resource["mimeType"] = mime_type.into());
+    let mut resource = json!({ "uri": Uri::Skill(entry.meta.id.clone(), path.clone()).to_string(), "name": path.name() });
+    path.mime_type()
+        .into_iter()
+        .for_each(|mime_type| resource["mimeType"] = mime_type.into());
     if let (true, Ok(body)) = (path.is_skill_file(), &entry.body) {
         let frontmatter = Served::new(&entry.meta, &body.text).frontmatter;
-        ["name", "description"].into_iter().for_each(|name| resource[name] = json!(frontmatter.get(name)));
+        ["name", "description"]
+            .into_iter()
+            .for_each(|name| resource[name] = json!(frontmatter.get(name)));
     }
     resource
 }
@@ -67,10 +88,15 @@ fn describe(library: &Library, entry: &Entry) -> Result<Value> {
     let id = &entry.meta.id;
     let files = library.served_paths(&entry.meta)?.into_iter().map(|path| {
         let bytes = library.served_file(entry, &path)?;
-        let (uri, digest) = (Uri::Skill(id.clone(), path).to_string(), format!("sha256:{}", Revision::of(&bytes)));
+        let (uri, digest) = (
+            Uri::Skill(id.clone(), path).to_string(),
+            format!("sha256:{}", Revision::of(&bytes)),
+        );
         Ok(json!({ "uri": uri, "digest": digest, "size": bytes.len() }))
     });
     let resources = files.collect::<Result<Vec<Value>>>()?;
     let frontmatter = Served::new(&entry.meta, &entry.body()?.text).frontmatter;
-    Ok(json!({ "uri": Uri::skill(id).to_string(), "frontmatter": frontmatter, "resources": resources }))
+    Ok(
+        json!({ "uri": Uri::skill(id).to_string(), "frontmatter": frontmatter, "resources": resources }),
+    )
 }

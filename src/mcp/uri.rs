@@ -9,7 +9,12 @@ use crate::entry::{EntryId, RelPath, SKILL_FILE};
 pub const ENTRY_TEMPLATE: &str = "ls-design://entries/{id}";
 const ENTRY_PREFIX: &str = "ls-design://entries/";
 const SKILL_PREFIX: &str = "skill://";
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 pub enum Uri {
     Entry(EntryId),
@@ -24,8 +29,17 @@ impl Uri {
         }
         let rest = text.strip_prefix(SKILL_PREFIX)?;
         let (id, path) = rest.split_once('/').unwrap_or((rest, ""));
-        let path = percent_decode_str(path.strip_suffix('/').unwrap_or(path)).decode_utf8().ok()?;
-        Some(Self::Skill(id.parse().ok()?, if path.is_empty() { RelPath::root() } else { path.parse().ok()? }))
+        let path = percent_decode_str(path.strip_suffix('/').unwrap_or(path))
+            .decode_utf8()
+            .ok()?;
+        Some(Self::Skill(
+            id.parse().ok()?,
+            if path.is_empty() {
+                RelPath::root()
+            } else {
+                path.parse().ok()?
+            },
+        ))
     }
 
     pub fn skill(id: &EntryId) -> Self {
@@ -42,7 +56,11 @@ impl fmt::Display for Uri {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Entry(id) => write!(f, "{ENTRY_PREFIX}{id}"),
-            Self::Skill(id, path) => write!(f, "{SKILL_PREFIX}{id}/{}", utf8_percent_encode(path.as_str(), ESCAPED)),
+            Self::Skill(id, path) => write!(
+                f,
+                "{SKILL_PREFIX}{id}/{}",
+                utf8_percent_encode(path.as_str(), ESCAPED)
+            ),
         }
     }
 }

@@ -34,7 +34,10 @@ enum Transport {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "endpointOrCommand as a string or a list of strings")]
+#[serde(
+    untagged,
+    expecting = "endpointOrCommand as a string or a list of strings"
+)]
 enum Words {
     Line(String),
     List(Vec<String>),
@@ -73,7 +76,10 @@ pub struct Call {
 
 impl Default for Call {
     fn default() -> Self {
-        Self { name: "design_list_entries".into(), arguments: Map::new() }
+        Self {
+            name: "design_list_entries".into(),
+            arguments: Map::new(),
+        }
     }
 }
 
@@ -87,18 +93,34 @@ impl Contract {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let contract = Self { document: from_json(text)?, ..from_json(text)? };
+        let contract = Self {
+            document: from_json(text)?,
+            ..from_json(text)?
+        };
         // A token pasted in a name's place must not be printed with the proof.
         let is_name = |name: &str| {
-            let is_usual =
-                name.len() <= 48 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+            let is_usual = name.len() <= 48
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
             is_usual || (!name.contains(['=', '\0']) && std::env::var_os(name).is_some())
         };
-        if contract.authorization.mode != Mode::None && !contract.authorization.variables().all(is_name) {
-            return Err(Error::refused("secretStorage must name an environment variable, such as MCP_BEARER_TOKEN."));
+        if contract.authorization.mode != Mode::None
+            && !contract.authorization.variables().all(is_name)
+        {
+            return Err(Error::refused(
+                "secretStorage must name an environment variable, such as MCP_BEARER_TOKEN.",
+            ));
         }
-        if !contract.target.protocol_version.chars().all(|c| c.is_ascii_graphic()) {
-            return Err(Error::refused(format!("protocolVersion must be a version such as {STATELESS}.")));
+        if !contract
+            .target
+            .protocol_version
+            .chars()
+            .all(|c| c.is_ascii_graphic())
+        {
+            return Err(Error::refused(format!(
+                "protocolVersion must be a version such as {STATELESS}."
+            )));
         }
         contract.target.endpoint().map(|_| contract)
     }
@@ -111,8 +133,14 @@ pub fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
 
 impl Authorization {
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        let all = [&self.secret_storage, &self.expired_secret_storage, &self.underscoped_secret_storage];
-        all.into_iter().filter_map(Option::as_deref).filter(|name| !name.is_empty())
+        let all = [
+            &self.secret_storage,
+            &self.expired_secret_storage,
+            &self.underscoped_secret_storage,
+        ];
+        all.into_iter()
+            .filter_map(Option::as_deref)
+            .filter(|name| !name.is_empty())
     }
 }
 

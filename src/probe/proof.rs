@@ -72,10 +72,16 @@ impl Proof {
     }
 
     pub fn report(self, contract: &Contract, secrets: &[String], now: Timestamp) -> Report {
-        let has_passed = self.findings.iter().all(|(_, result, _)| *result != "failed");
+        let has_passed = self
+            .findings
+            .iter()
+            .all(|(_, result, _)| *result != "failed");
         let assertions = ALL.map(|assertion @ (step, name)| {
             let found = self.findings.iter().rfind(|finding| finding.0 == assertion);
-            let (result, detail) = found.map_or(("not_tested", "an earlier step failed"), |found| (found.1, &found.2));
+            let (result, detail) = found
+                .map_or(("not_tested", "an earlier step failed"), |found| {
+                    (found.1, &found.2)
+                });
             json!({ "step": step, "name": name, "result": result, "detail": detail })
         });
         let mut document = contract.document.clone();
@@ -90,14 +96,25 @@ impl Proof {
             "assertions": assertions,
             "tools": self.tools,
         });
-        secrets.iter().for_each(|secret| redact(&mut document, secret));
+        secrets
+            .iter()
+            .for_each(|secret| redact(&mut document, secret));
         let line = |found: &Value| {
             let [name, result, detail] =
                 ["name", "result", "detail"].map(|field| found[field].as_str().unwrap_or_default());
             format!("{} {result:10} {name}: {detail}", found["step"])
         };
-        let summary = document["proof"]["assertions"].as_array().into_iter().flatten().map(line).collect();
-        Report { document, summary, has_passed }
+        let summary = document["proof"]["assertions"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(line)
+            .collect();
+        Report {
+            document,
+            summary,
+            has_passed,
+        }
     }
 }
 
@@ -110,8 +127,10 @@ pub fn redact(value: &mut Value, secret: &str) {
         Value::String(text) => *text = text.replace(secret, MARK),
         Value::Array(items) => items.iter_mut().for_each(|item| redact(item, secret)),
         Value::Object(fields) => {
-            *fields =
-                std::mem::take(fields).into_iter().map(|(name, value)| (name.replace(secret, MARK), value)).collect();
+            *fields = std::mem::take(fields)
+                .into_iter()
+                .map(|(name, value)| (name.replace(secret, MARK), value))
+                .collect();
             fields.values_mut().for_each(|value| redact(value, secret));
         }
         _ => {}
@@ -122,8 +141,12 @@ pub fn redact(value: &mut Value, secret: &str) {
 pub fn check_saved(text: &str, now: Timestamp) -> Result<Timestamp> {
     let proof = &from_json::<Value>(text)?["proof"];
     match proof["expiresAt"].as_str().map(str::parse).transpose()? {
-        Some(end) if end <= now => Err(Error::refused(format!("The proof expired at {end}. Run the probe again."))),
+        Some(end) if end <= now => Err(Error::refused(format!(
+            "The proof expired at {end}. Run the probe again."
+        ))),
         Some(end) if proof["result"] == "passed" => Ok(end),
-        _ => Err(Error::refused("It holds no proof that passed. Run the probe, and save its output.")),
+        _ => Err(Error::refused(
+            "It holds no proof that passed. Run the probe, and save its output.",
+        )),
     }
 }

@@ -45,7 +45,9 @@ fn parse(line: &[u8]) -> Option<AuditLine> {
 pub fn last_time(disk: &dyn Disk) -> Option<Timestamp> {
     let path = layout::path(AUDIT);
     let end = disk.stat(&path).ok()?.len;
-    let tail = disk.read_range(&path, end.saturating_sub(LINE_BYTES)..end).ok()?;
+    let tail = disk
+        .read_range(&path, end.saturating_sub(LINE_BYTES)..end)
+        .ok()?;
     parse(tail.trim_ascii_end().rsplit(|byte| *byte == b'\n').next()?).map(|line| line.at)
 }
 
@@ -58,7 +60,10 @@ pub fn scan(
 ) -> io::Result<()> {
     let mut number = 0;
     while !range.is_empty() {
-        let chunk = disk.read_range(&layout::path(AUDIT), range.start..range.end.min(range.start + CHUNK_BYTES))?;
+        let chunk = disk.read_range(
+            &layout::path(AUDIT),
+            range.start..range.end.min(range.start + CHUNK_BYTES),
+        )?;
         if chunk.is_empty() {
             break;
         }
@@ -113,12 +118,27 @@ impl AuditLog {
             return Err(cause);
         }
         let numbers: &mut dyn Iterator<Item = usize> = match id {
-            Some(id) => &mut index.by_id.get(id.as_str()).into_iter().flatten().rev().map(|number| *number as usize),
+            Some(id) => &mut index
+                .by_id
+                .get(id.as_str())
+                .into_iter()
+                .flatten()
+                .rev()
+                .map(|number| *number as usize),
             None => &mut (0..index.lines.len()).rev(),
         };
-        for place in numbers.map(|number| &index.lines[number]).take_while(|place| Some(place.latest) > since) {
-            let bytes = disk.read_range(&layout::path(AUDIT), place.start..place.start + u64::from(place.len))?;
-            if parse(&bytes).filter(|line| Some(line.at) > since).is_some_and(|line| !visit(line)) {
+        for place in numbers
+            .map(|number| &index.lines[number])
+            .take_while(|place| Some(place.latest) > since)
+        {
+            let bytes = disk.read_range(
+                &layout::path(AUDIT),
+                place.start..place.start + u64::from(place.len),
+            )?;
+            if parse(&bytes)
+                .filter(|line| Some(line.at) > since)
+                .is_some_and(|line| !visit(line))
+            {
                 break;
             }
         }
@@ -129,7 +149,10 @@ impl AuditLog {
 impl Index {
     fn update(&mut self, disk: &dyn Disk) -> io::Result<()> {
         let tail_at = |end: u64| -> io::Result<Vec<u8>> {
-            Ok(optional(disk.read_range(&layout::path(AUDIT), end.saturating_sub(256)..end))?.unwrap_or_default())
+            Ok(
+                optional(disk.read_range(&layout::path(AUDIT), end.saturating_sub(256)..end))?
+                    .unwrap_or_default(),
+            )
         };
         let end = commit::finished_audit_len(disk)?;
         let last_line_grew = end > self.end && !self.tail.ends_with(b"\n");
@@ -143,7 +166,10 @@ impl Index {
         scan(disk, self.end..end, |_, place, line| self.add(place, line))?;
         (self.end, self.tail) = (end, tail_at(end)?);
         if self.damaged > damaged_before {
-            log::warn!("{AUDIT} has {} damaged lines; `design-mcp verify` says more", self.damaged);
+            log::warn!(
+                "{AUDIT} has {} damaged lines; `design-mcp verify` says more",
+                self.damaged
+            );
         }
         Ok(())
     }
@@ -153,8 +179,18 @@ impl Index {
             self.damaged += 1;
             return;
         };
-        let latest = self.lines.last().map_or(line.at, |last| last.latest.max(line.at));
-        self.by_id.entry(line.id).or_default().push(self.lines.len() as u32);
-        self.lines.push(Place { start: place.start, len: (place.end - place.start) as u32, latest });
+        let latest = self
+            .lines
+            .last()
+            .map_or(line.at, |last| last.latest.max(line.at));
+        self.by_id
+            .entry(line.id)
+            .or_default()
+            .push(self.lines.len() as u32);
+        self.lines.push(Place {
+            start: place.start,
+            len: (place.end - place.start) as u32,
+            latest,
+        });
     }
 }

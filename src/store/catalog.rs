@@ -44,7 +44,13 @@ impl Catalog {
     }
 
     pub(super) fn set_all(&mut self, entries: Vec<Arc<Entry>>) {
-        self.positions = Arc::new(entries.iter().enumerate().map(|(at, entry)| (entry.meta.id.clone(), at)).collect());
+        self.positions = Arc::new(
+            entries
+                .iter()
+                .enumerate()
+                .map(|(at, entry)| (entry.meta.id.clone(), at))
+                .collect(),
+        );
         self.text_bytes = entries.iter().map(|entry| entry.text().len()).sum();
         self.entries = entries;
         self.version += 1;

@@ -25,7 +25,11 @@ pub enum Action {
 
 impl Action {
     pub fn creating(meta: &Metadata) -> Self {
-        if meta.is_skill() { Self::CreateSkill } else { Self::CreateDocument }
+        if meta.is_skill() {
+            Self::CreateSkill
+        } else {
+            Self::CreateDocument
+        }
     }
 
     fn name(self) -> &'static str {
@@ -85,18 +89,35 @@ impl<'a> Change<'a> {
         let to = match (&target.file, meta.folder()) {
             (None, _) => meta.path.clone(),
             (Some(file), Some(folder)) => folder.join(file),
-            (Some(_), None) => return Err(Error::refused(format!("{} is not a skill with a folder.", meta.id))),
+            (Some(_), None) => {
+                return Err(Error::refused(format!(
+                    "{} is not a skill with a folder.",
+                    meta.id
+                )));
+            }
         };
-        let mode = optional(self.store.disk.stat(&to)).map_err(unreadable)?.map_or(PLAIN, |stat| stat.mode);
+        let mode = optional(self.store.disk.stat(&to))
+            .map_err(unreadable)?
+            .map_or(PLAIN, |stat| stat.mode);
         let at = self.record(&target, old, new, reason)?;
-        self.transaction.files.push(NewFile { to, over: Over::content(old), bytes: new.into(), mode });
+        self.transaction.files.push(NewFile {
+            to,
+            over: Over::content(old),
+            bytes: new.into(),
+            mode,
+        });
         Ok(at)
     }
 
     /// Takes back what `steps` added if it fails, so that the rest can still be committed.
     pub fn all_or_none<T>(&mut self, steps: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let Transaction { files, audit } = &self.transaction;
-        let (files, audit, rows, lines) = (files.len(), audit.len(), self.rows.len(), self.touched.len());
+        let (files, audit, rows, lines) = (
+            files.len(),
+            audit.len(),
+            self.rows.len(),
+            self.touched.len(),
+        );
         steps(self).inspect_err(|_| {
             self.transaction.files.truncate(files);
             self.transaction.audit.truncate(audit);
@@ -108,17 +129,34 @@ impl<'a> Change<'a> {
 
     /// Makes the file that was put last executable.
     pub fn make_executable(&mut self) {
-        self.transaction.files.last_mut().into_iter().for_each(|file| file.mode = EXECUTABLE);
+        self.transaction
+            .files
+            .last_mut()
+            .into_iter()
+            .for_each(|file| file.mode = EXECUTABLE);
     }
 
     /// Adds an entry whose id is not in use.
-    pub fn create(&mut self, mut meta: Metadata, content: &str, reason: Reason) -> Result<Timestamp> {
+    pub fn create(
+        &mut self,
+        mut meta: Metadata,
+        content: &str,
+        reason: Reason,
+    ) -> Result<Timestamp> {
         let (disk, mirror) = (&*self.store.disk, &self.store.mirror);
-        let paths = self
-            .paths
-            .get_or_insert_with(|| mirror.catalog().entries().iter().map(|entry| entry.meta.path.clone()).collect());
+        let paths = self.paths.get_or_insert_with(|| {
+            mirror
+                .catalog()
+                .entries()
+                .iter()
+                .map(|entry| entry.meta.path.clone())
+                .collect()
+        });
         meta.path = free_path(disk, &meta, paths).ok_or_else(|| {
-            Error::refused(format!("The id {} is in use by a folder on the server. Choose another id.", meta.id))
+            Error::refused(format!(
+                "The id {} is in use by a folder on the server. Choose another id.",
+                meta.id
+            ))
         })?;
         paths.insert(meta.path.clone());
         let at = self.put(&meta, None, None, content.as_bytes(), reason)?;
@@ -134,8 +172,21 @@ impl<'a> Change<'a> {
         reason: Reason,
     ) -> Result<()> {
         let fields = |meta: &Metadata| {
-            let Metadata { title, description, core, project, archived, .. } = meta;
-            [json!(title), json!(description), json!(core), json!(project), json!(archived)]
+            let Metadata {
+                title,
+                description,
+                core,
+                project,
+                archived,
+                ..
+            } = meta;
+            [
+                json!(title),
+                json!(description),
+                json!(core),
+                json!(project),
+                json!(archived),
+            ]
         };
         let pairs = ["title", "description", "core", "project", "archived"]
             .into_iter()
@@ -146,7 +197,14 @@ impl<'a> Change<'a> {
             .collect();
         let target = Target::from(&new.id);
         let line = audit_line(&target, self.time_for(&target)?, content, content, reason);
-        self.add_line(&target, &AuditLine { metadata: Some(changed.into()), ..line }, reason);
+        self.add_line(
+            &target,
+            &AuditLine {
+                metadata: Some(changed.into()),
+                ..line
+            },
+            reason,
+        );
         self.rows.push(new);
         Ok(())
     }
@@ -161,18 +219,39 @@ impl<'a> Change<'a> {
     ) -> Result<Timestamp> {
         let at = self.time_for(target)?;
         // A file that was deleted by hand and is created again still has its last write in the kept copy.
-        let orphan = if old.is_none() { kept::content(&*self.store.disk, target).map_err(unreadable)? } else { None };
+        let orphan = if old.is_none() {
+            kept::content(&*self.store.disk, target).map_err(unreadable)?
+        } else {
+            None
+        };
         let from = old.map(Vec::from).or(orphan).map(|content| {
             let revision = Revision::of(&content);
             let (summary, actor) = (reason.summary.into(), Some(reason.actor.into()));
-            let bytes = Snapshot { revision, saved_at: at, summary, actor, content }.encode();
-            self.transaction.files.push(NewFile::plain(layout::snapshot(target, at, revision), Over::Nothing, bytes));
+            let bytes = Snapshot {
+                revision,
+                saved_at: at,
+                summary,
+                actor,
+                content,
+            }
+            .encode();
+            self.transaction.files.push(NewFile::plain(
+                layout::snapshot(target, at, revision),
+                Over::Nothing,
+                bytes,
+            ));
             revision
         });
         let revision = Revision::of(new);
         let copy = kept::encode(Label { revision, at }, new);
-        self.transaction.files.push(NewFile::plain(layout::kept(target), Over::Anything, copy));
-        self.add_line(target, &audit_line(target, at, from, Some(revision), reason), reason);
+        self.transaction
+            .files
+            .push(NewFile::plain(layout::kept(target), Over::Anything, copy));
+        self.add_line(
+            target,
+            &audit_line(target, at, from, Some(revision), reason),
+            reason,
+        );
         Ok(at)
     }
 
@@ -184,10 +263,15 @@ impl<'a> Change<'a> {
         if !self.rows.is_empty() {
             let path = layout::path(MANIFEST);
             let old = self.store.disk.read(&path).map_err(unreadable)?;
-            let mut manifest = Manifest::from_bytes(&old).map_err(|cause| seed::damaged_manifest(&cause))?;
+            let mut manifest =
+                Manifest::from_bytes(&old).map_err(|cause| seed::damaged_manifest(&cause))?;
             self.rows.iter().for_each(|row| manifest.set(row));
             // Last, so that no reader meets a row before its file.
-            self.transaction.files.push(NewFile::plain(path, Over::content(Some(&old)), manifest.into_bytes()));
+            self.transaction.files.push(NewFile::plain(
+                path,
+                Over::content(Some(&old)),
+                manifest.into_bytes(),
+            ));
         }
         self.store.commit(&self.transaction)?;
         self.touched.dedup();
@@ -199,7 +283,8 @@ impl<'a> Change<'a> {
     fn add_line(&mut self, target: &Target, line: &AuditLine, reason: Reason) {
         self.transaction.audit += &(json::to_line(line) + "\n");
         self.touched.push(target.id.clone());
-        self.log.push(format!("{} {target} by {}", line.action, reason.actor));
+        self.log
+            .push(format!("{} {target} by {}", line.action, reason.actor));
     }
 
     /// Now, or just after the target's last write if the clock has stepped back.
@@ -207,7 +292,12 @@ impl<'a> Change<'a> {
         let after = |time: Timestamp| time.plus(Duration::from_millis(1));
         let previous = match kept::label(&*self.store.disk, target).map_err(unreadable)? {
             Some(label) => Some(label.at),
-            None => self.store.history(target, 1)?.items.first().map(|snapshot| snapshot.saved_at),
+            None => self
+                .store
+                .history(target, 1)?
+                .items
+                .first()
+                .map(|snapshot| snapshot.saved_at),
         };
         let mut last = locked(&self.store.last_write);
         *last = self.store.clock.now().max(after(*last));
@@ -236,8 +326,20 @@ fn audit_line(
 }
 
 /// A place for a new entry that overwrites nothing. A document can take another file name; a skill cannot.
-pub(super) fn free_path(disk: &dyn Disk, meta: &Metadata, taken: &HashSet<RelPath>) -> Option<RelPath> {
-    let (stem, extension) = meta.path.as_str().rsplit_once('.').unwrap_or((meta.path.as_str(), "txt"));
-    let numbered = (2..100).filter(|_| !meta.is_skill()).map(|n| RelPath::trusted(format!("{stem}-{n}.{extension}")));
-    std::iter::once(meta.path.clone()).chain(numbered).find(|path| !taken.contains(path) && disk.stat(path).is_err())
+pub(super) fn free_path(
+    disk: &dyn Disk,
+    meta: &Metadata,
+    taken: &HashSet<RelPath>,
+) -> Option<RelPath> {
+    let (stem, extension) = meta
+        .path
+        .as_str()
+        .rsplit_once('.')
+        .unwrap_or((meta.path.as_str(), "txt"));
+    let numbered = (2..100)
+        .filter(|_| !meta.is_skill())
+        .map(|n| RelPath::trusted(format!("{stem}-{n}.{extension}")));
+    std::iter::once(meta.path.clone())
+        .chain(numbered)
+        .find(|path| !taken.contains(path) && disk.stat(path).is_err())
 }

@@ -32,7 +32,12 @@ pub struct NewFile {
 
 impl NewFile {
     pub fn plain(to: RelPath, over: Over, bytes: Vec<u8>) -> Self {
-        Self { to, over, bytes, mode: PLAIN }
+        Self {
+            to,
+            over,
+            bytes,
+            mode: PLAIN,
+        }
     }
 }
 
@@ -85,7 +90,11 @@ pub fn commit(disk: &dyn Disk, transaction: &Transaction) -> Result<(), Failure>
     let placed_all = plan.place(disk).map_err(Failure::InDoubt)?;
     // The write is complete and durable; a plan left behind only costs the next recovery a look.
     let _ = disk.remove(&plan_path());
-    if placed_all { Ok(()) } else { Err(Failure::Overtaken) }
+    if placed_all {
+        Ok(())
+    } else {
+        Err(Failure::Overtaken)
+    }
 }
 
 /// Finishes or discards an interrupted write. Says whether there was one.
@@ -126,7 +135,9 @@ fn plan_path() -> RelPath {
 fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<Plan> {
     let plan = Plan::new(disk, transaction)?;
     // A place that cannot be looked at must fail now: after the commit point it would fail every recovery.
-    plan.moves.iter().try_for_each(|step| optional(disk.stat(&step.to)).map(drop))?;
+    plan.moves
+        .iter()
+        .try_for_each(|step| optional(disk.stat(&step.to)).map(drop))?;
     let staging = layout::path(STAGING);
     make_dir(disk, &staging)?;
     // First, so that recovery knows of every directory that this write may have made.
@@ -134,15 +145,23 @@ fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<Plan> {
     for (step, file) in plan.moves.iter().zip(&transaction.files) {
         disk.write(&step.from, 0, &file.bytes, file.mode)?;
     }
-    plan.directories().iter().try_for_each(|dir| make_dir(disk, dir))?;
-    plan.moves.iter().try_for_each(|step| disk.sync(&step.from))?;
+    plan.directories()
+        .iter()
+        .try_for_each(|dir| make_dir(disk, dir))?;
+    plan.moves
+        .iter()
+        .try_for_each(|step| disk.sync(&step.from))?;
     disk.sync(&plan_path())?;
     disk.sync(&staging)?;
     Ok(plan)
 }
 
 pub fn make_dir(disk: &dyn Disk, dir: &RelPath) -> io::Result<()> {
-    if disk.make_dir(dir)? { disk.sync(&parent(dir)) } else { Ok(()) }
+    if disk.make_dir(dir)? {
+        disk.sync(&parent(dir))
+    } else {
+        Ok(())
+    }
 }
 
 fn parent(path: &RelPath) -> RelPath {
@@ -173,7 +192,9 @@ struct Move {
 /// A snapshot's path can be deeper than callers' paths may be, so its names are checked one by one.
 fn store_path<'de, D: serde::Deserializer<'de>>(input: D) -> Result<RelPath, D::Error> {
     let text = String::deserialize(input)?;
-    let path = text.split('/').try_fold(RelPath::root(), |path, name| name.parse().map(|name| path.join(&name)));
+    let path = text.split('/').try_fold(RelPath::root(), |path, name| {
+        name.parse().map(|name| path.join(&name))
+    });
     path.map_err(serde::de::Error::custom)
 }
 
@@ -182,27 +203,45 @@ impl Plan {
         let audit_offset = audit_len(disk)?;
         let mut audit = transaction.audit.clone();
         // A torn last line must not swallow ours.
-        if !audit.is_empty() && audit_offset > 0 && read_audit(disk, audit_offset - 1..audit_offset)? != b"\n" {
+        if !audit.is_empty()
+            && audit_offset > 0
+            && read_audit(disk, audit_offset - 1..audit_offset)? != b"\n"
+        {
             audit.insert(0, '\n');
         }
         // Power loss can bring back a removed plan. It must not find a later write's files.
         let tag = Revision::of(format!("{audit_offset} {audit}").as_bytes()).short();
-        let moves = transaction.files.iter().enumerate().map(|(index, file)| Move {
-            from: RelPath::trusted(format!("{STAGING}/{tag}-{index}")),
-            to: file.to.clone(),
-            over: file.over,
-        });
-        Ok(Self { audit_offset, audit, moves: moves.collect() })
+        let moves = transaction
+            .files
+            .iter()
+            .enumerate()
+            .map(|(index, file)| Move {
+                from: RelPath::trusted(format!("{STAGING}/{tag}-{index}")),
+                to: file.to.clone(),
+                over: file.over,
+            });
+        Ok(Self {
+            audit_offset,
+            audit,
+            moves: moves.collect(),
+        })
     }
 
     /// A torn plan counts as none: it was never synced, so nothing was committed.
     fn read(disk: &dyn Disk) -> io::Result<Option<Self>> {
-        Ok(optional(disk.read(&plan_path()))?.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+        Ok(
+            optional(disk.read(&plan_path()))?
+                .and_then(|bytes| serde_json::from_slice(&bytes).ok()),
+        )
     }
 
     /// Every directory on the way to a new file, parents first.
     fn directories(&self) -> Vec<RelPath> {
-        sort::distinct(self.moves.iter().flat_map(|step| std::iter::successors(step.to.parent(), RelPath::parent)))
+        sort::distinct(
+            self.moves
+                .iter()
+                .flat_map(|step| std::iter::successors(step.to.parent(), RelPath::parent)),
+        )
     }
 
     fn append(&self, disk: &dyn Disk) -> io::Result<()> {
@@ -212,15 +251,26 @@ impl Plan {
         let audit = layout::path(AUDIT);
         disk.write(&audit, self.audit_offset, self.audit.as_bytes(), PLAIN)?;
         disk.sync(&audit)?;
-        if self.audit_offset == 0 { disk.sync(&RelPath::root()) } else { Ok(()) }
+        if self.audit_offset == 0 {
+            disk.sync(&RelPath::root())
+        } else {
+            Ok(())
+        }
     }
 
     /// Removes whatever part of our lines reached the log, but nothing that someone else added.
     fn take_back(&self, disk: &dyn Disk) -> io::Result<()> {
         let ours = self.audit.as_bytes();
-        let tail = read_audit(disk, self.audit_offset..self.audit_offset.saturating_add(ours.len() as u64 + 1))?;
+        let tail = read_audit(
+            disk,
+            self.audit_offset..self.audit_offset.saturating_add(ours.len() as u64 + 1),
+        )?;
         let audit = layout::path(AUDIT);
-        let torn = tail.len() <= ours.len() && tail.iter().zip(ours).all(|(found, byte)| found == byte || *found == 0);
+        let torn = tail.len() <= ours.len()
+            && tail
+                .iter()
+                .zip(ours)
+                .all(|(found, byte)| found == byte || *found == 0);
         if torn && !tail.is_empty() {
             disk.truncate(&audit, self.audit_offset)?;
         }
@@ -244,16 +294,22 @@ impl Plan {
     }
 
     fn settle(&self, disk: &dyn Disk) -> io::Result<()> {
-        let found = read_audit(disk, self.audit_offset..self.audit_offset.saturating_add(self.audit.len() as u64))?;
+        let found = read_audit(
+            disk,
+            self.audit_offset..self.audit_offset.saturating_add(self.audit.len() as u64),
+        )?;
         if !self.audit.is_empty() && found == self.audit.as_bytes() {
             // Written again, since after a failed sync the lines may be in memory only.
             self.append(disk)?;
-            self.directories().iter().try_for_each(|dir| make_dir(disk, dir))?;
+            self.directories()
+                .iter()
+                .try_for_each(|dir| make_dir(disk, dir))?;
             return self.place(disk).map(drop);
         }
         self.take_back(disk)?;
         // Later writes take a directory that exists for a durable one.
         let made = self.directories().into_iter().chain([RelPath::root()]);
-        made.filter(|dir| disk.list(dir).is_ok()).try_for_each(|dir| disk.sync(&dir))
+        made.filter(|dir| disk.list(dir).is_ok())
+            .try_for_each(|dir| disk.sync(&dir))
     }
 }

@@ -33,17 +33,28 @@ pub trait Disk: Send + Sync {
 
     fn read(&self, path: &RelPath) -> io::Result<Vec<u8>> {
         if self.stat(path)?.len > MAX_FILE_BYTES {
-            return Err(io::Error::new(ErrorKind::InvalidData, "it is larger than 64 MiB"));
+            return Err(io::Error::new(
+                ErrorKind::InvalidData,
+                "it is larger than 64 MiB",
+            ));
         }
         self.read_range(path, 0..MAX_FILE_BYTES)
     }
 
     /// Everything below `dir` but directories, in order of path. A missing `dir` is empty.
-    fn walk(&self, dir: &RelPath, keep: &dyn Fn(&RelPath) -> bool) -> io::Result<Vec<(RelPath, Stat)>> {
+    fn walk(
+        &self,
+        dir: &RelPath,
+        keep: &dyn Fn(&RelPath) -> bool,
+    ) -> io::Result<Vec<(RelPath, Stat)>> {
         let (mut found, mut dirs) = (Vec::new(), vec![dir.clone()]);
         while let Some(dir) = dirs.pop() {
             let names = optional(self.list(&dir))?.unwrap_or_default();
-            for path in names.into_iter().map(|name| dir.join(&RelPath::trusted(name))).filter(keep) {
+            for path in names
+                .into_iter()
+                .map(|name| dir.join(&RelPath::trusted(name)))
+                .filter(keep)
+            {
                 match optional(self.stat(&path))? {
                     Some(stat) if stat.kind == FileKind::Dir => dirs.push(path),
                     Some(stat) => found.push((path, stat)),
@@ -83,7 +94,11 @@ impl Stat {
     /// This, if any later change is sure to give another `Stat`. File times move in ticks,
     /// so a file changed just now may change again unnoticed.
     pub fn settled(self, now: Timestamp) -> Option<Self> {
-        let tick = Duration::from_millis(if self.changed.millis() % 1000 == 0 { 2000 } else { 20 });
+        let tick = Duration::from_millis(if self.changed.millis() % 1000 == 0 {
+            2000
+        } else {
+            20
+        });
         (now.since(self.changed).max(self.changed.since(now)) > tick).then_some(self)
     }
 }

@@ -15,7 +15,10 @@ pub struct Dice(pub u64);
 
 impl Dice {
     pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        self.0 = self
+            .0
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
         (self.0 >> 33) as usize % bound
     }
 
@@ -99,7 +102,13 @@ pub struct FakeDisk(Mutex<State>);
 
 impl FakeDisk {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self(Mutex::new(State { nodes: vec![Node { is_dir: true, ..Node::default() }], ..State::default() })))
+        Arc::new(Self(Mutex::new(State {
+            nodes: vec![Node {
+                is_dir: true,
+                ..Node::default()
+            }],
+            ..State::default()
+        })))
     }
 
     /// Lets `good` more operations pass.
@@ -111,12 +120,18 @@ impl FakeDisk {
     /// Ends the fault, and says whether it had struck.
     pub fn mend(&self) -> bool {
         let mut state = self.0.lock().unwrap();
-        state.fault.take().is_some_and(|(at, _)| state.operations > at)
+        state
+            .fault
+            .take()
+            .is_some_and(|(at, _)| state.operations > at)
     }
 
     /// The disk as the next process finds it.
     pub fn after_crash(&self, survivors: Survivors) -> Arc<Self> {
-        let mut state = State { fault: None, ..self.0.lock().unwrap().clone() };
+        let mut state = State {
+            fault: None,
+            ..self.0.lock().unwrap().clone()
+        };
         match survivors {
             Survivors::All => {}
             Survivors::None => state.lose_power(|_| 0),
@@ -128,14 +143,22 @@ impl FakeDisk {
         Arc::new(Self(Mutex::new(state)))
     }
 
-    fn run<T>(&self, changes: bool, work: impl FnOnce(&mut State, bool) -> io::Result<T>) -> io::Result<T> {
+    fn run<T>(
+        &self,
+        changes: bool,
+        work: impl FnOnce(&mut State, bool) -> io::Result<T>,
+    ) -> io::Result<T> {
         let mut state = self.0.lock().unwrap();
         let number = state.operations;
         state.operations += 1;
         let failure = || Err(io::Error::other("injected fault"));
         match state.fault.filter(|(at, _)| *at <= number) {
-            Some((at, Fault::Once | Fault::Dead)) if at == number => work(&mut state, false).and(failure()),
-            Some((at, Fault::OnceAfterwards)) if at == number => work(&mut state, true).and(failure()),
+            Some((at, Fault::Once | Fault::Dead)) if at == number => {
+                work(&mut state, false).and(failure())
+            }
+            Some((at, Fault::OnceAfterwards)) if at == number => {
+                work(&mut state, true).and(failure())
+            }
             Some((_, Fault::Unwritable(kind))) if changes => Err(kind.into()),
             Some((_, Fault::Dead)) => failure(),
             _ => work(&mut state, true),
@@ -144,18 +167,31 @@ impl FakeDisk {
 
     /// A change that happens whole or not at all.
     fn change<T: Default>(&self, work: impl FnOnce(&mut State) -> io::Result<T>) -> io::Result<T> {
-        self.run(true, |state, completes| if completes { work(state) } else { Ok(T::default()) })
+        self.run(true, |state, completes| {
+            if completes {
+                work(state)
+            } else {
+                Ok(T::default())
+            }
+        })
     }
 }
 
 impl State {
     fn find(&self, path: &RelPath) -> io::Result<usize> {
-        path.names()
-            .try_fold(0, |dir, name| self.names.get(&(dir, name.into())).copied().ok_or(ErrorKind::NotFound.into()))
+        path.names().try_fold(0, |dir, name| {
+            self.names
+                .get(&(dir, name.into()))
+                .copied()
+                .ok_or(ErrorKind::NotFound.into())
+        })
     }
 
     fn name(&self, path: &RelPath) -> io::Result<Name> {
-        Ok((self.find(&path.parent().unwrap_or_else(RelPath::root))?, path.name().into()))
+        Ok((
+            self.find(&path.parent().unwrap_or_else(RelPath::root))?,
+            path.name().into(),
+        ))
     }
 
     fn touch(&mut self, node: usize) -> &mut Node {
@@ -172,12 +208,18 @@ impl State {
                 None => self.names.remove(&name),
             };
         }
-        self.steps.push(Step { names, is_synced: false });
+        self.steps.push(Step {
+            names,
+            is_synced: false,
+        });
     }
 
     fn create(&mut self, path: &RelPath, is_dir: bool) -> io::Result<usize> {
         let (name, node) = (self.name(path)?, self.nodes.len());
-        self.nodes.push(Node { is_dir, ..Node::default() });
+        self.nodes.push(Node {
+            is_dir,
+            ..Node::default()
+        });
         self.link(vec![(name, Some(node))]);
         Ok(node)
     }
@@ -196,11 +238,18 @@ impl State {
     fn lose_power(&mut self, mut roll: impl FnMut(usize) -> usize) {
         self.persist(|_| roll(2) == 1);
         self.names.clear();
-        for step in std::mem::take(&mut self.steps).into_iter().filter(|step| step.is_synced) {
+        for step in std::mem::take(&mut self.steps)
+            .into_iter()
+            .filter(|step| step.is_synced)
+        {
             self.link(step.names);
         }
         self.persist(|_| true);
-        for node in self.nodes.iter_mut().filter(|node| node.bytes != node.synced) {
+        for node in self
+            .nodes
+            .iter_mut()
+            .filter(|node| node.bytes != node.synced)
+        {
             let kept = node.synced.len().min(node.bytes.len());
             let cut = kept + roll(node.bytes.len() - kept + 1);
             match roll(4) {
@@ -218,16 +267,39 @@ impl Disk for FakeDisk {
     fn stat(&self, path: &RelPath) -> io::Result<Stat> {
         self.run(false, |state, _| {
             let inode = state.find(path)?;
-            let Node { is_dir, bytes, changed, .. } = &state.nodes[inode];
-            let (kind, changed) =
-                (if *is_dir { FileKind::Dir } else { FileKind::File }, Timestamp::from_millis(*changed));
-            Ok(Stat { kind, len: bytes.len() as u64, mode: 0o600, inode: inode as u64, modified: changed, changed })
+            let Node {
+                is_dir,
+                bytes,
+                changed,
+                ..
+            } = &state.nodes[inode];
+            let (kind, changed) = (
+                if *is_dir {
+                    FileKind::Dir
+                } else {
+                    FileKind::File
+                },
+                Timestamp::from_millis(*changed),
+            );
+            Ok(Stat {
+                kind,
+                len: bytes.len() as u64,
+                mode: 0o600,
+                inode: inode as u64,
+                modified: changed,
+                changed,
+            })
         })
     }
 
     fn read_range(&self, path: &RelPath, range: Range<u64>) -> io::Result<Vec<u8>> {
         self.run(false, |state, _| {
-            let Node { is_dir: false, bytes, .. } = &state.nodes[state.find(path)?] else {
+            let Node {
+                is_dir: false,
+                bytes,
+                ..
+            } = &state.nodes[state.find(path)?]
+            else {
                 return Err(ErrorKind::IsADirectory.into());
             };
             let end = bytes.len().min(range.end as usize);
@@ -238,14 +310,26 @@ impl Disk for FakeDisk {
     fn list(&self, dir: &RelPath) -> io::Result<Vec<String>> {
         self.run(false, |state, _| {
             let dir = state.find(dir)?;
-            Ok(state.names.keys().filter(|name| name.0 == dir).map(|name| name.1.clone()).collect())
+            Ok(state
+                .names
+                .keys()
+                .filter(|name| name.0 == dir)
+                .map(|name| name.1.clone())
+                .collect())
         })
     }
 
     fn write(&self, path: &RelPath, offset: u64, bytes: &[u8], _: u32) -> io::Result<()> {
         self.run(true, |state, completes| {
             let node = state.find(path).or_else(|_| state.create(path, false))?;
-            let (start, bytes) = (offset as usize, if completes { bytes } else { &bytes[..bytes.len() / 2] });
+            let (start, bytes) = (
+                offset as usize,
+                if completes {
+                    bytes
+                } else {
+                    &bytes[..bytes.len() / 2]
+                },
+            );
             let file = &mut state.touch(node).bytes;
             file.resize(file.len().max(start + bytes.len()), 0);
             file[start..start + bytes.len()].copy_from_slice(bytes);
@@ -254,23 +338,40 @@ impl Disk for FakeDisk {
     }
 
     fn truncate(&self, path: &RelPath, len: u64) -> io::Result<()> {
-        self.change(|state| state.find(path).map(|node| state.touch(node).bytes.resize(len as usize, 0)))
+        self.change(|state| {
+            state
+                .find(path)
+                .map(|node| state.touch(node).bytes.resize(len as usize, 0))
+        })
     }
 
     fn make_dir(&self, path: &RelPath) -> io::Result<bool> {
-        self.change(|state| state.find(path).map(|_| false).or_else(|_| state.create(path, true).map(|_| true)))
+        self.change(|state| {
+            state
+                .find(path)
+                .map(|_| false)
+                .or_else(|_| state.create(path, true).map(|_| true))
+        })
     }
 
     fn rename(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
         self.change(|state| {
-            let names = vec![(state.name(from)?, None), (state.name(to)?, Some(state.find(from)?))];
+            let names = vec![
+                (state.name(from)?, None),
+                (state.name(to)?, Some(state.find(from)?)),
+            ];
             state.link(names);
             Ok(())
         })
     }
 
     fn remove(&self, path: &RelPath) -> io::Result<()> {
-        self.change(|state| state.find(path).and(state.name(path)).map(|name| state.link(vec![(name, None)])))
+        self.change(|state| {
+            state
+                .find(path)
+                .and(state.name(path))
+                .map(|name| state.link(vec![(name, None)]))
+        })
     }
 
     fn sync(&self, path: &RelPath) -> io::Result<()> {
@@ -285,7 +386,9 @@ impl Disk for FakeDisk {
     }
 
     fn try_lock(&self, path: &RelPath) -> io::Result<Option<Box<dyn Send>>> {
-        self.run(false, |state, _| state.find(path).or_else(|_| state.create(path, false)))?;
+        self.run(false, |state, _| {
+            state.find(path).or_else(|_| state.create(path, false))
+        })?;
         Ok(Some(Box::new(())))
     }
 }

@@ -26,14 +26,20 @@ impl Folder {
             return Err(Errno::NOTDIR.into());
         }
         let foreign = rustix::process::geteuid().is_root() && meta.uid() != 0;
-        Ok(Self { root: root.into(), owner: foreign.then(|| (meta.uid(), meta.gid())) })
+        Ok(Self {
+            root: root.into(),
+            owner: foreign.then(|| (meta.uid(), meta.gid())),
+        })
     }
 
     /// Opens a folder to write in. A missing one is created, private to its user.
     pub fn create(root: &Path) -> io::Result<Self> {
         let root = std::path::absolute(root)?;
         let missing = root.ancestors().take_while(|dir| !dir.exists()).count();
-        DirBuilder::new().recursive(true).mode(0o700).create(&root)?;
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&root)?;
         for parent in root.ancestors().skip(1).take(missing) {
             File::open(parent)?.sync_all()?;
         }
@@ -47,7 +53,12 @@ impl Folder {
 
     fn dir(&self, path: &RelPath) -> io::Result<File> {
         let mut names = path.names();
-        let first = open_at(CWD, self.root.join(names.next().unwrap_or(".")), OFlags::DIRECTORY, 0)?;
+        let first = open_at(
+            CWD,
+            self.root.join(names.next().unwrap_or(".")),
+            OFlags::DIRECTORY,
+            0,
+        )?;
         names.try_fold(first, |dir, name| open_at(&dir, name, OFlags::DIRECTORY, 0))
     }
 
@@ -66,16 +77,27 @@ impl Folder {
     }
 
     fn give_to_owner(&self, file: &File) -> io::Result<()> {
-        self.owner.map_or(Ok(()), |(user, group)| fchown(file, Some(user), Some(group)))
+        self.owner.map_or(Ok(()), |(user, group)| {
+            fchown(file, Some(user), Some(group))
+        })
     }
 }
 
 fn open_at(dir: impl AsFd, name: impl AsRef<Path>, flags: OFlags, mode: u32) -> io::Result<File> {
     // NONBLOCK: a named pipe in a file's place must not hang the server.
     let flags = flags | OFlags::NOFOLLOW | OFlags::CLOEXEC | OFlags::NONBLOCK;
-    match rustix::fs::openat(dir, name.as_ref(), flags, Mode::from_bits_truncate(mode as RawMode)) {
-        Err(Errno::LOOP) => Err(io::Error::other("it is a symbolic link, and links are never followed")),
-        Err(Errno::NOTDIR) => Err(io::Error::other("a file or a symbolic link stands in the place of a folder")),
+    match rustix::fs::openat(
+        dir,
+        name.as_ref(),
+        flags,
+        Mode::from_bits_truncate(mode as RawMode),
+    ) {
+        Err(Errno::LOOP) => Err(io::Error::other(
+            "it is a symbolic link, and links are never followed",
+        )),
+        Err(Errno::NOTDIR) => Err(io::Error::other(
+            "a file or a symbolic link stands in the place of a folder",
+        )),
         opened => Ok(opened?.into()),
     }
 }
@@ -84,7 +106,11 @@ impl Disk for Folder {
     fn stat(&self, path: &RelPath) -> io::Result<Stat> {
         let meta = self.root.join(path.as_str()).symlink_metadata()?;
         let time = |seconds: i64, nanos: i64| {
-            Timestamp::from_millis(seconds.saturating_mul(1000).saturating_add(nanos / 1_000_000))
+            Timestamp::from_millis(
+                seconds
+                    .saturating_mul(1000)
+                    .saturating_add(nanos / 1_000_000),
+            )
         };
         Ok(Stat {
             kind: match meta.file_type() {
@@ -121,7 +147,9 @@ impl Disk for Folder {
     }
 
     fn write(&self, path: &RelPath, offset: u64, bytes: &[u8], mode: u32) -> io::Result<()> {
-        self.file(path, OFlags::WRONLY | OFlags::CREATE, mode)?.0.write_all_at(bytes, offset)
+        self.file(path, OFlags::WRONLY | OFlags::CREATE, mode)?
+            .0
+            .write_all_at(bytes, offset)
     }
 
     fn truncate(&self, path: &RelPath, len: u64) -> io::Result<()> {
@@ -143,15 +171,28 @@ impl Disk for Folder {
     }
 
     fn rename(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
-        Ok(rustix::fs::renameat(self.parent(from)?, from.name(), self.parent(to)?, to.name())?)
+        Ok(rustix::fs::renameat(
+            self.parent(from)?,
+            from.name(),
+            self.parent(to)?,
+            to.name(),
+        )?)
     }
 
     fn remove(&self, path: &RelPath) -> io::Result<()> {
-        Ok(rustix::fs::unlinkat(self.parent(path)?, path.name(), AtFlags::empty())?)
+        Ok(rustix::fs::unlinkat(
+            self.parent(path)?,
+            path.name(),
+            AtFlags::empty(),
+        )?)
     }
 
     fn sync(&self, path: &RelPath) -> io::Result<()> {
-        let name = if path.name().is_empty() { "." } else { path.name() };
+        let name = if path.name().is_empty() {
+            "."
+        } else {
+            path.name()
+        };
         open_at(self.parent(path)?, name, OFlags::RDONLY, 0)?.sync_all()
     }
 

@@ -49,8 +49,8 @@ impl Snapshot {
     pub fn read(disk: &dyn Disk, path: &RelPath) -> io::Result<Self> {
         let damaged = |cause: &str| io::Error::new(io::ErrorKind::InvalidData, cause);
         let text = String::from_utf8(disk.read(path)?).map_err(|_| damaged("it is not UTF-8"))?;
-        let stored: Stored =
-            serde_json::from_str(without_bom(&text)).map_err(|_| damaged("it is not the JSON of a snapshot"))?;
+        let stored: Stored = serde_json::from_str(without_bom(&text))
+            .map_err(|_| damaged("it is not the JSON of a snapshot"))?;
         let content = stored.content.map(String::into_bytes);
         let content = content.or_else(|| BASE64_STANDARD.decode(stored.content_base64?).ok());
         Ok(Self {
@@ -98,7 +98,9 @@ impl History {
         mut visit: impl FnMut(Snapshot) -> bool,
     ) -> io::Result<usize> {
         let dir = layout::history(target);
-        let Some(stat) = optional(disk.stat(&dir))? else { return Ok(0) };
+        let Some(stat) = optional(disk.stat(&dir))? else {
+            return Ok(0);
+        };
         let mut indexes = locked(&self.indexes);
         let index = indexes.entry(target.clone()).or_default();
         if index.dir != Some(stat) || !index.damaged.is_empty() {
@@ -106,8 +108,16 @@ impl History {
             index.dir = stat.settled(now);
         }
         let mut damaged = index.damaged.len();
-        for item in index.sound.iter().rev().filter(|item| wanted(item.revision)) {
-            match sound(Snapshot::read(disk, &dir.join(&RelPath::trusted(&item.name))))? {
+        for item in index
+            .sound
+            .iter()
+            .rev()
+            .filter(|item| wanted(item.revision))
+        {
+            match sound(Snapshot::read(
+                disk,
+                &dir.join(&RelPath::trusted(&item.name)),
+            ))? {
                 Some(snapshot) => {
                     if !visit(snapshot) {
                         break;
@@ -134,23 +144,42 @@ pub fn is_snapshot_name(name: &str) -> bool {
 
 impl Index {
     fn update(&mut self, disk: &dyn Disk, dir: &RelPath) -> io::Result<()> {
-        let mut names: HashSet<String> = disk.list(dir)?.into_iter().filter(|name| is_snapshot_name(name)).collect();
+        let mut names: HashSet<String> = disk
+            .list(dir)?
+            .into_iter()
+            .filter(|name| is_snapshot_name(name))
+            .collect();
         self.sound.retain(|item| names.remove(&item.name));
         let reported = std::mem::take(&mut self.damaged);
         for name in names {
             let path = dir.join(&RelPath::trusted(&name));
             let is_file = disk.stat(&path)?.kind == FileKind::File;
-            match if is_file { sound(Snapshot::read(disk, &path))? } else { None } {
-                Some(Snapshot { saved_at, revision, .. }) => self.sound.push(Item { saved_at, revision, name }),
+            match if is_file {
+                sound(Snapshot::read(disk, &path))?
+            } else {
+                None
+            } {
+                Some(Snapshot {
+                    saved_at, revision, ..
+                }) => self.sound.push(Item {
+                    saved_at,
+                    revision,
+                    name,
+                }),
                 None => {
                     if !reported.contains(&name) {
-                        log::warn!("the snapshot {:?} is damaged; `design-mcp verify` says more", path.as_str());
+                        log::warn!(
+                            "the snapshot {:?} is damaged; `design-mcp verify` says more",
+                            path.as_str()
+                        );
                     }
                     self.damaged.insert(name);
                 }
             }
         }
-        sort::sort_by(&mut self.sound, |a, b| (a.saved_at, &a.name).cmp(&(b.saved_at, &b.name)));
+        sort::sort_by(&mut self.sound, |a, b| {
+            (a.saved_at, &a.name).cmp(&(b.saved_at, &b.name))
+        });
         Ok(())
     }
 }

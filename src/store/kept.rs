@@ -22,7 +22,9 @@ pub fn encode(Label { revision, at }: Label, content: &[u8]) -> Vec<u8> {
 /// `None` if the copy does not match its label.
 pub fn decode(bytes: &[u8]) -> Option<&[u8]> {
     let label = parse_label(bytes)?;
-    bytes.get(LABEL_BYTES..).filter(|content| Revision::of(content) == label.revision)
+    bytes
+        .get(LABEL_BYTES..)
+        .filter(|content| Revision::of(content) == label.revision)
 }
 
 /// `None` if the target was never written, or its copy is damaged.
@@ -37,6 +39,12 @@ pub fn content(disk: &dyn Disk, target: &Target) -> io::Result<Option<Vec<u8>>> 
 }
 
 fn parse_label(bytes: &[u8]) -> Option<Label> {
-    let (revision, at) = str::from_utf8(bytes.get(..LABEL_BYTES)?).ok()?.trim_end().split_once(' ')?;
-    Some(Label { revision: revision.parse().ok()?, at: at.parse().ok()? })
+    let (revision, at) = str::from_utf8(bytes.get(..LABEL_BYTES)?)
+        .ok()?
+        .trim_end()
+        .split_once(' ')?;
+    Some(Label {
+        revision: revision.parse().ok()?,
+        at: at.parse().ok()?,
+    })
 }

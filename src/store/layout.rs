@@ -19,7 +19,9 @@ pub fn path(name: &'static str) -> RelPath {
 /// Whether the store keeps its own files there, so that no entry may.
 pub fn is_reserved(path: &RelPath) -> bool {
     let first = path.names().next().unwrap_or_default();
-    [MANIFEST, AUDIT, HISTORY, ACCESS, KEPT, STAGING, LOCK].iter().any(|name| name.eq_ignore_ascii_case(first))
+    [MANIFEST, AUDIT, HISTORY, ACCESS, KEPT, STAGING, LOCK]
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(first))
 }
 
 pub fn history(Target { id, file }: &Target) -> RelPath {
@@ -31,7 +33,11 @@ pub fn history(Target { id, file }: &Target) -> RelPath {
 
 pub fn snapshot(target: &Target, saved_at: Timestamp, revision: Revision) -> RelPath {
     let time = saved_at.to_string().replace([':', '.'], "-");
-    RelPath::trusted(format!("{}/{time}-{}.json", history(target), revision.short()))
+    RelPath::trusted(format!(
+        "{}/{time}-{}.json",
+        history(target),
+        revision.short()
+    ))
 }
 
 pub fn kept(Target { id, file }: &Target) -> RelPath {

@@ -24,17 +24,26 @@ pub struct Held<'a> {
 
 impl WriteLock {
     pub fn new(file: RelPath) -> Self {
-        Self { file, taken: Mutex::default(), freed: Condvar::default() }
+        Self {
+            file,
+            taken: Mutex::default(),
+            freed: Condvar::default(),
+        }
     }
 
     /// `None` if the lock stayed busy for all of `patience`.
     pub fn acquire(&self, disk: &dyn Disk, patience: Duration) -> io::Result<Option<Held<'_>>> {
         let started = Instant::now();
-        let waited = self.freed.wait_timeout_while(locked(&self.taken), patience, |taken| *taken);
+        let waited = self
+            .freed
+            .wait_timeout_while(locked(&self.taken), patience, |taken| *taken);
         if std::mem::replace(&mut *waited.unwrap_or_else(PoisonError::into_inner).0, true) {
             return Ok(None);
         }
-        let mut held = Held { lock: self, flock: None };
+        let mut held = Held {
+            lock: self,
+            flock: None,
+        };
         loop {
             held.flock = disk.try_lock(&self.file)?;
             if held.flock.is_some() {

@@ -31,14 +31,27 @@ struct Row {
 impl Row {
     fn into_metadata(self) -> Result<Metadata, String> {
         let title = self.title.unwrap_or_else(|| self.id.to_string());
-        let mut meta = Metadata::new(self.id, self.kind, title, self.description.unwrap_or_default());
+        let mut meta = Metadata::new(
+            self.id,
+            self.kind,
+            title,
+            self.description.unwrap_or_default(),
+        );
         if let Some(path) = self.relative_path {
-            meta.path = path.trim_start_matches("./").parse().map_err(|cause| format!("entry {}: {cause}", meta.id))?;
+            meta.path = path
+                .trim_start_matches("./")
+                .parse()
+                .map_err(|cause| format!("entry {}: {cause}", meta.id))?;
         }
         if layout::is_reserved(&meta.path) {
-            return Err(format!("entry {}: {} is among the store's own files", meta.id, meta.path));
+            return Err(format!(
+                "entry {}: {} is among the store's own files",
+                meta.id, meta.path
+            ));
         }
-        meta.mime_type = self.mime_type.unwrap_or_else(|| meta.path.mime_type().unwrap_or("text/plain").into());
+        meta.mime_type = self
+            .mime_type
+            .unwrap_or_else(|| meta.path.mime_type().unwrap_or("text/plain").into());
         Ok(Metadata {
             core: self.core == Some(true),
             archived: self.archived == Some(true),
@@ -49,11 +62,17 @@ impl Row {
 }
 
 fn text(bytes: &[u8]) -> Result<&str, String> {
-    str::from_utf8(bytes).map(without_bom).map_err(|_| "it is not UTF-8".into())
+    str::from_utf8(bytes)
+        .map(without_bom)
+        .map_err(|_| "it is not UTF-8".into())
 }
 
 fn invalid(cause: serde_json::Error) -> String {
-    if cause.is_data() { cause.to_string() } else { format!("it is not valid JSON: {cause}") }
+    if cause.is_data() {
+        cause.to_string()
+    } else {
+        format!("it is not valid JSON: {cause}")
+    }
 }
 
 /// The rows in order, or what is wrong with them.
@@ -62,16 +81,24 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Metadata>, String> {
     let rows: Vec<Row> = if text.trim_start().starts_with('[') {
         serde_json::from_str(text).map_err(invalid)?
     } else {
-        serde_json::from_str::<Wrapped>(text).map_err(invalid)?.entries
+        serde_json::from_str::<Wrapped>(text)
+            .map_err(invalid)?
+            .entries
     };
-    let rows: Vec<Metadata> = rows.into_iter().map(Row::into_metadata).collect::<Result<_, _>>()?;
+    let rows: Vec<Metadata> = rows
+        .into_iter()
+        .map(Row::into_metadata)
+        .collect::<Result<_, _>>()?;
     let (mut ids, mut paths) = (HashSet::<&EntryId>::new(), HashSet::<&RelPath>::new());
     for row in &rows {
         if !ids.insert(&row.id) {
             return Err(format!("duplicate id {}", row.id));
         }
         if !paths.insert(&row.path) {
-            return Err(format!("entry {}: {} belongs to another entry", row.id, row.path));
+            return Err(format!(
+                "entry {}: {} belongs to another entry",
+                row.id, row.path
+            ));
         }
     }
     Ok(rows)
@@ -88,12 +115,25 @@ pub struct Manifest {
 impl Manifest {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
         let (rows, other_fields) = match serde_json::from_str(text(bytes)?).map_err(invalid)? {
-            Value::Object(mut fields) => (fields.get_mut("entries").map(Value::take).unwrap_or_default(), fields),
+            Value::Object(mut fields) => (
+                fields
+                    .get_mut("entries")
+                    .map(Value::take)
+                    .unwrap_or_default(),
+                fields,
+            ),
             bare => (bare, Map::new()),
         };
         let rows: Vec<Map<String, Value>> = serde_json::from_value(rows).map_err(invalid)?;
-        let ids = rows.iter().enumerate().filter_map(|(at, row)| Some((row.get("id")?.as_str()?.to_owned(), at)));
-        Ok(Self { other_fields, positions: ids.collect(), rows })
+        let ids = rows
+            .iter()
+            .enumerate()
+            .filter_map(|(at, row)| Some((row.get("id")?.as_str()?.to_owned(), at)));
+        Ok(Self {
+            other_fields,
+            positions: ids.collect(),
+            rows,
+        })
     }
 
     /// Adds the row, or replaces the known fields of the one with this id.
@@ -127,7 +167,10 @@ impl Manifest {
     }
 
     fn row(&mut self, id: &EntryId) -> &mut Map<String, Value> {
-        let at = *self.positions.entry(id.to_string()).or_insert(self.rows.len());
+        let at = *self
+            .positions
+            .entry(id.to_string())
+            .or_insert(self.rows.len());
         if at == self.rows.len() {
             self.rows.push(Map::new());
         }

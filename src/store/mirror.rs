@@ -54,7 +54,13 @@ struct Seen {
 
 impl Mirror {
     pub fn new(disk: Arc<dyn Disk>, clock: Arc<dyn Clock>) -> Self {
-        Self { disk, clock, lock_file: layout::path(LOCK), published: Mutex::default(), seen: Mutex::default() }
+        Self {
+            disk,
+            clock,
+            lock_file: layout::path(LOCK),
+            published: Mutex::default(),
+            seen: Mutex::default(),
+        }
     }
 
     /// The catalog as last published, without a look at the disk.
@@ -104,7 +110,12 @@ impl Mirror {
         let sign = self.sign();
         let mut published = locked(&self.published);
         // If the write could not be read back, the next request tries again.
-        let is_read = |id| published.catalog.get(id).is_some_and(|entry| entry.body.is_ok());
+        let is_read = |id| {
+            published
+                .catalog
+                .get(id)
+                .is_some_and(|entry| entry.body.is_ok())
+        };
         if published.fault.is_some() || !ids.iter().all(is_read) {
             published.scanned = None;
         }
@@ -132,7 +143,10 @@ impl Mirror {
     fn age(&self) -> Duration {
         let sign = self.sign();
         let published = locked(&self.published);
-        published.scanned.filter(|_| published.sign == sign).map_or(Duration::MAX, |scanned| scanned.elapsed())
+        published
+            .scanned
+            .filter(|_| published.sign == sign)
+            .map_or(Duration::MAX, |scanned| scanned.elapsed())
     }
 
     fn scan(&self, seen: &mut Seen) {
@@ -153,7 +167,9 @@ impl Mirror {
         self.read_manifest(seen);
         for id in ids {
             let position = self.catalog().position(id);
-            position.into_iter().for_each(|at| self.read_entry(seen, at));
+            position
+                .into_iter()
+                .for_each(|at| self.read_entry(seen, at));
         }
     }
 
@@ -183,7 +199,9 @@ impl Mirror {
         let fault = read.err().map(Arc::from);
         let before = std::mem::replace(&mut locked(&self.published).fault, fault.clone());
         if let (None, Some(cause), Some(_)) = (before, fault, seen.manifest_revision) {
-            log::error!("{MANIFEST} cannot be used, so writes are refused until it is mended: {cause}");
+            log::error!(
+                "{MANIFEST} cannot be used, so writes are refused until it is mended: {cause}"
+            );
         }
     }
 
@@ -191,14 +209,23 @@ impl Mirror {
         let old = self.catalog();
         let (files, entries) = rows
             .into_iter()
-            .map(|meta| match old.position(&meta.id).map(|at| (seen.files[at], &old.entries()[at])) {
-                Some((stat, entry)) if entry.meta == meta => (stat, entry.clone()),
-                Some((stat, entry)) if entry.meta.path == meta.path => {
-                    (stat, Arc::new(Entry { meta, body: entry.body.clone() }))
-                }
-                _ => {
-                    let (stat, body) = self.load(&meta, None, &mut seen.suspects);
-                    (stat, Arc::new(Entry { meta, body }))
+            .map(|meta| {
+                match old
+                    .position(&meta.id)
+                    .map(|at| (seen.files[at], &old.entries()[at]))
+                {
+                    Some((stat, entry)) if entry.meta == meta => (stat, entry.clone()),
+                    Some((stat, entry)) if entry.meta.path == meta.path => (
+                        stat,
+                        Arc::new(Entry {
+                            meta,
+                            body: entry.body.clone(),
+                        }),
+                    ),
+                    _ => {
+                        let (stat, body) = self.load(&meta, None, &mut seen.suspects);
+                        (stat, Arc::new(Entry { meta, body }))
+                    }
                 }
             })
             .unzip();
@@ -211,7 +238,10 @@ impl Mirror {
         let (stat, body) = self.load(&old.meta, Some(&old.body), &mut seen.suspects);
         seen.files[at] = stat;
         if body != old.body {
-            let entry = Arc::new(Entry { meta: old.meta.clone(), body });
+            let entry = Arc::new(Entry {
+                meta: old.meta.clone(),
+                body,
+            });
             Arc::make_mut(&mut locked(&self.published).catalog).set(at, entry);
         }
     }
@@ -237,20 +267,38 @@ impl Mirror {
                 let advice = "Ask the operator to run `design-mcp verify`.";
                 return (
                     None,
-                    Err(Error::Storage(format!("The file of {} cannot be read: {cause}. {advice}", meta.id))),
+                    Err(Error::Storage(format!(
+                        "The file of {} cannot be read: {cause}. {advice}",
+                        meta.id
+                    ))),
                 );
             }
         };
         let revision = Revision::of(text.as_bytes());
         let before = before.and_then(|body| body.as_ref().ok());
         let label = kept::label(&*self.disk, &(&meta.id).into()).ok().flatten();
-        let last_known = label.map(|label| label.revision).or(before.map(|body| body.revision));
+        let last_known = label
+            .map(|label| label.revision)
+            .or(before.map(|body| body.revision));
         if last_known.is_some_and(|known| known != revision) {
-            suspects.entry(meta.id.clone()).or_insert_with(|| before.cloned());
+            suspects
+                .entry(meta.id.clone())
+                .or_insert_with(|| before.cloned());
         }
-        let written = label.filter(|label| label.revision == revision).map(|label| label.at);
-        let updated_at = written.or(stat.map(|stat| stat.modified)).unwrap_or_default();
-        (stat.and_then(|stat| stat.settled(self.clock.now())), Ok(Arc::new(Body { text, revision, updated_at })))
+        let written = label
+            .filter(|label| label.revision == revision)
+            .map(|label| label.at);
+        let updated_at = written
+            .or(stat.map(|stat| stat.modified))
+            .unwrap_or_default();
+        (
+            stat.and_then(|stat| stat.settled(self.clock.now())),
+            Ok(Arc::new(Body {
+                text,
+                revision,
+                updated_at,
+            })),
+        )
     }
 }
 
@@ -261,7 +309,10 @@ pub fn read_text(disk: &dyn Disk, path: &RelPath) -> std::result::Result<String,
 
 /// Running out of descriptors says nothing about a file, so what is known of it stays.
 fn is_shortage(read: &io::Result<Vec<u8>>) -> bool {
-    matches!(read.as_ref().err().and_then(Errno::from_io_error), Some(Errno::MFILE | Errno::NFILE))
+    matches!(
+        read.as_ref().err().and_then(Errno::from_io_error),
+        Some(Errno::MFILE | Errno::NFILE)
+    )
 }
 
 fn as_text(read: io::Result<Vec<u8>>) -> std::result::Result<String, String> {

@@ -94,7 +94,10 @@ impl Store {
         }
         store.mirror.refresh();
         store.tidy();
-        store.mirror.fault().map_or(Ok(store), |cause| Err(seed::damaged_manifest(&cause)))
+        store
+            .mirror
+            .fault()
+            .map_or(Ok(store), |cause| Err(seed::damaged_manifest(&cause)))
     }
 
     /// Every entry, with all acknowledged writes and any hand edit older than two seconds.
@@ -107,7 +110,8 @@ impl Store {
 
     /// Becoming the writer recovers and records hand edits. If one is at work, it does that.
     fn tidy(&self) {
-        let is_unsettled = self.in_doubt.load(Ordering::Relaxed) || commit::is_pending(&*self.disk).unwrap_or(false);
+        let is_unsettled = self.in_doubt.load(Ordering::Relaxed)
+            || commit::is_pending(&*self.disk).unwrap_or(false);
         if is_unsettled || !self.mirror.suspects().is_empty() {
             let _ = Writer::new(self, Duration::ZERO);
         }
@@ -133,9 +137,15 @@ impl Store {
 
     /// `None` if the skill has no such file.
     pub fn skill_file(&self, skill: &Metadata, file: &RelPath) -> Result<Option<Vec<u8>>> {
-        let Some(folder) = skill.folder().filter(|_| !file.is_clutter()) else { return Ok(None) };
-        optional(self.disk.read(&folder.join(file)))
-            .map_err(|cause| Error::refused(format!("The file {file} of {} cannot be used: {cause}.", skill.id)))
+        let Some(folder) = skill.folder().filter(|_| !file.is_clutter()) else {
+            return Ok(None);
+        };
+        optional(self.disk.read(&folder.join(file))).map_err(|cause| {
+            Error::refused(format!(
+                "The file {file} of {} cannot be used: {cause}.",
+                skill.id
+            ))
+        })
     }
 
     pub fn skill_file_stat(&self, skill: &Metadata, file: &RelPath) -> Option<Stat> {
@@ -144,17 +154,31 @@ impl Store {
 
     /// Brings a hand edit of a skill's file into its history, unless a write is under way.
     pub fn notice_edit(&self, skill: &Metadata, file: &RelPath, content: &[u8]) {
-        let label = kept::label(&*self.disk, &Target::new(skill.id.clone(), Some(file.clone())));
-        if label.ok().flatten().is_some_and(|label| label.revision != Revision::of(content)) {
-            let _ = Writer::new(self, Duration::ZERO).and_then(|writer| writer.skill_file(skill, file));
+        let label = kept::label(
+            &*self.disk,
+            &Target::new(skill.id.clone(), Some(file.clone())),
+        );
+        if label
+            .ok()
+            .flatten()
+            .is_some_and(|label| label.revision != Revision::of(content))
+        {
+            let _ =
+                Writer::new(self, Duration::ZERO).and_then(|writer| writer.skill_file(skill, file));
         }
     }
 
     /// The newest snapshots, without their content.
     pub fn history(&self, target: &Target, limit: usize) -> Result<Recent<Snapshot>> {
         Recent::collect(limit, |take| {
-            let take = |snapshot| take(Snapshot { content: Vec::new(), ..snapshot });
-            self.history.visit(&*self.disk, self.clock.now(), target, |_| true, take)
+            let take = |snapshot| {
+                take(Snapshot {
+                    content: Vec::new(),
+                    ..snapshot
+                })
+            };
+            self.history
+                .visit(&*self.disk, self.clock.now(), target, |_| true, take)
         })
     }
 
@@ -162,7 +186,15 @@ impl Store {
     pub fn snapshot(&self, target: &Target, revision: Revision) -> Result<Option<Snapshot>> {
         let mut found = None;
         let keep = |snapshot| found.replace(snapshot).is_some();
-        self.history.visit(&*self.disk, self.clock.now(), target, |held| held == revision, keep).map_err(unreadable)?;
+        self.history
+            .visit(
+                &*self.disk,
+                self.clock.now(),
+                target,
+                |held| held == revision,
+                keep,
+            )
+            .map_err(unreadable)?;
         Ok(found)
     }
 
@@ -174,24 +206,35 @@ impl Store {
         limit: usize,
         wanted: impl Fn(&AuditLine) -> bool,
     ) -> Result<Recent<AuditLine>> {
-        Recent::collect(limit, |take| self.audit.visit(&*self.disk, id, since, |line| !wanted(&line) || take(line)))
+        Recent::collect(limit, |take| {
+            self.audit
+                .visit(&*self.disk, id, since, |line| !wanted(&line) || take(line))
+        })
     }
 
     /// Takes the lock and settles whatever the last holder left unfinished.
     fn lock(&self, patience: Duration) -> Result<lock::Held<'_>> {
-        let held = self.lock.acquire(&*self.disk, patience).map_err(unwritable)?.ok_or_else(|| {
-            Error::Storage(format!(
-                "The store is busy: another write or a backup held its lock for {} seconds. \
+        let held = self
+            .lock
+            .acquire(&*self.disk, patience)
+            .map_err(unwritable)?
+            .ok_or_else(|| {
+                Error::Storage(format!(
+                    "The store is busy: another write or a backup held its lock for {} seconds. \
                  Nothing was changed. Try again shortly.",
-                patience.as_secs()
-            ))
-        })?;
+                    patience.as_secs()
+                ))
+            })?;
         let recovered = commit::recover(&*self.disk).map_err(|failure| {
             let (Failure::InDoubt(cause) | Failure::NothingChanged(cause)) = &failure else {
                 return self.report(failure);
             };
-            self.in_doubt.fetch_or(matches!(failure, Failure::InDoubt(_)), Ordering::Relaxed);
-            unwritable(io::Error::new(cause.kind(), format!("an interrupted write cannot be settled: {cause}")))
+            self.in_doubt
+                .fetch_or(matches!(failure, Failure::InDoubt(_)), Ordering::Relaxed);
+            unwritable(io::Error::new(
+                cause.kind(),
+                format!("an interrupted write cannot be settled: {cause}"),
+            ))
         })?;
         if self.in_doubt.swap(false, Ordering::Relaxed) || recovered {
             log::warn!("settled an interrupted write");
@@ -213,7 +256,9 @@ impl Store {
         match failure {
             Failure::NothingChanged(cause) => unwritable(cause),
             Failure::InDoubt(cause) => {
-                log::error!("a write was interrupted, and is in doubt until recovery has run: {cause}");
+                log::error!(
+                    "a write was interrupted, and is in doubt until recovery has run: {cause}"
+                );
                 self.in_doubt.store(true, Ordering::Relaxed);
                 Error::Storage(format!(
                     "The disk failed during the write ({cause}), so it may or may not have been saved. \
@@ -236,37 +281,56 @@ impl Drop for DoubtOnPanic<'_> {
 }
 
 impl<T> Recent<T> {
-    fn collect(limit: usize, source: impl FnOnce(&mut dyn FnMut(T) -> bool) -> io::Result<usize>) -> Result<Self> {
+    fn collect(
+        limit: usize,
+        source: impl FnOnce(&mut dyn FnMut(T) -> bool) -> io::Result<usize>,
+    ) -> Result<Self> {
         let (mut items, mut has_more) = (Vec::new(), false);
         let damaged = source(&mut |item| {
             has_more = items.len() == limit;
             items.extend((!has_more).then_some(item));
             !has_more
         });
-        Ok(Self { damaged: damaged.map_err(unreadable)?, items, has_more })
+        Ok(Self {
+            damaged: damaged.map_err(unreadable)?,
+            items,
+            has_more,
+        })
     }
 }
 
 fn skill_files(disk: &dyn Disk, skill: &Metadata) -> io::Result<Vec<(RelPath, Stat)>> {
-    let Some(folder) = skill.folder() else { return Ok(Vec::new()) };
+    let Some(folder) = skill.folder() else {
+        return Ok(Vec::new());
+    };
     let found = disk.walk(&folder, &|path| !path.is_clutter())?.into_iter();
     let files = found.filter(|(_, stat)| stat.kind == FileKind::File);
-    Ok(files.filter_map(|(path, stat)| Some((path.below(&folder)?.as_str().parse().ok()?, stat))).collect())
+    Ok(files
+        .filter_map(|(path, stat)| Some((path.below(&folder)?.as_str().parse().ok()?, stat)))
+        .collect())
 }
 
 fn unreadable(cause: io::Error) -> Error {
     log::error!("the store cannot be read: {cause}");
-    Error::Storage(format!("The store cannot be read: {cause}. Try again, and tell the operator if it persists."))
+    Error::Storage(format!(
+        "The store cannot be read: {cause}. Try again, and tell the operator if it persists."
+    ))
 }
 
 fn unwritable(cause: io::Error) -> Error {
     log::error!("the store cannot be written: {cause}");
     let what = match cause.kind() {
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => "The server's disk is full",
-        ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => "The server's disk is read-only",
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+            "The server's disk is full"
+        }
+        ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => {
+            "The server's disk is read-only"
+        }
         _ => "The store cannot be written",
     };
-    Error::Storage(format!("{what} ({cause}). Nothing was changed. Tell the operator, then try again."))
+    Error::Storage(format!(
+        "{what} ({cause}). Nothing was changed. Tell the operator, then try again."
+    ))
 }
 
 /// Locks a mutex even after a panic in its last holder, which must cost that request only.

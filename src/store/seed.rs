@@ -34,7 +34,9 @@ impl Source {
             Self::Folder(folder) => read_text(folder, path),
             Self::Embedded(files) => {
                 let found = files.iter().find(|(name, _)| *name == path.as_str());
-                found.map(|(_, text)| (*text).into()).ok_or_else(|| "it is missing".into())
+                found
+                    .map(|(_, text)| (*text).into())
+                    .ok_or_else(|| "it is missing".into())
             }
         }
     }
@@ -54,23 +56,33 @@ impl Seed {
     }
 
     pub fn from_dir(dir: &Path) -> Result<Self> {
-        let folder = Folder::open(dir).map_err(|cause| Error::Storage(format!("{}: {cause}", dir.display())))?;
+        let folder = Folder::open(dir)
+            .map_err(|cause| Error::Storage(format!("{}: {cause}", dir.display())))?;
         Self::check(Source::Folder(folder), dir)
     }
 
     fn check(source: Source, dir: &Path) -> Result<Self> {
-        let broken = |path: &RelPath, cause| Error::Storage(format!("{}: {cause}", dir.join(path.as_str()).display()));
+        let broken = |path: &RelPath, cause| {
+            Error::Storage(format!("{}: {cause}", dir.join(path.as_str()).display()))
+        };
         let path = layout::path(MANIFEST);
-        let rows = source.text(&path).and_then(|text| manifest::parse(text.as_bytes()));
+        let rows = source
+            .text(&path)
+            .and_then(|text| manifest::parse(text.as_bytes()));
         let rows = rows.map_err(|cause| broken(&path, cause))?;
         for row in &rows {
-            let text = source.text(&row.path).map_err(|cause| broken(&row.path, cause))?;
-            row.check_content(&text).map_err(|cause| broken(&row.path, cause.to_string()))?;
+            let text = source
+                .text(&row.path)
+                .map_err(|cause| broken(&row.path, cause))?;
+            row.check_content(&text)
+                .map_err(|cause| broken(&row.path, cause.to_string()))?;
             let too_long = row.title.chars().count() > limits::Title::MAX
                 || row.description.chars().count() > limits::Description::MAX;
             if too_long {
                 let (title, description) = (limits::Title::MAX, limits::Description::MAX);
-                let limit = format!("the limit is {title} characters for a title and {description} for a description");
+                let limit = format!(
+                    "the limit is {title} characters for a title and {description} for a description"
+                );
                 return Err(broken(&path, format!("entry {}: {limit}", row.id)));
             }
         }
@@ -79,11 +91,18 @@ impl Seed {
 
     pub(super) fn is_applied(&self, disk: &dyn Disk) -> Result<bool> {
         let stored = read_manifest(disk)?;
-        Ok(self.additions(disk, stored.as_ref().map(|stored| &stored.1[..]))?.is_empty() && stored.is_some())
+        Ok(self
+            .additions(disk, stored.as_ref().map(|stored| &stored.1[..]))?
+            .is_empty()
+            && stored.is_some())
     }
 
     /// The files go in first and the manifest last, so after a crash the next start adopts them.
-    pub(super) fn apply(&self, disk: &dyn Disk, commit: impl Fn(&Transaction) -> Result<()>) -> Result<()> {
+    pub(super) fn apply(
+        &self,
+        disk: &dyn Disk,
+        commit: impl Fn(&Transaction) -> Result<()>,
+    ) -> Result<()> {
         let stored = read_manifest(disk)?;
         let additions = self.additions(disk, stored.as_ref().map(|stored| &stored.1[..]))?;
         let stored = stored.map(|(bytes, _)| bytes);
@@ -92,7 +111,9 @@ impl Seed {
         }
         let mut batch = Transaction::default();
         for addition in &additions {
-            batch.files.extend(self.missing_files(disk, addition).map_err(unreadable)?);
+            batch
+                .files
+                .extend(self.missing_files(disk, addition).map_err(unreadable)?);
             if batch.files.len() >= FILES_AT_ONCE {
                 commit(&std::mem::take(&mut batch))?;
             }
@@ -100,36 +121,78 @@ impl Seed {
         commit(&batch)?;
 
         let path = layout::path(MANIFEST);
-        let parse = |bytes: &[u8]| Manifest::from_bytes(bytes).map_err(|cause| damaged_manifest(&cause));
+        let parse =
+            |bytes: &[u8]| Manifest::from_bytes(bytes).map_err(|cause| damaged_manifest(&cause));
         let ours = parse(self.source.text(&path).map_err(Error::Storage)?.as_bytes())?;
-        let mut manifest = stored.as_deref().map(parse).transpose()?.unwrap_or_default();
-        additions.iter().for_each(|addition| manifest.copy(&addition.meta, &ours));
-        let file = NewFile::plain(path, Over::content(stored.as_deref()), manifest.into_bytes());
-        commit(&Transaction { files: vec![file], audit: String::new() })?;
-        log::info!("added {} entries from the seed or found on disk", additions.len());
+        let mut manifest = stored
+            .as_deref()
+            .map(parse)
+            .transpose()?
+            .unwrap_or_default();
+        additions
+            .iter()
+            .for_each(|addition| manifest.copy(&addition.meta, &ours));
+        let file = NewFile::plain(
+            path,
+            Over::content(stored.as_deref()),
+            manifest.into_bytes(),
+        );
+        commit(&Transaction {
+            files: vec![file],
+            audit: String::new(),
+        })?;
+        log::info!(
+            "added {} entries from the seed or found on disk",
+            additions.len()
+        );
         Ok(())
     }
 
-    pub(super) fn additions(&self, disk: &dyn Disk, stored: Option<&[Metadata]>) -> Result<Vec<Addition<'_>>> {
+    pub(super) fn additions(
+        &self,
+        disk: &dyn Disk,
+        stored: Option<&[Metadata]>,
+    ) -> Result<Vec<Addition<'_>>> {
         let rows = stored.unwrap_or_default();
         let mut ids: HashSet<&EntryId> = rows.iter().map(|row| &row.id).collect();
         let mut paths: HashSet<RelPath> = rows.iter().map(|row| row.path.clone()).collect();
         let mut additions = Vec::new();
         for row in self.rows.iter().filter(|row| ids.insert(&row.id)) {
-            let path = if paths.contains(&row.path) { free_path(disk, row, &paths) } else { Some(row.path.clone()) };
+            let path = if paths.contains(&row.path) {
+                free_path(disk, row, &paths)
+            } else {
+                Some(row.path.clone())
+            };
             let Some(path) = path else {
-                log::warn!("the seed's {} is left out: another entry has its folder", row.id);
+                log::warn!(
+                    "the seed's {} is left out: another entry has its folder",
+                    row.id
+                );
                 continue;
             };
             paths.insert(path.clone());
-            additions.push(Addition { meta: Metadata { path, ..row.clone() }, seeded: Some(row) });
+            additions.push(Addition {
+                meta: Metadata {
+                    path,
+                    ..row.clone()
+                },
+                seeded: Some(row),
+            });
         }
         if stored.is_none() {
             refuse_lost_manifest(disk)?;
             refuse_unnamed_documents(disk, &paths)?;
         }
-        let folders = sort::distinct(disk.list(&layout::path(SKILLS)).unwrap_or_default().into_iter());
-        for id in folders.iter().filter_map(|name| name.parse::<EntryId>().ok()).filter(|id| !ids.contains(id)) {
+        let folders = sort::distinct(
+            disk.list(&layout::path(SKILLS))
+                .unwrap_or_default()
+                .into_iter(),
+        );
+        for id in folders
+            .iter()
+            .filter_map(|name| name.parse::<EntryId>().ok())
+            .filter(|id| !ids.contains(id))
+        {
             let mut meta = Metadata::new(id, Kind::Skill, String::new(), String::new());
             if !paths.contains(&meta.path) && disk.read_range(&meta.path, 0..0).is_ok() {
                 let text = read_text(disk, &meta.path).unwrap_or_default();
@@ -140,47 +203,79 @@ impl Seed {
         Ok(additions)
     }
 
-    fn missing_files(&self, disk: &dyn Disk, Addition { meta, seeded }: &Addition) -> io::Result<Vec<NewFile>> {
-        let Some(row) = seeded else { return Ok(Vec::new()) };
+    fn missing_files(
+        &self,
+        disk: &dyn Disk,
+        Addition { meta, seeded }: &Addition,
+    ) -> io::Result<Vec<NewFile>> {
+        let Some(row) = seeded else {
+            return Ok(Vec::new());
+        };
         let mut files = Vec::new();
         if let (Source::Folder(source), Some(folder)) = (&self.source, row.folder()) {
-            for (file, stat) in skill_files(source, row)?.iter().filter(|(file, _)| !file.is_skill_file()) {
-                let (to, mode) = (folder.join(file), if stat.is_executable() { EXECUTABLE } else { PLAIN });
-                files.push(NewFile { bytes: source.read(&to)?, to, over: Over::Nothing, mode });
+            for (file, stat) in skill_files(source, row)?
+                .iter()
+                .filter(|(file, _)| !file.is_skill_file())
+            {
+                let (to, mode) = (
+                    folder.join(file),
+                    if stat.is_executable() {
+                        EXECUTABLE
+                    } else {
+                        PLAIN
+                    },
+                );
+                files.push(NewFile {
+                    bytes: source.read(&to)?,
+                    to,
+                    over: Over::Nothing,
+                    mode,
+                });
             }
         }
         let text = self.source.text(&row.path).map_err(io::Error::other)?;
-        files.push(NewFile::plain(meta.path.clone(), Over::Nothing, text.into_bytes()));
+        files.push(NewFile::plain(
+            meta.path.clone(),
+            Over::Nothing,
+            text.into_bytes(),
+        ));
         files.retain(|file| disk.stat(&file.to).is_err());
         Ok(files)
     }
 }
 
 pub(super) fn read_manifest(disk: &dyn Disk) -> Result<Option<(Vec<u8>, Vec<Metadata>)>> {
-    let read = optional(disk.read(&layout::path(MANIFEST))).map_err(|cause| damaged_manifest(&cause.to_string()))?;
+    let read = optional(disk.read(&layout::path(MANIFEST)))
+        .map_err(|cause| damaged_manifest(&cause.to_string()))?;
     let Some(bytes) = read else { return Ok(None) };
     let rows = manifest::parse(&bytes).map_err(|cause| damaged_manifest(&cause))?;
     Ok(Some((bytes, rows)))
 }
 
 pub(super) fn damaged_manifest(cause: &str) -> Error {
-    Error::Storage(format!("{MANIFEST} is damaged: {cause}. Correct it, or take it from a backup."))
+    Error::Storage(format!(
+        "{MANIFEST} is damaged: {cause}. Correct it, or take it from a backup."
+    ))
 }
 
 /// We write only to stores with a manifest. A new one would forget projects, titles and what is archived.
 fn refuse_lost_manifest(disk: &dyn Disk) -> Result<()> {
     match optional(disk.list(&layout::path(KEPT))).map_err(unreadable)? {
-        Some(names) if !names.is_empty() => {
-            Err(damaged_manifest("it is missing, though the store has been written to"))
-        }
+        Some(names) if !names.is_empty() => Err(damaged_manifest(
+            "it is missing, though the store has been written to",
+        )),
         _ => Ok(()),
     }
 }
 
 /// An old server's store may have no manifest. Templates must not hide its real rules.
 fn refuse_unnamed_documents(disk: &dyn Disk, named: &HashSet<RelPath>) -> Result<()> {
-    let found = disk.walk(&layout::path(DOCUMENTS), &|path| !path.is_clutter()).map_err(unreadable)?;
-    let unnamed = found.iter().filter(|(path, stat)| stat.kind == FileKind::File && !named.contains(path));
+    let found = disk
+        .walk(&layout::path(DOCUMENTS), &|path| !path.is_clutter())
+        .map_err(unreadable)?;
+    let unnamed = found
+        .iter()
+        .filter(|(path, stat)| stat.kind == FileKind::File && !named.contains(path));
     let unnamed: Vec<&str> = unnamed.map(|(path, _)| path.as_str()).collect();
     if unnamed.is_empty() {
         return Ok(());

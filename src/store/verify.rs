@@ -24,16 +24,30 @@ pub struct Report {
 }
 
 pub fn verify(disk: &dyn Disk, seed: &Seed) -> io::Result<Report> {
-    let mut check = Check { disk, report: Report::default(), snapshots: HashSet::new(), last_written: HashMap::new() };
+    let mut check = Check {
+        disk,
+        report: Report::default(),
+        snapshots: HashSet::new(),
+        last_written: HashMap::new(),
+    };
     let audit_end = commit::finished_audit_len(disk)?;
     if commit::is_pending(disk)? {
-        check.note(format!("{STAGING}/ holds an unfinished write. The server finishes or discards it."));
+        check.note(format!(
+            "{STAGING}/ holds an unfinished write. The server finishes or discards it."
+        ));
     }
     let rows = check.manifest(seed);
     check.files(rows.as_deref())?;
-    if disk.stat(&layout::path(AUDIT)).is_ok_and(|stat| stat.kind == FileKind::File) {
-        let ids: Option<HashSet<&str>> = rows.as_ref().map(|rows| rows.iter().map(|row| row.id.as_str()).collect());
-        audit::scan(disk, 0..audit_end, |number, _, line| check.audit_line(number, line, ids.as_ref()))?;
+    if disk
+        .stat(&layout::path(AUDIT))
+        .is_ok_and(|stat| stat.kind == FileKind::File)
+    {
+        let ids: Option<HashSet<&str>> = rows
+            .as_ref()
+            .map(|rows| rows.iter().map(|row| row.id.as_str()).collect());
+        audit::scan(disk, 0..audit_end, |number, _, line| {
+            check.audit_line(number, line, ids.as_ref())
+        })?;
     }
     rows.iter().flatten().for_each(|row| check.entry(row));
     Ok(check.report)
@@ -65,24 +79,36 @@ impl Check<'_> {
         });
         let (additions, stored) = found.map_err(|cause| self.damage(cause.to_string())).ok()?;
         if stored.is_none() {
-            self.note(format!("There is no {MANIFEST}. The next start writes one."));
+            self.note(format!(
+                "There is no {MANIFEST}. The next start writes one."
+            ));
         }
         let mut rows = stored.unwrap_or_default();
-        for meta in
-            additions.into_iter().map(|addition| addition.meta).filter(|meta| self.disk.stat(&meta.path).is_ok())
+        for meta in additions
+            .into_iter()
+            .map(|addition| addition.meta)
+            .filter(|meta| self.disk.stat(&meta.path).is_ok())
         {
-            self.report.notes.push(format!("{} has no manifest row. The next start adopts it.", meta.path));
+            self.report.notes.push(format!(
+                "{} has no manifest row. The next start adopts it.",
+                meta.path
+            ));
             rows.push(meta);
         }
         Some(rows)
     }
 
     fn files(&mut self, rows: Option<&[Metadata]>) -> io::Result<()> {
-        let owned: HashSet<RelPath> =
-            rows.unwrap_or_default().iter().map(|row| row.folder().unwrap_or_else(|| row.path.clone())).collect();
-        let is_owned =
-            |path: &RelPath| std::iter::successors(Some(path.clone()), RelPath::parent).any(|at| owned.contains(&at));
-        let ours_to_check = |path: &RelPath| ![ACCESS, STAGING, "lost+found"].contains(&path.as_str());
+        let owned: HashSet<RelPath> = rows
+            .unwrap_or_default()
+            .iter()
+            .map(|row| row.folder().unwrap_or_else(|| row.path.clone()))
+            .collect();
+        let is_owned = |path: &RelPath| {
+            std::iter::successors(Some(path.clone()), RelPath::parent).any(|at| owned.contains(&at))
+        };
+        let ours_to_check =
+            |path: &RelPath| ![ACCESS, STAGING, "lost+found"].contains(&path.as_str());
         for (path, stat) in self.disk.walk(&RelPath::root(), &ours_to_check)? {
             let name = path.as_str().escape_debug();
             match path.names().next().unwrap_or_default() {
@@ -122,12 +148,19 @@ impl Check<'_> {
     fn audit_line(&mut self, number: usize, line: Option<AuditLine>, ids: Option<&HashSet<&str>>) {
         self.report.audit_lines += 1;
         let target = line.as_ref().and_then(|line| {
-            Some(Target::new(line.id.parse().ok()?, line.file.as_deref().map(str::parse).transpose().ok()?))
+            Some(Target::new(
+                line.id.parse().ok()?,
+                line.file.as_deref().map(str::parse).transpose().ok()?,
+            ))
         });
         let (Some(line), Some(target)) = (line, target) else {
-            return self.damage(format!("{AUDIT} line {number} is torn or damaged. Correct it or delete it."));
+            return self.damage(format!(
+                "{AUDIT} line {number} is torn or damaged. Correct it or delete it."
+            ));
         };
-        let replaced = line.from_revision.filter(|from| Some(from) != line.to_revision.as_ref());
+        let replaced = line
+            .from_revision
+            .filter(|from| Some(from) != line.to_revision.as_ref());
         if let Some(from) = replaced.and_then(|from| from.parse::<Revision>().ok()) {
             let dir = layout::history(&target).to_string();
             if !self.snapshots.contains(&(dir.clone(), from)) {
@@ -156,19 +189,32 @@ impl Check<'_> {
             Err(cause) => {
                 let mend = match kept::content(self.disk, &target) {
                     Ok(Some(_)) => {
-                        format!("`tail -n +2 {}` prints its last write; save that there", layout::kept(&target))
+                        format!(
+                            "`tail -n +2 {}` prints its last write; save that there",
+                            layout::kept(&target)
+                        )
                     }
                     _ => "Put it back as UTF-8 text, from a backup or the seed".into(),
                 };
-                return self.damage(format!("{path}, the file of {target}, cannot be read: {cause}. {mend}."));
+                return self.damage(format!(
+                    "{path}, the file of {target}, cannot be read: {cause}. {mend}."
+                ));
             }
         };
         let revision = Revision::of(text.as_bytes()).to_string();
-        if self.last_written.get(row.id.as_str()).is_some_and(|written| *written != revision) {
-            self.note(format!("{path} was edited by hand since its last write. The server keeps both versions."));
+        if self
+            .last_written
+            .get(row.id.as_str())
+            .is_some_and(|written| *written != revision)
+        {
+            self.note(format!(
+                "{path} was edited by hand since its last write. The server keeps both versions."
+            ));
         }
         if row.is_json() && json::check_document(&text).is_err() {
-            self.note(format!("{path} is not valid JSON. Correct it by hand or with an update."));
+            self.note(format!(
+                "{path} is not valid JSON. Correct it by hand or with an update."
+            ));
         }
     }
 }

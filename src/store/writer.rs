@@ -18,7 +18,10 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub(super) fn new(store: &'a Store, patience: Duration) -> Result<Self> {
-        let writer = Self { store, _held: store.lock(patience)? };
+        let writer = Self {
+            store,
+            _held: store.lock(patience)?,
+        };
         store.mirror.refresh();
         store.mirror.reread(&[]);
         if store.mirror.fault().is_some() {
@@ -29,7 +32,9 @@ impl<'a> Writer<'a> {
             ));
         }
         // Each line has its own millisecond, so another process's import may have run ahead of the clock.
-        if let Some(at) = audit::last_time(&*store.disk).filter(|at| at.since(store.clock.now()) < MAX_LEAD) {
+        if let Some(at) =
+            audit::last_time(&*store.disk).filter(|at| at.since(store.clock.now()) < MAX_LEAD)
+        {
             let mut last = locked(&store.last_write);
             *last = at.max(*last);
         }
@@ -63,7 +68,11 @@ impl<'a> Writer<'a> {
     pub fn skill_file(&self, skill: &Metadata, file: &RelPath) -> Result<Option<Vec<u8>>> {
         let content = self.store.skill_file(skill, file)?;
         if let Some(content) = &content {
-            self.record_hand_edit(&Target::new(skill.id.clone(), Some(file.clone())), None, content)?;
+            self.record_hand_edit(
+                &Target::new(skill.id.clone(), Some(file.clone())),
+                None,
+                content,
+            )?;
         }
         Ok(content)
     }
@@ -74,15 +83,29 @@ impl<'a> Writer<'a> {
 
     /// If `found` is not what was last written, makes a snapshot of that and says so.
     /// `earlier` stands in for an entry that came from the seed or the old server and has no kept copy.
-    fn record_hand_edit(&self, target: &Target, earlier: Option<&[u8]>, found: &[u8]) -> Result<bool> {
+    fn record_hand_edit(
+        &self,
+        target: &Target,
+        earlier: Option<&[u8]>,
+        found: &[u8],
+    ) -> Result<bool> {
         let disk = &*self.store.disk;
-        if kept::label(disk, target).map_err(unreadable)?.is_some_and(|label| label.revision == Revision::of(found)) {
+        if kept::label(disk, target)
+            .map_err(unreadable)?
+            .is_some_and(|label| label.revision == Revision::of(found))
+        {
             return Ok(false);
         }
         let kept = kept::content(disk, target).map_err(unreadable)?;
-        let Some(lost) = kept.as_deref().or(earlier).filter(|lost| *lost != found) else { return Ok(false) };
+        let Some(lost) = kept.as_deref().or(earlier).filter(|lost| *lost != found) else {
+            return Ok(false);
+        };
         let mut change = self.change();
-        let reason = Reason { action: Action::Update, actor: actor::DISK, summary: "Edited by hand on disk" };
+        let reason = Reason {
+            action: Action::Update,
+            actor: actor::DISK,
+            summary: "Edited by hand on disk",
+        };
         change.record(target, Some(lost), found, reason)?;
         change.commit().map(|()| true)
     }

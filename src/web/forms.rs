@@ -6,14 +6,19 @@ use crate::access::Url;
 use crate::access::oauth::{Authorization, route};
 
 pub fn message(title: &str, text: &str) -> Page {
-    Page::new(PageKind::Form, title, html!("<h1>{}</h1><p>{}</p>", title, text))
+    Page::new(
+        PageKind::Form,
+        title,
+        html!("<h1>{}</h1><p>{}</p>", title, text),
+    )
 }
 
 fn token_field(was_refused: bool) -> Html {
     html!(
         r#"{}<label for="token">Your token</label>
 <input id="token" name="token" type="password" autocomplete="current-password" required autofocus>"#,
-        html!(r#"<p class="problem" role="alert">That token is wrong, expired or revoked.</p>"#).only_if(was_refused)
+        html!(r#"<p class="problem" role="alert">That token is wrong, expired or revoked.</p>"#)
+            .only_if(was_refused)
     )
 }
 
@@ -36,8 +41,9 @@ pub fn consent(request: &Authorization, retry: Option<bool>) -> Page {
         Some(url) => url.host,
         None => "an app on your own computer".into(),
     };
-    let hidden =
-        request.fields().map(|(name, value)| html!(r#"<input type="hidden" name="{}" value="{}">"#, name, value));
+    let hidden = request
+        .fields()
+        .map(|(name, value)| html!(r#"<input type="hidden" name="{}" value="{}">"#, name, value));
     let read_only = html!(
         r#"<label class="choice"><input type="checkbox" name="read_only" value="true"{}> Read-only: allow no changes</label>"#,
         if retry == Some(true) { " checked" } else { "" }
@@ -53,7 +59,11 @@ pub fn consent(request: &Authorization, retry: Option<bool>) -> Page {
         request.client_name,
         place,
         request.redirect_uri,
-        if request.asks_to_write { "read all entries, and change them in your name" } else { "read all entries" },
+        if request.asks_to_write {
+            "read all entries, and change them in your name"
+        } else {
+            "read all entries"
+        },
         route::AUTHORIZE,
         hidden.collect::<Html>(),
         token_field(retry.is_some()),

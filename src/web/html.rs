@@ -50,7 +50,14 @@ impl<T: Display> Markup for T {
 
 /// Safe in text and in a quoted attribute. A raw carriage return would not survive parsing.
 fn escape(text: &str) -> String {
-    [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;"), ('\r', "&#13;")]
-        .into_iter()
-        .fold(text.into(), |text, (raw, entity)| text.replace(raw, entity))
+    [
+        ('&', "&amp;"),
+        ('<', "&lt;"),
+        ('>', "&gt;"),
+        ('"', "&quot;"),
+        ('\'', "&#39;"),
+        ('\r', "&#13;"),
+    ]
+    .into_iter()
+    .fold(text.into(), |text, (raw, entity)| text.replace(raw, entity))
 }

@@ -33,17 +33,27 @@ const PAGES: &[(&str, &str, &str)] = &pages! {
 /// The page of that name, or the front page for none.
 pub fn manual(public_url: &Url, name: &str, has_view: bool) -> Option<Page> {
     let (base, name) = (&public_url.path, name.trim_end_matches(".md"));
-    let at = PAGES.iter().position(|page| name.is_empty() || page.0.eq_ignore_ascii_case(name))?;
+    let at = PAGES
+        .iter()
+        .position(|page| name.is_empty() || page.0.eq_ignore_ascii_case(name))?;
     let (_, label, text) = PAGES[at];
     let local = |link: &str| {
         let (name, fragment) = link.split_once(".md")?;
         Some(format!("{base}/docs/{name}{fragment}"))
     };
     let text = markdown::render(&text.replace(EXAMPLE_URL, &public_url.to_string()), local);
-    let main = if at == 0 { html!("{}{}{}", status(public_url), text, tools()) } else { text };
+    let main = if at == 0 {
+        html!("{}{}{}", status(public_url), text, tools())
+    } else {
+        text
+    };
 
     let links = PAGES.iter().enumerate().map(|(number, (name, label, _))| {
-        nav_link(&format!("{base}/docs/{}", if number == 0 { "" } else { name }), label, number == at)
+        nav_link(
+            &format!("{base}/docs/{}", if number == 0 { "" } else { name }),
+            label,
+            number == at,
+        )
     });
     let side = html!(
         r#"<nav aria-label="Manual">{}{}</nav>"#,
@@ -51,8 +61,16 @@ pub fn manual(public_url: &Url, name: &str, has_view: bool) -> Option<Page> {
         nav_link(&format!("{base}/docs/#tools"), "Tools", false)
     );
     let view = nav_link(&format!("{base}/ui/"), "Browse entries", false).only_if(has_view);
-    let bar = html!(r#"<span class="quiet">{}</span><span class="end">{}</span>"#, SERVER_VERSION, view);
-    Some(Page { side, bar, ..Page::new(PageKind::Manual, label, main) })
+    let bar = html!(
+        r#"<span class="quiet">{}</span><span class="end">{}</span>"#,
+        SERVER_VERSION,
+        view
+    );
+    Some(Page {
+        side,
+        bar,
+        ..Page::new(PageKind::Manual, label, main)
+    })
 }
 
 /// `manual.js` fills it from `/health`.
@@ -66,7 +84,10 @@ fn status(public_url: &Url) -> Html {
 }
 
 fn tools() -> Html {
-    html!(r#"<h1 id="tools">Tools</h1>{}"#, TOOLS.into_iter().map(tool).collect::<Html>())
+    html!(
+        r#"<h1 id="tools">Tools</h1>{}"#,
+        TOOLS.into_iter().map(tool).collect::<Html>()
+    )
 }
 
 fn tool(tool: &Tool) -> Html {
@@ -76,8 +97,18 @@ fn tool(tool: &Tool) -> Html {
             (false, Some(default)) => format!("default {default}"),
             (false, None) => "optional".into(),
         };
-        let about = if param.about.is_empty() { String::new() } else { format!(". {}", param.about) };
-        html!("<tr><td><code>{}</code></td><td>{}</td><td>{}{}</td></tr>", param.name, need, param.kind, about)
+        let about = if param.about.is_empty() {
+            String::new()
+        } else {
+            format!(". {}", param.about)
+        };
+        html!(
+            "<tr><td><code>{}</code></td><td>{}</td><td>{}{}</td></tr>",
+            param.name,
+            need,
+            param.kind,
+            about
+        )
     });
     html!(
         r#"<details class="card" id="{0}"><summary><code>{0}</code> {1} <span class="tag">{2}</span></summary><p>{3}</p>
@@ -102,7 +133,10 @@ mod tests {
         let pages: Vec<String> = names.filter(|name| name.ends_with(".md")).collect();
         assert_eq!(pages.len(), PAGES.len());
         for name in pages {
-            assert!(manual(&Url::parse(EXAMPLE_URL).unwrap(), &name, false).is_some(), "{name}");
+            assert!(
+                manual(&Url::parse(EXAMPLE_URL).unwrap(), &name, false).is_some(),
+                "{name}"
+            );
         }
     }
 }

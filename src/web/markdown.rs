@@ -14,8 +14,15 @@ const MAX_ELEMENTS: usize = 1 << 18;
 pub fn render(markdown: &str, local: impl Fn(&str) -> Option<String>) -> Html {
     let mut options = Options::ENABLE_STRIKETHROUGH;
     // The parser fills short rows with empty cells, before we can count them.
-    let columns = markdown.split(['\n', '\r']).map(|line| line.matches('|').count()).max().unwrap_or_default();
-    options.set(Options::ENABLE_TABLES, columns * markdown.matches(['\n', '\r']).count() <= MAX_ELEMENTS);
+    let columns = markdown
+        .split(['\n', '\r'])
+        .map(|line| line.matches('|').count())
+        .max()
+        .unwrap_or_default();
+    options.set(
+        Options::ENABLE_TABLES,
+        columns * markdown.matches(['\n', '\r']).count() <= MAX_ELEMENTS,
+    );
     let mut events = Parser::new_ext(markdown, options).peekable();
     let mut is_linked = Vec::new();
     let mut budget = Budget::new(markdown);
@@ -25,7 +32,9 @@ pub fn render(markdown: &str, local: impl Fn(&str) -> Option<String>) -> Html {
             Event::Start(Tag::HtmlBlock) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
             Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::CodeBlock),
             // Alignment would need an inline style, which the CSP forbids.
-            Event::Start(Tag::Table(columns)) => Event::Start(Tag::Table(vec![Alignment::None; columns.len()])),
+            Event::Start(Tag::Table(columns)) => {
+                Event::Start(Tag::Table(vec![Alignment::None; columns.len()]))
+            }
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                 let href = address(&dest_url, &local).filter(|href| budget.allows(href));
                 is_linked.push(href.is_some());
@@ -35,9 +44,23 @@ pub fn render(markdown: &str, local: impl Fn(&str) -> Option<String>) -> Html {
             Event::End(TagEnd::Link | TagEnd::Image) => {
                 Event::InlineHtml(if is_linked.pop()? { "</a>" } else { "" }.into())
             }
-            Event::Start(Tag::Heading { level, classes, attrs, .. }) => {
-                let id = if let Some(Event::Text(text)) = events.peek() { EntryId::from_name(text).ok() } else { None };
-                Event::Start(Tag::Heading { level, id: id.map(|id| id.to_string().into()), classes, attrs })
+            Event::Start(Tag::Heading {
+                level,
+                classes,
+                attrs,
+                ..
+            }) => {
+                let id = if let Some(Event::Text(text)) = events.peek() {
+                    EntryId::from_name(text).ok()
+                } else {
+                    None
+                };
+                Event::Start(Tag::Heading {
+                    level,
+                    id: id.map(|id| id.to_string().into()),
+                    classes,
+                    attrs,
+                })
             }
             other => other,
         };
@@ -45,12 +68,18 @@ pub fn render(markdown: &str, local: impl Fn(&str) -> Option<String>) -> Html {
     });
     let mut markup = String::new();
     pulldown_cmark::html::push_html(&mut markup, safe.take(MAX_ELEMENTS));
-    if events.next().is_none() { Html::trusted(markup) } else { verbatim(markdown) }
+    if events.next().is_none() {
+        Html::trusted(markup)
+    } else {
+        verbatim(markdown)
+    }
 }
 
 fn address(url: &str, local: impl Fn(&str) -> Option<String>) -> Option<String> {
     match url.split_once(':') {
-        Some((scheme, _)) => ["http", "https", "mailto"].contains(&&*scheme.to_ascii_lowercase()).then(|| url.into()),
+        Some((scheme, _)) => ["http", "https", "mailto"]
+            .contains(&&*scheme.to_ascii_lowercase())
+            .then(|| url.into()),
         None if url.starts_with('#') => Some(url.into()),
         None => local(url),
     }

@@ -23,7 +23,13 @@ pub(super) enum PageKind {
 
 impl Page {
     pub(super) fn new(kind: PageKind, title: &str, main: Html) -> Self {
-        Self { title: title.into(), kind, bar: Html::default(), side: Html::default(), main }
+        Self {
+            title: title.into(),
+            kind,
+            bar: Html::default(),
+            side: Html::default(),
+            main,
+        }
     }
 
     /// The Content-Security-Policy.
@@ -34,7 +40,9 @@ impl Page {
             // Chromium would apply `form-action` to the redirect back to the client.
             PageKind::Consent => "",
         };
-        format!("default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'{more}")
+        format!(
+            "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'{more}"
+        )
     }
 
     /// `base` is the public URL's path.
@@ -44,8 +52,8 @@ impl Page {
             PageKind::View => ("view", "ui"),
             PageKind::Form | PageKind::Consent => ("form", "docs"),
         };
-        let script =
-            html!(r#"<script src="{}/docs/manual.js" defer></script>"#, base).only_if(self.kind == PageKind::Manual);
+        let script = html!(r#"<script src="{}/docs/manual.js" defer></script>"#, base)
+            .only_if(self.kind == PageKind::Manual);
         let page = html!(
             r##"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -70,14 +78,22 @@ impl Page {
 
 /// A link in a row of links, marked if it leads here.
 pub(super) fn nav_link(href: &str, label: &str, is_current: bool) -> Html {
-    html!(r#"<a href="{}"{}>{}</a>"#, href, html!(r#" aria-current="page""#).only_if(is_current), label)
+    html!(
+        r#"<a href="{}"{}>{}</a>"#,
+        href,
+        html!(r#" aria-current="page""#).only_if(is_current),
+        label
+    )
 }
 
 /// A file's type and text.
 pub fn asset(name: &str) -> Option<(&'static str, &'static str)> {
     Some(match name {
         "style.css" => ("text/css; charset=utf-8", include_str!("assets/style.css")),
-        "manual.js" => ("text/javascript; charset=utf-8", include_str!("assets/manual.js")),
+        "manual.js" => (
+            "text/javascript; charset=utf-8",
+            include_str!("assets/manual.js"),
+        ),
         "icon.svg" => ("image/svg+xml", include_str!("assets/icon.svg")),
         _ => return None,
     })

@@ -19,7 +19,11 @@ impl View<'_> {
             _ => "Newest first.".into(),
         };
         let lines: Html = recent.items.iter().map(|line| self.change(line)).collect();
-        Ok(html!(r#"<h1>Changes</h1><p class="quiet">{}</p><ol class="feed">{}</ol>"#, note, lines))
+        Ok(html!(
+            r#"<h1>Changes</h1><p class="quiet">{}</p><ol class="feed">{}</ol>"#,
+            note,
+            lines
+        ))
     }
 
     fn change(&self, line: &AuditLine) -> Html {
@@ -28,35 +32,70 @@ impl View<'_> {
             |_| html!("{}", line.id),
             |id| {
                 let target = Target::new(id, file);
-                html!(r#"<a href="{}">{}</a>"#, self.target_href(&target, "/history", None), target)
+                html!(
+                    r#"<a href="{}">{}</a>"#,
+                    self.target_href(&target, "/history", None),
+                    target
+                )
             },
         );
         html!(
             r#"<li class="card"><p>{} <span class="tag">{}</span></p>{}{}</li>"#,
             what,
             line.action,
-            credit(line.change_summary.as_deref().unwrap_or_default(), line.actor.as_deref(), line.at),
-            line.metadata.iter().map(|fields| html!("<p><code>{}</code></p>", fields)).collect::<Html>()
+            credit(
+                line.change_summary.as_deref().unwrap_or_default(),
+                line.actor.as_deref(),
+                line.at
+            ),
+            line.metadata
+                .iter()
+                .map(|fields| html!("<p><code>{}</code></p>", fields))
+                .collect::<Html>()
         )
     }
 
     pub(super) fn history(&self, target: &Target) -> Result<(String, Html)> {
         let entry = self.library.entry(&target.id)?;
-        let skip = self.query.get("skip").and_then(|skip| skip.parse().ok()).unwrap_or(0).min(MAX_SKIP);
+        let skip = self
+            .query
+            .get("skip")
+            .and_then(|skip| skip.parse().ok())
+            .unwrap_or(0)
+            .min(MAX_SKIP);
         let recent = self.library.history(target, skip + VERSIONS)?;
         let versions = recent.items.iter().enumerate().skip(skip).map(|(at, old)| {
-            let Snapshot { revision, summary, actor, saved_at, .. } = old;
-            let diff =
-                match self.library.diff(target, *revision, at.checked_sub(1).map(|newer| recent.items[newer].revision))
-                {
-                    Ok((diff, _)) => coloured(&diff.text),
-                    Err(error) => html!(r#"<p class="problem">{}</p>"#, error),
-                };
-            let (credit, before) =
-                (credit(summary, actor.as_deref(), *saved_at), self.revision_link(target, *revision));
-            html!(r#"<li class="card">{}{}<p class="quiet">The version before: {}</p></li>"#, credit, diff, before)
+            let Snapshot {
+                revision,
+                summary,
+                actor,
+                saved_at,
+                ..
+            } = old;
+            let diff = match self.library.diff(
+                target,
+                *revision,
+                at.checked_sub(1).map(|newer| recent.items[newer].revision),
+            ) {
+                Ok((diff, _)) => coloured(&diff.text),
+                Err(error) => html!(r#"<p class="problem">{}</p>"#, error),
+            };
+            let (credit, before) = (
+                credit(summary, actor.as_deref(), *saved_at),
+                self.revision_link(target, *revision),
+            );
+            html!(
+                r#"<li class="card">{}{}<p class="quiet">The version before: {}</p></li>"#,
+                credit,
+                diff,
+                before
+            )
         });
-        let older = self.target_href(target, "/history", Some(("skip", (skip + VERSIONS).to_string())));
+        let older = self.target_href(
+            target,
+            "/history",
+            Some(("skip", (skip + VERSIONS).to_string())),
+        );
         let main = html!(
             r#"{}{}<ol class="feed">{}</ol>{}"#,
             self.heading(&entry, target, true),
@@ -79,16 +118,27 @@ fn credit(why: &str, who: Option<&str>, at: Timestamp) -> Html {
 
 pub fn time(at: Timestamp) -> Html {
     let exact = at.to_string();
-    html!(r#"<time datetime="{}">{} {} UTC</time>"#, exact, &exact[..10], &exact[11..16])
+    html!(
+        r#"<time datetime="{}">{} {} UTC</time>"#,
+        exact,
+        &exact[..10],
+        &exact[11..16]
+    )
 }
 
 fn coloured(diff: &str) -> Html {
     // The first two lines name the revisions.
-    let lines = diff.lines().skip(2).map(|line| match line.as_bytes().first() {
-        Some(b'+') => html!("<ins>{}</ins>", line),
-        Some(b'-') => html!("<del>{}</del>", line),
-        Some(b' ') => html!("<span>{}</span>", line),
-        _ => html!(r#"<span class="quiet">{}</span>"#, line),
-    });
-    html!(r#"<pre class="diff wrap">{}</pre>"#, lines.collect::<Html>())
+    let lines = diff
+        .lines()
+        .skip(2)
+        .map(|line| match line.as_bytes().first() {
+            Some(b'+') => html!("<ins>{}</ins>", line),
+            Some(b'-') => html!("<del>{}</del>", line),
+            Some(b' ') => html!("<span>{}</span>", line),
+            _ => html!(r#"<span class="quiet">{}</span>"#, line),
+        });
+    html!(
+        r#"<pre class="diff wrap">{}</pre>"#,
+        lines.collect::<Html>()
+    )
 }

@@ -37,7 +37,11 @@ impl View<'_> {
     }
 
     pub fn failure(&self, error: &Error) -> Page {
-        self.frame("failure", "Not shown", html!(r#"<h1>Not shown</h1><p class="problem">{}</p>"#, error))
+        self.frame(
+            "failure",
+            "Not shown",
+            html!(r#"<h1>Not shown</h1><p class="problem">{}</p>"#, error),
+        )
     }
 
     pub(super) fn parameter<T: FromStr<Err = Error>>(&self, name: &str) -> Result<Option<T>> {
@@ -45,13 +49,25 @@ impl View<'_> {
     }
 
     pub(super) fn href(&self, path: &str, parameters: &[(&str, Option<String>)]) -> String {
-        let given = parameters.iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
-        format!("{}/ui/{path}{}{query}", self.base, if query.is_empty() { "" } else { "?" })
+        let given = parameters
+            .iter()
+            .filter_map(|(name, value)| Some((name, value.as_ref()?)));
+        let query = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(given)
+            .finish();
+        format!(
+            "{}/ui/{path}{}{query}",
+            self.base,
+            if query.is_empty() { "" } else { "?" }
+        )
     }
 
     fn frame(&self, path: &str, title: &str, main: Html) -> Page {
-        let links = [("", "Entries"), ("changes", "Changes"), ("context", "Context")];
+        let links = [
+            ("", "Entries"),
+            ("changes", "Changes"),
+            ("context", "Context"),
+        ];
         let links = links.map(|(to, label)| nav_link(&self.href(to, &[]), label, to == path));
         let bar = html!(
             r#"<nav aria-label="View">{1}<a href="{0}/docs/">Manual</a></nav>
@@ -63,47 +79,79 @@ impl View<'_> {
             Query::MAX,
             self.actor
         );
-        Page { bar, ..Page::new(PageKind::View, title, main) }
+        Page {
+            bar,
+            ..Page::new(PageKind::View, title, main)
+        }
     }
 
     fn entries(&self) -> Html {
         let catalog = self.library.catalog();
         let group = |Entry { meta, .. }: &Entry| {
-            (meta.archived, meta.project.clone().filter(|_| !meta.archived), meta.is_skill())
+            (
+                meta.archived,
+                meta.project.clone().filter(|_| !meta.archived),
+                meta.is_skill(),
+            )
         };
         let mut entries = catalog.entries().to_vec();
         sort::sort_by_key(&mut entries, |entry| group(entry));
-        let sections = entries.chunk_by(|a, b| group(a) == group(b)).map(|entries| {
-            let (archived, project, is_skill) = group(&entries[0]);
-            let owner =
-                project.map_or(if archived { "Archived" } else { "Shared" }.into(), |name| format!("Project {name}:"));
-            let cards = entries
-                .iter()
-                .map(|entry| self.card(entry, html!("{}", entry.meta.title), html!("{}", entry.meta.description)));
-            html!(
-                r#"<h2>{} {}</h2><ul class="cards">{}</ul>"#,
-                owner,
-                if is_skill { "skills" } else { "documents" },
-                cards.collect::<Html>()
-            )
-        });
+        let sections = entries
+            .chunk_by(|a, b| group(a) == group(b))
+            .map(|entries| {
+                let (archived, project, is_skill) = group(&entries[0]);
+                let owner = project.map_or(
+                    if archived { "Archived" } else { "Shared" }.into(),
+                    |name| format!("Project {name}:"),
+                );
+                let cards = entries.iter().map(|entry| {
+                    self.card(
+                        entry,
+                        html!("{}", entry.meta.title),
+                        html!("{}", entry.meta.description),
+                    )
+                });
+                html!(
+                    r#"<h2>{} {}</h2><ul class="cards">{}</ul>"#,
+                    owner,
+                    if is_skill { "skills" } else { "documents" },
+                    cards.collect::<Html>()
+                )
+            });
         html!("<h1>Entries</h1>{}", sections.collect::<Html>())
     }
 
     fn card(&self, entry: &Entry, title: Html, text: Html) -> Html {
         let href = self.href(&format!("entries/{}", entry.meta.id), &[]);
-        html!(r#"<li class="card"><a href="{}">{}</a><p>{}</p>{}</li>"#, href, title, text, facts(entry))
+        html!(
+            r#"<li class="card"><a href="{}">{}</a><p>{}</p>{}</li>"#,
+            href,
+            title,
+            text,
+            facts(entry)
+        )
     }
 
     fn search(&self) -> Result<Html> {
         let Ok(Some(query)) = self.parameter::<Query>("q") else {
-            return Ok(html!("<h1>Search</h1><p>Type up to {} characters. Quotes make a phrase.</p>", Query::MAX));
+            return Ok(html!(
+                "<h1>Search</h1><p>Type up to {} characters. Quotes make a phrase.</p>",
+                Query::MAX
+            ));
         };
         let hits = self.library.search(&query, &Filter::default(), HITS);
-        let cards = hits
-            .iter()
-            .map(|hit| self.card(&hit.entry, marked(&query, &hit.entry.meta.title), marked(&query, hit.snippet())));
-        let count = if hits.len() == HITS { format!("The best {HITS}") } else { format!("{} found", hits.len()) };
+        let cards = hits.iter().map(|hit| {
+            self.card(
+                &hit.entry,
+                marked(&query, &hit.entry.meta.title),
+                marked(&query, hit.snippet()),
+            )
+        });
+        let count = if hits.len() == HITS {
+            format!("The best {HITS}")
+        } else {
+            format!("{} found", hits.len())
+        };
         Ok(html!(
             r#"<h1>Search</h1><p class="quiet">{} for “{}”</p><ul class="hits">{}</ul>"#,
             count,
@@ -113,22 +161,43 @@ impl View<'_> {
     }
 
     fn context(&self) -> Result<Html> {
-        let (project, index) = (self.parameter::<Project>("project")?, self.query.get("skillDetail") == Some("index"));
+        let (project, index) = (
+            self.parameter::<Project>("project")?,
+            self.query.get("skillDetail") == Some("index"),
+        );
         let catalog = self.library.catalog();
-        let projects = sort::distinct(catalog.entries().iter().filter_map(|entry| entry.meta.project.as_ref()));
+        let projects = sort::distinct(
+            catalog
+                .entries()
+                .iter()
+                .filter_map(|entry| entry.meta.project.as_ref()),
+        );
         let link = |label: &str, to: Option<&Project>, as_index: bool| {
-            let parameters =
-                [("project", to.map(Project::to_string)), ("skillDetail", as_index.then(|| "index".into()))];
-            nav_link(&self.href("context", &parameters), label, (to, as_index) == (project.as_ref(), index))
+            let parameters = [
+                ("project", to.map(Project::to_string)),
+                ("skillDetail", as_index.then(|| "index".into())),
+            ];
+            nav_link(
+                &self.href("context", &parameters),
+                label,
+                (to, as_index) == (project.as_ref(), index),
+            )
         };
         let choices = html!(
             r#"<nav class="tabs" aria-label="Project">{}{}</nav><nav class="tabs" aria-label="Skills">{}{}</nav>"#,
             link("Shared only", None, index),
-            projects.into_iter().map(|name| link(name.as_str(), Some(name), index)).collect::<Html>(),
+            projects
+                .into_iter()
+                .map(|name| link(name.as_str(), Some(name), index))
+                .collect::<Html>(),
             link("Skills in full", project.as_ref(), false),
             link("Skills as an index", project.as_ref(), true)
         );
-        let skills = if index { SkillDetail::Index } else { SkillDetail::Full };
+        let skills = if index {
+            SkillDetail::Index
+        } else {
+            SkillDetail::Full
+        };
         let context = self.library.context(&Selection { skills, project });
         Ok(html!(
             r#"<h1>Context</h1><p>Exactly what an agent gets: {} bytes from {} entries, revision <code>{}</code>.</p>{}{}"#,
@@ -143,10 +212,20 @@ impl View<'_> {
 
 pub(super) fn facts(Entry { meta, body }: &Entry) -> Html {
     let project = meta.project.as_ref().map(Project::as_str);
-    let flags =
-        [(meta.is_skill(), "skill"), (meta.core, "core"), (meta.archived, "archived"), (body.is_err(), "unreadable")];
-    let tags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, tag)| tag).chain(project);
-    let tags: Html = tags.map(|tag| html!(r#" <span class="tag">{}</span>"#, tag)).collect();
+    let flags = [
+        (meta.is_skill(), "skill"),
+        (meta.core, "core"),
+        (meta.archived, "archived"),
+        (body.is_err(), "unreadable"),
+    ];
+    let tags = flags
+        .into_iter()
+        .filter(|(is_set, _)| *is_set)
+        .map(|(_, tag)| tag)
+        .chain(project);
+    let tags: Html = tags
+        .map(|tag| html!(r#" <span class="tag">{}</span>"#, tag))
+        .collect();
     html!(r#"<p class="quiet"><code>{}</code>{}</p>"#, meta.id, tags)
 }
 

@@ -12,14 +12,23 @@ const FILE: &str = "data/documents/project-context.md";
 #[test]
 fn a_hundred_kills_among_writers_lose_no_acknowledged_write() {
     let (dir, acknowledged) = (Scratch::new(), Mutex::new(Vec::new()));
-    TestServer::on(&dir, &[]).owner().create("create_document", "log", "");
+    TestServer::on(&dir, &[])
+        .owner()
+        .create("create_document", "log", "");
     for round in 0..100 {
         let mut server = TestServer::on(&dir, &[]);
-        let (port, bearer, before) = (server.port, server.owner().bearer, acknowledged.lock().unwrap().len());
+        let (port, bearer, before) = (
+            server.port,
+            server.owner().bearer,
+            acknowledged.lock().unwrap().len(),
+        );
         let write = |writer: usize, number: usize| {
             let name = format!("w{round}-{writer}-{number}");
             let (tool, arguments) = match writer {
-                0 => ("create_skill", json!({ "id": name, "title": "t", "description": "d", "content": "c" })),
+                0 => (
+                    "create_skill",
+                    json!({ "id": name, "title": "t", "description": "d", "content": "c" }),
+                ),
                 _ => (
                     "edit_entry",
                     json!({ "id": "log", "expectedRevision": sha256(""), "append": format!("{name}\n"), "onConflict": "merge" }),
@@ -27,16 +36,25 @@ fn a_hundred_kills_among_writers_lose_no_acknowledged_write() {
             };
             let body = call(tool, confirmed(tool, arguments)).to_string();
             let reply = Wire::try_connect(port)
-                .and_then(|mut wire| wire.request("POST /mcp", &[("Authorization", &bearer)], &body))
+                .and_then(|mut wire| {
+                    wire.request("POST /mcp", &[("Authorization", &bearer)], &body)
+                })
                 .ok()?;
-            assert_eq!(reply.json()["result"]["structuredContent"]["changed"], true, "{reply:?}");
+            assert_eq!(
+                reply.json()["result"]["structuredContent"]["changed"],
+                true,
+                "{reply:?}"
+            );
             acknowledged.lock().unwrap().push(name);
             Some(())
         };
         std::thread::scope(|scope| {
-            let writers =
-                [0, 1, 2, 3].map(|writer| scope.spawn(move || (0..).map_while(|number| write(writer, number)).count()));
-            while acknowledged.lock().unwrap().len() == before && !writers.iter().any(|writer| writer.is_finished()) {
+            let writers = [0, 1, 2, 3].map(|writer| {
+                scope.spawn(move || (0..).map_while(|number| write(writer, number)).count())
+            });
+            while acknowledged.lock().unwrap().len() == before
+                && !writers.iter().any(|writer| writer.is_finished())
+            {
                 std::thread::sleep(Duration::from_millis(1));
             }
             std::thread::sleep(Duration::from_micros(round * 173));
@@ -46,12 +64,21 @@ fn a_hundred_kills_among_writers_lose_no_acknowledged_write() {
     let server = TestServer::on(&dir, &[]);
     let (content, skills) = (
         text(&server.owner().read("log")["content"]),
-        column(&server.owner().call("list_entries", json!({}))["entries"], "id"),
+        column(
+            &server.owner().call("list_entries", json!({}))["entries"],
+            "id",
+        ),
     );
-    let found: HashSet<&str> = content.lines().chain(skills[7..].iter().map(String::as_str)).collect();
+    let found: HashSet<&str> = content
+        .lines()
+        .chain(skills[7..].iter().map(String::as_str))
+        .collect();
     let acknowledged = acknowledged.into_inner().unwrap();
     assert!(acknowledged.len() >= 100 && acknowledged.iter().all(|name| found.contains(&**name)));
-    assert_eq!((dir.audit().len(), dir.tree("data/history/log").len()), (1 + found.len(), content.lines().count()));
+    assert_eq!(
+        (dir.audit().len(), dir.tree("data/history/log").len()),
+        (1 + found.len(), content.lines().count())
+    );
     assert!(dir.run(&["verify"]).ok().starts_with("ok"));
     println!("{} acknowledged writes, all there", acknowledged.len());
 }
@@ -61,11 +88,21 @@ fn processes_see_each_others_writes_on_the_next_request() {
     let first = TestServer::start();
     let second = TestServer::on(&first.dir, &[]);
     for round in 0..20 {
-        let (writer, reader) = if round % 2 == 0 { (&first, &second) } else { (&second, &first) };
+        let (writer, reader) = if round % 2 == 0 {
+            (&first, &second)
+        } else {
+            (&second, &first)
+        };
         let word = format!("wort{round:02}");
         writer.owner().put(DOC, &word);
         assert_eq!(reader.owner().read(DOC)["content"], word);
-        assert_eq!(column(&reader.owner().call("search", json!({ "query": word }))["results"], "id"), [DOC]);
+        assert_eq!(
+            column(
+                &reader.owner().call("search", json!({ "query": word }))["results"],
+                "id"
+            ),
+            [DOC]
+        );
     }
 }
 
@@ -75,16 +112,37 @@ fn a_hand_edit_shows_conflicts_and_ends_up_in_the_history() {
     let owner = server.owner();
     let written = owner.put(DOC, "Agent");
     server.dir.write(FILE, "Hand1");
-    let blind = owner.try_write("update_entry", json!({ "id": DOC, "content": "blind", "expectedRevision": written }));
-    assert_has(blind.unwrap_err(), &[&format!("Aktuelle Revision: {}", sha256("Hand1")), "by disk"]);
+    let blind = owner.try_write(
+        "update_entry",
+        json!({ "id": DOC, "content": "blind", "expectedRevision": written }),
+    );
+    assert_has(
+        blind.unwrap_err(),
+        &[
+            &format!("Aktuelle Revision: {}", sha256("Hand1")),
+            "by disk",
+        ],
+    );
 
     server.dir.write(FILE, "Hand2");
     std::thread::sleep(Duration::from_secs(2));
-    assert_has(text(&owner.call("get_agent_context", json!({}))["content"]), &["Hand2"]);
-    assert_eq!(column(&owner.call("search", json!({ "query": "hand2" }))["results"], "id"), [DOC]);
+    assert_has(
+        text(&owner.call("get_agent_context", json!({}))["content"]),
+        &["Hand2"],
+    );
+    assert_eq!(
+        column(
+            &owner.call("search", json!({ "query": "hand2" }))["results"],
+            "id"
+        ),
+        [DOC]
+    );
     owner.put(DOC, "Agent again");
     assert_eq!(
-        column(&owner.call("entry_history", json!({ "id": DOC }))["history"], "revision")[..3],
+        column(
+            &owner.call("entry_history", json!({ "id": DOC }))["history"],
+            "revision"
+        )[..3],
         ["Hand2", "Hand1", "Agent"].map(sha256)
     );
 }
@@ -96,7 +154,12 @@ fn a_hand_edit_while_stopped_does_not_destroy_the_last_write() {
     dir.write(FILE, "Hand");
     assert_has(dir.run(&["verify"]).ok(), &["note:", "edited by hand"]);
     let server = TestServer::on(&dir, &[]);
-    assert_eq!(server.owner().call("read_entry", json!({ "id": DOC, "revision": written }))["content"], "Agent");
+    assert_eq!(
+        server
+            .owner()
+            .call("read_entry", json!({ "id": DOC, "revision": written }))["content"],
+        "Agent"
+    );
     assert_eq!(server.owner().read(DOC)["content"], "Hand");
 }
 
@@ -104,35 +167,68 @@ fn a_hand_edit_while_stopped_does_not_destroy_the_last_write() {
 fn damage_costs_only_the_damaged_item_and_verify_names_it() {
     let dir = Scratch::new();
     let server = TestServer::on(&dir, &[]);
-    ["one", "two", "three"].into_iter().for_each(|content| drop(server.owner().put(DOC, content)));
+    ["one", "two", "three"]
+        .into_iter()
+        .for_each(|content| drop(server.owner().put(DOC, content)));
     drop(server);
     let snapshot = dir.tree("data/history").pop_last().unwrap().0;
-    dir.write(&format!("data/history/{snapshot}"), dir.read(&format!("data/history/{snapshot}")).replace("two", "2"));
-    dir.write("data/audit.ndjson", dir.read("data/audit.ndjson") + "{\"at\":\"20");
+    dir.write(
+        &format!("data/history/{snapshot}"),
+        dir.read(&format!("data/history/{snapshot}"))
+            .replace("two", "2"),
+    );
+    dir.write(
+        "data/audit.ndjson",
+        dir.read("data/audit.ndjson") + "{\"at\":\"20",
+    );
     dir.write("data/documents/fluent-snippets.md", b"\xff");
     dir.write("data/documents/stray.md", "");
     fs::remove_file(dir.path("data/documents/cloud-chat-context.md")).unwrap();
     fs::remove_file(dir.path("data/documents/21st-design.json")).unwrap();
-    std::os::unix::fs::symlink("../manifest.json", dir.path("data/documents/21st-design.json")).unwrap();
+    std::os::unix::fs::symlink(
+        "../manifest.json",
+        dir.path("data/documents/21st-design.json"),
+    )
+    .unwrap();
 
     let before = dir.tree("data");
     assert_has(
         dir.run(&["verify"]).failed(),
-        &[&snapshot, "line 4 is torn", "not UTF-8", "it is missing", "is a link", "stray.md"],
+        &[
+            &snapshot,
+            "line 4 is torn",
+            "not UTF-8",
+            "it is missing",
+            "is a link",
+            "stray.md",
+        ],
     );
     assert_eq!(dir.tree("data"), before);
 
     let server = TestServer::on(&dir, &[]);
     let owner = server.owner();
-    for (id, cause) in [("fluent-snippets", "not UTF-8"), ("cloud-chat-context", "missing"), ("21st-design", "link")] {
+    for (id, cause) in [
+        ("fluent-snippets", "not UTF-8"),
+        ("cloud-chat-context", "missing"),
+        ("21st-design", "link"),
+    ] {
         assert_has(owner.refusal("read_entry", json!({ "id": id })), &[cause]);
-        assert_has(text(&owner.call("get_agent_context", json!({}))["notice"]), &[id]);
+        assert_has(
+            text(&owner.call("get_agent_context", json!({}))["notice"]),
+            &[id],
+        );
     }
     owner.put(DOC, "four");
-    for (tool, list, count) in [("entry_history", "history", 3), ("list_changes", "changes", 4)] {
+    for (tool, list, count) in [
+        ("entry_history", "history", 3),
+        ("list_changes", "changes", 4),
+    ] {
         let found = owner.call(tool, json!({ "id": DOC }));
         assert_eq!(
-            (column(&found[list], "changeSummary").len(), text(&found["notice"]).contains("left out: 1")),
+            (
+                column(&found[list], "changeSummary").len(),
+                text(&found["notice"]).contains("left out: 1")
+            ),
             (count, true)
         );
     }
@@ -157,22 +253,38 @@ fn writers_that_wait_for_the_lock_hold_up_no_reader_and_give_up() {
     let owner = server.owner();
     let update = call(
         "update_entry",
-        confirmed("update_entry", json!({ "id": DOC, "content": "", "expectedRevision": owner.read(DOC)["revision"] })),
+        confirmed(
+            "update_entry",
+            json!({ "id": DOC, "content": "", "expectedRevision": owner.read(DOC)["revision"] }),
+        ),
     );
     let lock = File::open(server.dir.path("data/.lock")).unwrap();
     lock.lock().unwrap();
     let mut writers: Vec<Wire> = (0..40).map(|_| server.wire()).collect();
     writers.iter_mut().for_each(|wire| {
-        wire.send_request("POST /mcp", &[("Authorization", &owner.bearer)], &update.to_string()).unwrap()
+        wire.send_request(
+            "POST /mcp",
+            &[("Authorization", &owner.bearer)],
+            &update.to_string(),
+        )
+        .unwrap()
     });
-    assert_eq!((server.get("/health").status, owner.read(DOC)["id"].take()), (200, json!(DOC)));
+    assert_eq!(
+        (server.get("/health").status, owner.read(DOC)["id"].take()),
+        (200, json!(DOC))
+    );
     for wire in &writers {
         let socket = wire.0.get_ref();
         socket.set_nonblocking(true).unwrap();
-        assert!(socket.peek(&mut [0]).is_err(), "the reads came only after a writer had given up");
+        assert!(
+            socket.peek(&mut [0]).is_err(),
+            "the reads came only after a writer had given up"
+        );
         socket.set_nonblocking(false).unwrap();
     }
-    writers.iter_mut().for_each(|wire| assert_has(wire.reply().unwrap().body, &["The store is busy"]));
+    writers
+        .iter_mut()
+        .for_each(|wire| assert_has(wire.reply().unwrap().body, &["The store is busy"]));
 }
 
 #[cfg(target_os = "linux")]
@@ -183,14 +295,24 @@ fn a_path_too_long_for_the_system_changes_nothing() {
     let data = format!("{}", dir.path(&deep(13)).display());
     let server = TestServer::on(&dir, &[("LS_DESIGN_DATA_DIR", &data[..3250])]);
     let create = |file: String| {
-        server.owner().try_write("write_skill_file", json!({ "id": SKILL, "file": file, "content": "" }))
+        server.owner().try_write(
+            "write_skill_file",
+            json!({ "id": SKILL, "file": file, "content": "" }),
+        )
     };
     assert_has(create(deep(5)).unwrap_err(), &["limit is 1024 bytes"]);
     // This one fits, and the name of its snapshot does not.
     let file = format!("{}/{}", deep(3), "y".repeat(35));
     create(file.clone()).unwrap();
-    let replace = json!({ "id": SKILL, "file": file, "content": "new", "expectedRevision": sha256("") });
-    assert_has(server.owner().try_write("write_skill_file", replace).unwrap_err(), &["Nothing was changed"]);
+    let replace =
+        json!({ "id": SKILL, "file": file, "content": "new", "expectedRevision": sha256("") });
+    assert_has(
+        server
+            .owner()
+            .try_write("write_skill_file", replace)
+            .unwrap_err(),
+        &["Nothing was changed"],
+    );
     assert_eq!(server.owner().put(DOC, "after"), sha256("after"));
 }
 
@@ -200,6 +322,9 @@ fn a_lost_manifest_is_not_replaced_by_the_seeds() {
     TestServer::on(&dir, &[]).owner().put(DOC, "written");
     fs::remove_file(dir.path("data/manifest.json")).unwrap();
     for command in ["serve", "verify"] {
-        assert_has(dir.run(&[command]).failed(), &["manifest.json", "missing", "backup"]);
+        assert_has(
+            dir.run(&[command]).failed(),
+            &["manifest.json", "missing", "backup"],
+        );
     }
 }

@@ -9,7 +9,9 @@ const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
 const HEALTH: &str = "GET /health HTTP/1.1\r\nHost: test\r\n\r\n";
 
 fn post(headers: &str) -> String {
-    format!("POST /mcp HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {TOKEN}\r\n{headers}\r\n\r\n")
+    format!(
+        "POST /mcp HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {TOKEN}\r\n{headers}\r\n\r\n"
+    )
 }
 
 /// The one answer to these bytes, after which the server hangs up.
@@ -60,8 +62,12 @@ fn bursts_of_64_kept_alive_connections_are_all_answered() {
     for _ in 0..20 {
         let mut wires: Vec<Wire> = (0..64).map(|_| server.wire()).collect();
         for _ in 0..2 {
-            wires.iter_mut().for_each(|wire| wire.send(post("Content-Length: 40") + PING).unwrap());
-            wires.iter_mut().for_each(|wire| assert_eq!(wire.reply().unwrap().status, 200));
+            wires
+                .iter_mut()
+                .for_each(|wire| wire.send(post("Content-Length: 40") + PING).unwrap());
+            wires
+                .iter_mut()
+                .for_each(|wire| assert_eq!(wire.reply().unwrap().status, 200));
         }
     }
 }
@@ -70,25 +76,53 @@ fn bursts_of_64_kept_alive_connections_are_all_answered() {
 fn a_huge_length_is_refused_unread() {
     let server = TestServer::start();
     for length in ["1099511627776", "8388609", "99999999999999999999999"] {
-        assert_has(only_answer(&server, post(&format!("Content-Length: {length}"))).body, &["8 MiB"]);
+        assert_has(
+            only_answer(&server, post(&format!("Content-Length: {length}"))).body,
+            &["8 MiB"],
+        );
         for (path, status) in [("/mcp", 401), ("/health", 413)] {
             assert_eq!(
-                only_answer(&server, format!("POST {path} HTTP/1.1\r\nContent-Length: {length}\r\n\r\n")).status,
+                only_answer(
+                    &server,
+                    format!("POST {path} HTTP/1.1\r\nContent-Length: {length}\r\n\r\n")
+                )
+                .status,
                 status
             );
         }
     }
-    assert_eq!(only_answer(&server, post("Transfer-Encoding: chunked") + "800001\r\n").status, 413);
-    assert_eq!(server.owner().post(&[], &(" ".repeat((8 << 20) - PING.len()) + PING)).status, 200);
+    assert_eq!(
+        only_answer(&server, post("Transfer-Encoding: chunked") + "800001\r\n").status,
+        413
+    );
+    assert_eq!(
+        server
+            .owner()
+            .post(&[], &(" ".repeat((8 << 20) - PING.len()) + PING))
+            .status,
+        200
+    );
 }
 
 #[test]
 fn an_endless_head_is_cut_off() {
     let server = TestServer::start();
-    for head in ["a".repeat(8 << 20), "a: b\r\n".repeat(1_000_000), "a: b\r\n".repeat(300) + "\r\n"] {
-        assert_eq!(only_answer(&server, format!("GET /health HTTP/1.1\r\n{head}")).status, 431);
+    for head in [
+        "a".repeat(8 << 20),
+        "a: b\r\n".repeat(1_000_000),
+        "a: b\r\n".repeat(300) + "\r\n",
+    ] {
+        assert_eq!(
+            only_answer(&server, format!("GET /health HTTP/1.1\r\n{head}")).status,
+            431
+        );
     }
-    assert_eq!(server.http("GET /health", &[("Cookie", &"a".repeat(32_000))], "").status, 200);
+    assert_eq!(
+        server
+            .http("GET /health", &[("Cookie", &"a".repeat(32_000))], "")
+            .status,
+        200
+    );
     assert_peak_below_mib(&server, 32);
 }
 
@@ -99,7 +133,13 @@ fn a_client_that_stalls_is_dropped() {
     in_head.send("GET /hea").unwrap();
     in_body.send(post("Content-Length: 40") + "{").unwrap();
     assert_still_serves(&server);
-    assert_eq!([in_head.reply().unwrap().status, in_body.reply().unwrap().status], [408, 408]);
+    assert_eq!(
+        [
+            in_head.reply().unwrap().status,
+            in_body.reply().unwrap().status
+        ],
+        [408, 408]
+    );
     assert!(silent.is_closed() && in_head.is_closed() && in_body.is_closed());
 }
 
@@ -107,11 +147,24 @@ fn a_client_that_stalls_is_dropped() {
 fn idle_and_dripping_connections_make_room_for_a_good_one() {
     let server = TestServer::start();
     let mut wires: Vec<Wire> = (0..560).map(|_| server.wire()).collect();
-    wires.iter_mut().skip(1).step_by(2).for_each(|wire| drop(wire.send("GET /health HTTP/1.1\r\nX: ")));
+    wires
+        .iter_mut()
+        .skip(1)
+        .step_by(2)
+        .for_each(|wire| drop(wire.send("GET /health HTTP/1.1\r\nX: ")));
     assert_still_serves(&server);
     let mut newest = wires.pop().unwrap();
-    wires.iter().for_each(|wire| wire.0.get_ref().set_nonblocking(true).unwrap());
-    eventually(|| wires.iter_mut().map(Wire::is_closed).filter(|is_closed| *is_closed).count() > 560 - 512);
+    wires
+        .iter()
+        .for_each(|wire| wire.0.get_ref().set_nonblocking(true).unwrap());
+    eventually(|| {
+        wires
+            .iter_mut()
+            .map(Wire::is_closed)
+            .filter(|is_closed| *is_closed)
+            .count()
+            > 560 - 512
+    });
     // Older ones made room. The newest has not run into a timeout, so nobody waited for one.
     newest.send("y\r\n\r\n").unwrap();
     assert_eq!(newest.reply().unwrap().status, 200);
@@ -126,7 +179,11 @@ fn running_out_of_descriptors_passes() {
         assert_eq!(server.owner().read(DOC)["id"], DOC);
         drop(wires);
         eventually(|| {
-            server.get("/health").status == 200 && server.owner().try_call("read_entry", json!({ "id": DOC })).is_ok()
+            server.get("/health").status == 200
+                && server
+                    .owner()
+                    .try_call("read_entry", json!({ "id": DOC }))
+                    .is_ok()
         });
         assert_eq!(server.owner().put(DOC, "after"), sha256("after"));
     }
@@ -147,9 +204,16 @@ fn a_body_never_runs_as_a_second_request() {
         "Content-Length : 38",
         "X: y\r\n Content-Length: 38",
     ] {
-        assert_eq!(only_answer(&server, post(framing) + HEALTH).status, 400, "{framing}");
+        assert_eq!(
+            only_answer(&server, post(framing) + HEALTH).status,
+            400,
+            "{framing}"
+        );
     }
-    let without_token = format!("POST /mcp HTTP/1.1\r\nContent-Length: {}\r\n\r\n{HEALTH}", HEALTH.len());
+    let without_token = format!(
+        "POST /mcp HTTP/1.1\r\nContent-Length: {}\r\n\r\n{HEALTH}",
+        HEALTH.len()
+    );
     assert_eq!(only_answer(&server, without_token).status, 401);
 }
 
@@ -157,7 +221,8 @@ fn a_body_never_runs_as_a_second_request() {
 fn chunks_and_expect_work_and_a_stranger_gets_no_continue() {
     let server = TestServer::start();
     let mut wire = server.wire();
-    wire.send(post("Transfer-Encoding: Chunked\r\nExpect: 100-continue")).unwrap();
+    wire.send(post("Transfer-Encoding: Chunked\r\nExpect: 100-continue"))
+        .unwrap();
     assert_eq!(wire.head().unwrap().status, 100);
     wire.send(format!(
         "5;a=b\r\n{}\r\n23\r\n{}\r\n8000\r\n{}\r\n0\r\nTrailer: x\r\n\r\n{HEALTH}",
@@ -166,9 +231,19 @@ fn chunks_and_expect_work_and_a_stranger_gets_no_continue() {
         " ".repeat(0x8000)
     ))
     .unwrap();
-    assert_eq!((wire.reply().unwrap().json()["id"].take(), wire.reply().unwrap().status), (json!(1), 200));
     assert_eq!(
-        only_answer(&server, "POST /mcp HTTP/1.1\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n").status,
+        (
+            wire.reply().unwrap().json()["id"].take(),
+            wire.reply().unwrap().status
+        ),
+        (json!(1), 200)
+    );
+    assert_eq!(
+        only_answer(
+            &server,
+            "POST /mcp HTTP/1.1\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n"
+        )
+        .status,
         401
     );
 }
@@ -177,7 +252,9 @@ fn chunks_and_expect_work_and_a_stranger_gets_no_continue() {
 fn pipelined_requests_are_not_queued_in_memory() {
     let server = TestServer::start();
     let mut wire = server.wire();
-    let mut sender = Wire(std::io::BufReader::new(wire.0.get_ref().try_clone().unwrap()));
+    let mut sender = Wire(std::io::BufReader::new(
+        wire.0.get_ref().try_clone().unwrap(),
+    ));
     std::thread::scope(|scope| {
         scope.spawn(|| sender.send(HEALTH.repeat(100_000)).unwrap());
         (0..100_000).for_each(|_| assert_eq!(wire.reply().unwrap().status, 200));
@@ -198,7 +275,10 @@ fn resets_and_http_2_leave_nothing_behind() {
         rustix::net::sockopt::set_socket_linger(wire.0.get_ref(), Some(Duration::ZERO)).unwrap();
         wire.send(HEALTH).unwrap();
     }
-    for request in ["GET /health HTTP/2.0\r\n\r\n", "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"] {
+    for request in [
+        "GET /health HTTP/2.0\r\n\r\n",
+        "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
+    ] {
         assert_eq!(only_answer(&server, request).status, 505);
     }
     eventually(|| status(&server, "Threads:") <= threads);
@@ -220,8 +300,14 @@ fn bytes_that_are_not_ascii_get_an_answer() {
 #[test]
 fn connection_close_is_kept() {
     let server = TestServer::start();
-    for request in ["GET /health HTTP/1.1\r\nConnection: TE, close\r\n\r\n", "GET /health HTTP/1.0\r\n\r\n"] {
-        assert_eq!(only_answer(&server, request).header("Connection"), Some("close"));
+    for request in [
+        "GET /health HTTP/1.1\r\nConnection: TE, close\r\n\r\n",
+        "GET /health HTTP/1.0\r\n\r\n",
+    ] {
+        assert_eq!(
+            only_answer(&server, request).header("Connection"),
+            Some("close")
+        );
     }
 }
 
@@ -241,10 +327,15 @@ fn responses_are_not_held_back_by_nagle() {
         )
     };
     match borrow(0) {
-        Err(cause) => println!("left out: this system does not lend a child's descriptors ({cause})"),
+        Err(cause) => {
+            println!("left out: this system does not lend a child's descriptors ({cause})")
+        }
         Ok(_) => {
-            let mut sockets = (3..64).filter_map(|number| borrow(number).ok()).map(std::net::TcpStream::from);
-            let ours = sockets.find(|socket| socket.peer_addr().ok() == wire.0.get_ref().local_addr().ok());
+            let mut sockets = (3..64)
+                .filter_map(|number| borrow(number).ok())
+                .map(std::net::TcpStream::from);
+            let ours = sockets
+                .find(|socket| socket.peer_addr().ok() == wire.0.get_ref().local_addr().ok());
             assert!(ours.unwrap().nodelay().unwrap());
         }
     }
@@ -253,7 +344,11 @@ fn responses_are_not_held_back_by_nagle() {
 #[test]
 fn uploads_without_a_token_take_no_memory() {
     let server = TestServer::start();
-    let upload = format!("POST /mcp HTTP/1.1\r\nContent-Length: {}\r\n\r\n{}", 8 << 20, "x".repeat(8 << 20));
+    let upload = format!(
+        "POST /mcp HTTP/1.1\r\nContent-Length: {}\r\n\r\n{}",
+        8 << 20,
+        "x".repeat(8 << 20)
+    );
     at_once(200, |barrier| {
         let mut wire = server.wire();
         barrier.wait();
@@ -269,13 +364,25 @@ fn stalled_uploads_give_their_bytes_to_a_new_one() {
     let server = TestServer::start();
     let mut stalled = [(); 4].map(|()| {
         let mut wire = server.wire();
-        wire.send(post("Content-Length: 8388608") + &" ".repeat((8 << 20) - PING.len())).unwrap();
+        wire.send(post("Content-Length: 8388608") + &" ".repeat((8 << 20) - PING.len()))
+            .unwrap();
         wire
     });
-    assert_eq!(server.owner().post(&[], &(" ".repeat(1 << 20) + PING)).status, 200);
+    assert_eq!(
+        server
+            .owner()
+            .post(&[], &(" ".repeat(1 << 20) + PING))
+            .status,
+        200
+    );
     // The server's threads need not read in the order of sending, so any one of them may have stalled longest.
-    let answers = stalled.iter_mut().filter_map(|wire| wire.send(PING).and_then(|()| wire.reply()).ok());
-    assert_eq!(answers.map(|reply| reply.status).collect::<Vec<_>>(), [200; 3]);
+    let answers = stalled
+        .iter_mut()
+        .filter_map(|wire| wire.send(PING).and_then(|()| wire.reply()).ok());
+    assert_eq!(
+        answers.map(|reply| reply.status).collect::<Vec<_>>(),
+        [200; 3]
+    );
 }
 
 #[test]
@@ -285,7 +392,8 @@ fn uploads_that_make_headway_keep_their_bytes() {
     at_once(5, |barrier| {
         let mut wire = server.wire();
         barrier.wait();
-        wire.send(post(&format!("Content-Length: {length}")) + PING).unwrap();
+        wire.send(post(&format!("Content-Length: {length}")) + PING)
+            .unwrap();
         for _ in 0..40 {
             wire.send(&piece).unwrap();
             std::thread::sleep(Duration::from_millis(75));
@@ -311,9 +419,10 @@ fn clients_that_do_not_read_hold_up_no_one() {
     server.owner().put(DOC, &"x".repeat(1 << 20));
     let read = call("read_entry", json!({ "id": DOC })).to_string();
     let mut wires: Vec<Wire> = (0..24).map(|_| server.wire()).collect();
-    wires
-        .iter_mut()
-        .for_each(|wire| wire.send((post(&format!("Content-Length: {}", read.len())) + &read).repeat(20)).unwrap());
+    wires.iter_mut().for_each(|wire| {
+        wire.send((post(&format!("Content-Length: {}", read.len())) + &read).repeat(20))
+            .unwrap()
+    });
     assert_still_serves(&server);
     assert_peak_below_mib(&server, 96);
 }

@@ -3,7 +3,10 @@
 use crate::support::*;
 
 const ISSUER: &str = "https://design.example";
-const ON: [(&str, &str); 2] = [("LS_DESIGN_OAUTH_ENABLED", "true"), ("LS_DESIGN_PUBLIC_URL", ISSUER)];
+const ON: [(&str, &str); 2] = [
+    ("LS_DESIGN_OAUTH_ENABLED", "true"),
+    ("LS_DESIGN_PUBLIC_URL", ISSUER),
+];
 const BACK: &str = "https://claude.ai/api/mcp/auth_callback";
 /// The example in RFC 7636.
 const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
@@ -15,8 +18,14 @@ struct App<'a> {
 }
 
 fn encoded(fields: Value) -> String {
-    let pairs = fields.as_object().unwrap().iter().filter_map(|(name, value)| Some((name, value.as_str()?)));
-    form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
+    let pairs = fields
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter_map(|(name, value)| Some((name, value.as_str()?)));
+    form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(pairs)
+        .finish()
 }
 
 fn register(server: &TestServer, application: Value) -> Reply {
@@ -28,7 +37,10 @@ fn answer(reply: &Reply) -> Value {
     let (target, query) = reply.header("Location").unwrap().split_once('?').unwrap();
     assert_eq!((reply.status, target), (303, BACK));
     let fields = Value::from_iter(form_urlencoded::parse(query.as_bytes()).into_owned());
-    assert_eq!((&fields["iss"], &fields["state"]), (&json!(ISSUER), &json!("a&b\r\n")));
+    assert_eq!(
+        (&fields["iss"], &fields["state"]),
+        (&json!(ISSUER), &json!("a&b\r\n"))
+    );
     fields
 }
 
@@ -41,7 +53,12 @@ impl<'a> App<'a> {
     fn new(server: &'a TestServer, name: &str) -> Self {
         Self {
             server,
-            id: register(server, json!({ "client_name": name, "redirect_uris": [BACK] })).json()["client_id"].take(),
+            id: register(
+                server,
+                json!({ "client_name": name, "redirect_uris": [BACK] }),
+            )
+            .json()["client_id"]
+                .take(),
         }
     }
 
@@ -54,7 +71,8 @@ impl<'a> App<'a> {
     }
 
     fn ask(&self, more: Value) -> Reply {
-        self.server.get(&format!("/oauth/authorize?{}", self.query(more)))
+        self.server
+            .get(&format!("/oauth/authorize?{}", self.query(more)))
     }
 
     fn consent(&self, more: Value) -> Reply {
@@ -66,7 +84,11 @@ impl<'a> App<'a> {
     }
 
     fn exchange(&self, fields: Value) -> Reply {
-        self.server.http("POST /oauth/token", &[], &encoded(merged(json!({ "client_id": self.id }), fields)))
+        self.server.http(
+            "POST /oauth/token",
+            &[],
+            &encoded(merged(json!({ "client_id": self.id }), fields)),
+        )
     }
 
     fn redeem(&self, consent: &Reply, more: Value) -> Reply {
@@ -79,7 +101,9 @@ impl<'a> App<'a> {
     }
 
     fn refresh(&self, tokens: &Value) -> Reply {
-        self.exchange(json!({ "grant_type": "refresh_token", "refresh_token": tokens["refresh_token"] }))
+        self.exchange(
+            json!({ "grant_type": "refresh_token", "refresh_token": tokens["refresh_token"] }),
+        )
     }
 
     fn client(&self, tokens: &Value) -> Client {
@@ -99,8 +123,14 @@ fn discovery_starts_at_the_challenge_and_ignores_the_host_header() {
     let challenge = format!(
         r#"Bearer resource_metadata="{ISSUER}/.well-known/oauth-protected-resource/mcp", scope="design:read design:write""#
     );
-    assert_eq!(server.get("/mcp").header("WWW-Authenticate"), Some(&*challenge));
-    for path in ["/.well-known/oauth-protected-resource/mcp", "/.well-known/oauth-protected-resource"] {
+    assert_eq!(
+        server.get("/mcp").header("WWW-Authenticate"),
+        Some(&*challenge)
+    );
+    for path in [
+        "/.well-known/oauth-protected-resource/mcp",
+        "/.well-known/oauth-protected-resource",
+    ] {
         assert_eq!(server.get(path).json()["resource"], format!("{ISSUER}/mcp"));
     }
     assert_eq!(
@@ -115,13 +145,22 @@ fn a_grant_writes_in_its_tokens_name_survives_a_restart_and_stores_no_secret() {
     let server = TestServer::with(&ON);
     let app = App::new(&server, "Claude");
     let tokens = app.grant(json!({ "token": format!(" {}\n", server.add_token(&["anna"])) }));
-    assert_eq!((&tokens["expires_in"], &tokens["scope"]), (&json!(3600), &json!("design:read design:write")));
+    assert_eq!(
+        (&tokens["expires_in"], &tokens["scope"]),
+        (&json!(3600), &json!("design:read design:write"))
+    );
 
     let restarted = TestServer::on(&server.dir, &ON);
-    let app = App { server: &restarted, id: app.id };
+    let app = App {
+        server: &restarted,
+        id: app.id,
+    };
     app.client(&tokens).put(DOC, "eins");
     app.client(&app.refresh(&tokens).json()).put(DOC, "zwei");
-    assert_eq!(column(&json!(server.dir.audit()), "actor"), ["anna", "anna"]);
+    assert_eq!(
+        column(&json!(server.dir.audit()), "actor"),
+        ["anna", "anna"]
+    );
     let kept = server.dir.read("data/access/grants.json") + &server.log() + &restarted.log();
     assert!(
         text(&tokens["refresh_token"])
@@ -129,7 +168,10 @@ fn a_grant_writes_in_its_tokens_name_survives_a_restart_and_stores_no_secret() {
             .chain([&*text(&tokens["access_token"])])
             .all(|secret| !kept.contains(secret))
     );
-    assert_eq!(restarted.client(&text(&tokens["refresh_token"])).status(), 401);
+    assert_eq!(
+        restarted.client(&text(&tokens["refresh_token"])).status(),
+        401
+    );
 }
 
 #[test]
@@ -147,7 +189,10 @@ fn a_wrong_verifier_client_or_redirect_gets_no_token_and_spends_the_code() {
         assert_error(app.redeem(&consent, json!({})), "invalid_grant");
     }
     assert_error(other.refresh(&app.grant(json!({}))), "invalid_grant");
-    for no_pkce in [json!({ "code_challenge": null }), json!({ "code_challenge_method": "plain" })] {
+    for no_pkce in [
+        json!({ "code_challenge": null }),
+        json!({ "code_challenge_method": "plain" }),
+    ] {
         assert_eq!(answer(&app.ask(no_pkce))["error"], "invalid_request");
     }
 }
@@ -164,8 +209,16 @@ fn a_replayed_code_ends_its_grant() {
 
 #[test]
 fn a_foreign_redirect_is_never_followed() {
-    let server = TestServer::with(&[ON[0], ON[1], ("LS_DESIGN_OAUTH_REDIRECT_URIS", "https://more.example/cb")]);
-    let good = ["https://chatgpt.com/connector/oauth/a_1", "http://127.0.0.1:5/any?x=1", "https://more.example/cb"];
+    let server = TestServer::with(&[
+        ON[0],
+        ON[1],
+        ("LS_DESIGN_OAUTH_REDIRECT_URIS", "https://more.example/cb"),
+    ]);
+    let good = [
+        "https://chatgpt.com/connector/oauth/a_1",
+        "http://127.0.0.1:5/any?x=1",
+        "https://more.example/cb",
+    ];
     let bad = [
         "https://evil.example/",
         "cursor://anysphere.cursor-mcp/oauth/callback",
@@ -173,11 +226,27 @@ fn a_foreign_redirect_is_never_followed() {
         "http://localhost@evil.example/",
     ];
     let registered = register(&server, json!({ "redirect_uris": ([&good[..], &bad[..]].concat()), "token_endpoint_auth_method": "client_secret_post" })).json();
-    assert_eq!((&registered["redirect_uris"], registered.get("client_secret")), (&json!(good), None));
-    assert_error(register(&server, json!({ "redirect_uris": bad })), "invalid_redirect_uri");
+    assert_eq!(
+        (
+            &registered["redirect_uris"],
+            registered.get("client_secret")
+        ),
+        (&json!(good), None)
+    );
+    assert_error(
+        register(&server, json!({ "redirect_uris": bad })),
+        "invalid_redirect_uri",
+    );
 
-    let app = App { server: &server, id: registered["client_id"].clone() };
-    assert_eq!(app.ask(json!({ "redirect_uri": "http://127.0.0.1:6/any?x=1" })).status, 200);
+    let app = App {
+        server: &server,
+        id: registered["client_id"].clone(),
+    };
+    assert_eq!(
+        app.ask(json!({ "redirect_uri": "http://127.0.0.1:6/any?x=1" }))
+            .status,
+        200
+    );
     let forged = base64::Engine::encode(
         &base64::prelude::BASE64_URL_SAFE_NO_PAD,
         json!({ "nonce": "", "name": "", "uris": [bad[0]] }).to_string(),
@@ -197,7 +266,10 @@ fn a_foreign_redirect_is_never_followed() {
 #[test]
 fn another_resource_is_refused_on_both_requests() {
     let server = TestServer::with(&ON);
-    let (app, other) = (App::new(&server, "a"), json!({ "resource": "https://other.example/mcp" }));
+    let (app, other) = (
+        App::new(&server, "a"),
+        json!({ "resource": "https://other.example/mcp" }),
+    );
     assert_eq!(answer(&app.ask(other.clone()))["error"], "invalid_target");
     assert_error(app.redeem(&app.consent(json!({})), other), "invalid_target");
 }
@@ -205,14 +277,32 @@ fn another_resource_is_refused_on_both_requests() {
 #[test]
 fn a_grant_dies_alone_or_with_its_token() {
     let server = TestServer::with(&ON);
-    let (app, anna) = (App::new(&server, "Claude"), json!({ "token": server.add_token(&["anna"]) }));
+    let (app, anna) = (
+        App::new(&server, "Claude"),
+        json!({ "token": server.add_token(&["anna"]) }),
+    );
     let [by_operator, by_client, with_token] = [(); 3].map(|()| app.grant(anna.clone()));
     let of_owner = app.grant(json!({}));
     let list = server.dir.run(&["token", "list"]).ok();
-    server.dir.run(&["token", "revoke", list.split_whitespace().find(|word| word.starts_with("grant:")).unwrap()]).ok();
+    server
+        .dir
+        .run(&[
+            "token",
+            "revoke",
+            list.split_whitespace()
+                .find(|word| word.starts_with("grant:"))
+                .unwrap(),
+        ])
+        .ok();
     app.assert_dead(&by_operator);
     assert_eq!(
-        server.http("POST /oauth/revoke", &[], &encoded(json!({ "token": by_client["refresh_token"] }))).status,
+        server
+            .http(
+                "POST /oauth/revoke",
+                &[],
+                &encoded(json!({ "token": by_client["refresh_token"] }))
+            )
+            .status,
         200
     );
     app.assert_dead(&by_client);
@@ -222,8 +312,19 @@ fn a_grant_dies_alone_or_with_its_token() {
     app.assert_dead(&with_token);
 
     assert_eq!(app.client(&of_owner).status(), 200);
-    let rotated = TestServer::on(&server.dir, &[ON[0], ON[1], ("MCP_BEARER_TOKEN", "another-token-0123456789")]);
-    App { server: &rotated, id: app.id }.assert_dead(&of_owner);
+    let rotated = TestServer::on(
+        &server.dir,
+        &[
+            ON[0],
+            ON[1],
+            ("MCP_BEARER_TOKEN", "another-token-0123456789"),
+        ],
+    );
+    App {
+        server: &rotated,
+        id: app.id,
+    }
+    .assert_dead(&of_owner);
 }
 
 #[test]
@@ -237,11 +338,21 @@ fn a_read_only_grant_gets_403_for_a_write() {
     ] {
         let first = app.grant(reason);
         let wider = app.exchange(json!({ "grant_type": "refresh_token", "refresh_token": first["refresh_token"], "scope": "design:write" })).json();
-        assert_eq!((&wider["scope"], &app.client(&wider).read(DOC)["id"]), (&json!("design:read"), &json!(DOC)));
-        let reply = app.client(&wider).post(&[], &call("create_skill", json!({})).to_string());
-        let batch = app.client(&wider).post(&[], &json!([call("create_skill", json!({}))]).to_string());
+        assert_eq!(
+            (&wider["scope"], &app.client(&wider).read(DOC)["id"]),
+            (&json!("design:read"), &json!(DOC))
+        );
+        let reply = app
+            .client(&wider)
+            .post(&[], &call("create_skill", json!({})).to_string());
+        let batch = app
+            .client(&wider)
+            .post(&[], &json!([call("create_skill", json!({}))]).to_string());
         assert_eq!((reply.status, batch.status), (403, 403));
-        assert_has(reply.header("WWW-Authenticate").unwrap(), &["error=\"insufficient_scope\"", "design:write"]);
+        assert_has(
+            reply.header("WWW-Authenticate").unwrap(),
+            &["error=\"insufficient_scope\"", "design:write"],
+        );
     }
 }
 
@@ -255,14 +366,21 @@ fn only_a_fixed_token_on_our_own_page_consents() {
         ("Sec-Fetch-Site", "cross-site"),
         ("Sec-Fetch-Site", "same-site"),
     ] {
-        let reply = server.http("POST /oauth/authorize", &[header], &app.query(json!({ "token": TOKEN })));
+        let reply = server.http(
+            "POST /oauth/authorize",
+            &[header],
+            &app.query(json!({ "token": TOKEN })),
+        );
         assert_eq!((reply.status, reply.header("Location")), (403, None));
     }
     for token in [json!("wrong"), app.grant(json!({}))["access_token"].take()] {
         assert_eq!(app.consent(json!({ "token": token })).status, 401);
     }
     assert_eq!(app.ask(json!({ "token": TOKEN })).header("Location"), None);
-    assert_eq!(answer(&app.consent(json!({ "deny": "true" })))["error"], "access_denied");
+    assert_eq!(
+        answer(&app.consent(json!({ "deny": "true" })))["error"],
+        "access_denied"
+    );
 }
 
 #[test]
@@ -271,14 +389,21 @@ fn a_hostile_client_name_stays_text() {
     let app = App::new(&server, "<script>alert(1)</script>\"\u{202e}\n\u{1b}[2J");
     let page = app.ask(json!({ "state": "\"><img src=x>" }));
     assert_has(&page.body, &["&lt;script&gt;alert(1)", "claude.ai"]);
-    assert!(!page.body.contains("<script") && !page.body.contains("<img src=x") && !page.body.contains('\u{202e}'));
+    assert!(
+        !page.body.contains("<script")
+            && !page.body.contains("<img src=x")
+            && !page.body.contains('\u{202e}')
+    );
     let policy = page.header("Content-Security-Policy").unwrap();
     assert!(policy.contains("frame-ancestors 'none'") && !policy.contains("form-action"));
     app.grant(json!({}));
     let list = server.dir.run(&["token", "list"]).ok();
     assert!(list.lines().count() == 1 && !list.contains('\u{1b}'));
     assert_error(
-        register(&server, json!({ "client_name": "x".repeat(201), "redirect_uris": [BACK] })),
+        register(
+            &server,
+            json!({ "client_name": "x".repeat(201), "redirect_uris": [BACK] }),
+        ),
         "invalid_client_metadata",
     );
 }

@@ -6,13 +6,23 @@ use std::net::TcpListener;
 use crate::support::*;
 
 fn probe(dir: &Scratch, changes: &[(&str, Value)], environment: &[(&str, &str)]) -> (Ran, Value) {
-    let mut contract: Value = serde_json::from_str(&dir.run(&["probe", "--template"]).ok()).unwrap();
+    let mut contract: Value =
+        serde_json::from_str(&dir.run(&["probe", "--template"]).ok()).unwrap();
     for (path, value) in changes {
-        *path.split('.').fold(&mut contract, |node, name| &mut node[name]) = value.clone();
+        *path
+            .split('.')
+            .fold(&mut contract, |node, name| &mut node[name]) = value.clone();
     }
     dir.write("contract.json", format!("\u{feff}{contract}"));
-    let ran = Ran::of(dir.command(BINARY).args(["probe", "contract.json"]).envs(environment.iter().copied()));
-    assert!(!ran.out.contains(TOKEN) && !ran.err.contains(TOKEN), "{ran:?}");
+    let ran = Ran::of(
+        dir.command(BINARY)
+            .args(["probe", "contract.json"])
+            .envs(environment.iter().copied()),
+    );
+    assert!(
+        !ran.out.contains(TOKEN) && !ran.err.contains(TOKEN),
+        "{ran:?}"
+    );
     let proof = serde_json::from_str::<Value>(&ran.out).unwrap_or_default()["proof"].take();
     (ran, proof)
 }
@@ -24,8 +34,10 @@ fn endpoint(url: String) -> (&'static str, Value) {
 #[test]
 fn it_passes_in_both_eras_and_transports_and_writes_nothing() {
     let server = TestServer::start();
-    let (expired, reader) =
-        (server.add_token(&["old", "--expires", "1ms"]), server.add_token(&["reader", "--read-only"]));
+    let (expired, reader) = (
+        server.add_token(&["old", "--expires", "1ms"]),
+        server.add_token(&["reader", "--read-only"]),
+    );
     let before = server.dir.tree("data");
     for version in [STATELESS, "2025-06-18"] {
         let version = ("target.protocolVersion", json!(version));
@@ -35,12 +47,23 @@ fn it_passes_in_both_eras_and_transports_and_writes_nothing() {
         ];
         let (ran, proof) = probe(
             &server.dir,
-            &[&[version.clone(), endpoint(server.url() + "/mcp")], &more[..]].concat(),
+            &[
+                &[version.clone(), endpoint(server.url() + "/mcp")],
+                &more[..],
+            ]
+            .concat(),
             &[("OLD", &expired), ("READER", &reader)],
         );
-        assert_eq!(column(&proof["assertions"], "result"), ["passed"; 12], "{ran:?}");
         assert_eq!(
-            (&proof["serverVersion"], column(&proof["tools"], "access").len()),
+            column(&proof["assertions"], "result"),
+            ["passed"; 12],
+            "{ran:?}"
+        );
+        assert_eq!(
+            (
+                &proof["serverVersion"],
+                column(&proof["tools"], "access").len()
+            ),
             (&json!(env!("CARGO_PKG_VERSION")), 14)
         );
 
@@ -51,7 +74,10 @@ fn it_passes_in_both_eras_and_transports_and_writes_nothing() {
             ("authorization.mode", json!("none")),
         ];
         let (ran, proof) = probe(&server.dir, &stdio, &[]);
-        assert_eq!(column(&proof["assertions"], "result"), [&["passed"; 8][..], &["not_tested"; 4]].concat());
+        assert_eq!(
+            column(&proof["assertions"], "result"),
+            [&["passed"; 8][..], &["not_tested"; 4]].concat()
+        );
         ran.ok();
     }
     assert_eq!(server.dir.tree("data"), before);
@@ -60,9 +86,20 @@ fn it_passes_in_both_eras_and_transports_and_writes_nothing() {
 #[test]
 fn it_never_calls_a_tool_that_may_write() {
     let server = TestServer::start();
-    let arguments = confirmed("create_skill", json!({ "id": "neu", "title": "t", "description": "d", "content": "" }));
-    let call = ("call", json!({ "name": "design_create_skill", "arguments": arguments }));
-    assert_has(probe(&server.dir, &[endpoint(server.url() + "/mcp"), call], &[]).0.failed(), &["not marked read-only"]);
+    let arguments = confirmed(
+        "create_skill",
+        json!({ "id": "neu", "title": "t", "description": "d", "content": "" }),
+    );
+    let call = (
+        "call",
+        json!({ "name": "design_create_skill", "arguments": arguments }),
+    );
+    assert_has(
+        probe(&server.dir, &[endpoint(server.url() + "/mcp"), call], &[])
+            .0
+            .failed(),
+        &["not marked read-only"],
+    );
     assert!(!server.dir.path("data/audit.ndjson").exists());
 }
 
@@ -71,22 +108,39 @@ fn it_follows_no_redirect_and_prints_no_secret() {
     let (dir, listener) = (Scratch::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     let url = format!("http://{}/mcp", listener.local_addr().unwrap());
     let echo = json!({ "id": 1, "error": { "code": 1, "message": format!("{} {TOKEN}", "x".repeat(80)) } });
-    let answers = ["307 Moved\r\nLocation: /elsewhere\r\n\r\n".into(), format!("401 No\r\n\r\n{echo}")];
+    let answers = [
+        "307 Moved\r\nLocation: /elsewhere\r\n\r\n".into(),
+        format!("401 No\r\n\r\n{echo}"),
+    ];
     let fake = std::thread::spawn(move || {
         for answer in answers {
             let mut socket = listener.accept().unwrap().0;
-            socket.write_all(format!("HTTP/1.1 {answer}").as_bytes()).unwrap();
+            socket
+                .write_all(format!("HTTP/1.1 {answer}").as_bytes())
+                .unwrap();
             socket.shutdown(std::net::Shutdown::Write).unwrap();
             let _ = socket.read_to_end(&mut Vec::new());
         }
     });
     dir.write(".curlrc", "location\n");
-    assert_has(probe(&dir, &[endpoint(url.clone())], &[]).0.failed(), &["redirect, which is not followed"]);
+    assert_has(
+        probe(&dir, &[endpoint(url.clone())], &[]).0.failed(),
+        &["redirect, which is not followed"],
+    );
     let echoed = probe(&dir, &[endpoint(url.clone())], &[]).0.failed();
-    assert!(echoed.contains("[secret]") && !echoed.contains(&TOKEN[..12]), "{echoed}");
+    assert!(
+        echoed.contains("[secret]") && !echoed.contains(&TOKEN[..12]),
+        "{echoed}"
+    );
     fake.join().unwrap();
     assert_has(
-        probe(&dir, &[endpoint(url), ("authorization.secretStorage", json!(TOKEN))], &[]).0.failed(),
+        probe(
+            &dir,
+            &[endpoint(url), ("authorization.secretStorage", json!(TOKEN))],
+            &[],
+        )
+        .0
+        .failed(),
         &["must name an environment variable"],
     );
 }
@@ -94,9 +148,16 @@ fn it_follows_no_redirect_and_prints_no_secret() {
 #[test]
 fn it_sends_no_token_over_plain_http() {
     // With no curl to be found, nothing can leave this machine even if the check fails.
-    let (ran, proof) = probe(&Scratch::new(), &[endpoint("http://design.invalid/mcp".into())], &[("PATH", "")]);
+    let (ran, proof) = probe(
+        &Scratch::new(),
+        &[endpoint("http://design.invalid/mcp".into())],
+        &[("PATH", "")],
+    );
     assert_has(ran.failed(), &["never goes over plain HTTP"]);
-    assert_eq!((&proof["result"], &proof["assertions"][0]["result"]), (&json!("failed"), &json!("not_tested")));
+    assert_eq!(
+        (&proof["result"], &proof["assertions"][0]["result"]),
+        (&json!("failed"), &json!("not_tested"))
+    );
 }
 
 #[test]
@@ -109,8 +170,14 @@ fn a_saved_proof_holds_until_it_expires() {
         server.dir.run(&["probe", "--check", "proof.json"])
     };
     check(saved.clone()).ok();
-    assert_has(check(saved.replace(&text(&proof["expiresAt"]), &text(&proof["testedAt"]))).failed(), &["expired"]);
-    assert_has(check(saved.replace("passed", "failed")).failed(), &["no proof that passed"]);
+    assert_has(
+        check(saved.replace(&text(&proof["expiresAt"]), &text(&proof["testedAt"]))).failed(),
+        &["expired"],
+    );
+    assert_has(
+        check(saved.replace("passed", "failed")).failed(),
+        &["no proof that passed"],
+    );
 }
 
 #[test]

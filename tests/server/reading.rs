@@ -2,7 +2,14 @@
 
 use crate::support::*;
 
-const SEED: [&str; 6] = ["21st-design", "cloud-chat-context", "fluent-snippets", "design-architecture", DOC, SKILL];
+const SEED: [&str; 6] = [
+    "21st-design",
+    "cloud-chat-context",
+    "fluent-snippets",
+    "design-architecture",
+    DOC,
+    SKILL,
+];
 
 #[test]
 fn the_context_has_the_old_format_and_follows_its_text() {
@@ -12,7 +19,10 @@ fn the_context_has_the_old_format_and_follows_its_text() {
         .map(|id| owner.read(id))
         .map(|entry| format!("# {}\n\n{}", text(&entry["title"]), text(&entry["content"])));
     let context = owner.call("get_agent_context", json!({}));
-    assert_eq!((text(&context["content"]), &context["entries"]), (parts.join("\n\n---\n\n"), &json!(SEED)));
+    assert_eq!(
+        (text(&context["content"]), &context["entries"]),
+        (parts.join("\n\n---\n\n"), &json!(SEED))
+    );
     assert_eq!(
         owner.call("get_agent_context", json!({ "includeSkills": false }))["content"],
         parts[..5].join("\n\n---\n\n")
@@ -25,21 +35,39 @@ fn the_context_has_the_old_format_and_follows_its_text() {
         json!({ "revision": context["revision"], "unchanged": true })
     );
     owner.put(DOC, "changed");
-    assert_ne!(owner.call("get_agent_context", known)["revision"], context["revision"]);
+    assert_ne!(
+        owner.call("get_agent_context", known)["revision"],
+        context["revision"]
+    );
 
-    let index = text(&owner.call("get_agent_context", json!({ "skillDetail": "index" }))["content"]);
-    assert!(index.contains(SKILL) && index.contains("design_read_entry") && !index.contains("Prüfliste"));
+    let index =
+        text(&owner.call("get_agent_context", json!({ "skillDetail": "index" }))["content"]);
+    assert!(
+        index.contains(SKILL)
+            && index.contains("design_read_entry")
+            && !index.contains("Prüfliste")
+    );
 }
 
 #[test]
 fn the_text_block_is_complete_too() {
     let server = TestServer::start();
-    for (tool, arguments) in [("read_entry", json!({ "id": DOC })), ("get_agent_context", json!({}))] {
-        let result = server.owner().post(&[], &call(tool, arguments).to_string()).json()["result"].take();
+    for (tool, arguments) in [
+        ("read_entry", json!({ "id": DOC })),
+        ("get_agent_context", json!({})),
+    ] {
+        let result = server
+            .owner()
+            .post(&[], &call(tool, arguments).to_string())
+            .json()["result"]
+            .take();
         let block = text(&result["content"][0]["text"]);
         let (fields, content) = block.split_once("\n\n").unwrap();
         assert_eq!(
-            merged(serde_json::from_str(fields).unwrap(), json!({ "content": content })),
+            merged(
+                serde_json::from_str(fields).unwrap(),
+                json!({ "content": content })
+            ),
             result["structuredContent"]
         );
     }
@@ -49,21 +77,36 @@ fn the_text_block_is_complete_too() {
 fn a_long_context_says_how_to_page_and_reports_a_change_between_pages() {
     let server = TestServer::start();
     let owner = server.owner();
-    assert!(owner.call("get_agent_context", json!({})).get("notice").is_none());
+    assert!(
+        owner
+            .call("get_agent_context", json!({}))
+            .get("notice")
+            .is_none()
+    );
     owner.put(DOC, &"Größe 😀\n".repeat(4000));
     let whole = owner.call("get_agent_context", json!({}));
     assert_has(text(&whole["notice"]), &["maxBytes"]);
-    assert_eq!(whole.as_object().unwrap().keys().next_back().unwrap(), "content");
+    assert_eq!(
+        whole.as_object().unwrap().keys().next_back().unwrap(),
+        "content"
+    );
 
     let first = owner.call("get_agent_context", json!({ "maxBytes": 9999 }));
     let next = |page: &Value| {
-        page.get("nextCursor").map(|cursor| owner.call("get_agent_context", json!({ "cursor": cursor })))
+        page.get("nextCursor")
+            .map(|cursor| owner.call("get_agent_context", json!({ "cursor": cursor })))
     };
     let pages = std::iter::successors(Some(first.clone()), next);
-    assert_eq!(pages.map(|page| text(&page["content"])).collect::<String>(), whole["content"]);
+    assert_eq!(
+        pages.map(|page| text(&page["content"])).collect::<String>(),
+        whole["content"]
+    );
     owner.put(DOC, "short");
     assert_has(
-        owner.refusal("get_agent_context", json!({ "cursor": first["nextCursor"] })),
+        owner.refusal(
+            "get_agent_context",
+            json!({ "cursor": first["nextCursor"] }),
+        ),
         &["changed between pages"],
     );
 }
@@ -77,15 +120,33 @@ fn a_project_adds_its_entries_to_the_shared_ones() {
     }
     let context = |arguments| owner.call("get_agent_context", arguments)["entries"].take();
     assert_eq!(context(json!({})), json!(SEED));
-    assert_eq!(context(json!({ "project": "beta" })), json!([&SEED[..5], &["beta", SKILL]].concat()));
-    assert_eq!(column(&owner.call("list_entries", json!({}))["entries"], "id")[6..], ["alpha", "beta"]);
     assert_eq!(
-        column(&owner.call("list_entries", json!({ "project": "beta" }))["entries"], "id")[5..],
+        context(json!({ "project": "beta" })),
+        json!([&SEED[..5], &["beta", SKILL]].concat())
+    );
+    assert_eq!(
+        column(&owner.call("list_entries", json!({}))["entries"], "id")[6..],
+        ["alpha", "beta"]
+    );
+    assert_eq!(
+        column(
+            &owner.call("list_entries", json!({ "project": "beta" }))["entries"],
+            "id"
+        )[5..],
         [SKILL, "beta"]
     );
-    assert_eq!(column(&owner.call("search", json!({ "query": "zebra" }))["results"], "id"), ["alpha", "beta"]);
     assert_eq!(
-        column(&owner.call("search", json!({ "query": "zebra", "project": "alpha" }))["results"], "id"),
+        column(
+            &owner.call("search", json!({ "query": "zebra" }))["results"],
+            "id"
+        ),
+        ["alpha", "beta"]
+    );
+    assert_eq!(
+        column(
+            &owner.call("search", json!({ "query": "zebra", "project": "alpha" }))["results"],
+            "id"
+        ),
         ["alpha"]
     );
 }
@@ -96,11 +157,27 @@ fn lists_filter_and_page_and_an_unknown_id_gets_suggestions() {
     let owner = server.owner();
     let first = owner.call("list_entries", json!({ "limit": 4 }));
     let rest = owner.call("list_entries", json!({ "cursor": first["nextCursor"] }));
-    assert_eq!([column(&first["entries"], "id"), column(&rest["entries"], "id")].concat(), SEED);
-    assert_eq!(column(&owner.call("list_entries", json!({ "kind": "skill" }))["entries"], "id"), [SKILL]);
+    assert_eq!(
+        [
+            column(&first["entries"], "id"),
+            column(&rest["entries"], "id")
+        ]
+        .concat(),
+        SEED
+    );
+    assert_eq!(
+        column(
+            &owner.call("list_entries", json!({ "kind": "skill" }))["entries"],
+            "id"
+        ),
+        [SKILL]
+    );
     let file = server.dir.read("data/documents/21st-design.json");
     assert_eq!(
-        (text(&first["entries"][0]["revision"]), &first["entries"][0]["bytes"]),
+        (
+            text(&first["entries"][0]["revision"]),
+            &first["entries"][0]["bytes"]
+        ),
         (sha256(&file), &json!(file.len()))
     );
     assert_has(
@@ -113,33 +190,57 @@ fn lists_filter_and_page_and_an_unknown_id_gets_suggestions() {
 fn a_partial_read_is_an_excerpt_with_a_warning() {
     let server = TestServer::start();
     let owner = server.owner();
-    owner.put(DOC, "# A\n```\n# code\n```\n## Übergabe\ntext\n### Deep\nmore\n## C\nend\n");
+    owner.put(
+        DOC,
+        "# A\n```\n# code\n```\n## Übergabe\ntext\n### Deep\nmore\n## C\nend\n",
+    );
     let outline = owner.call("read_entry", json!({ "id": DOC, "outline": true }));
     let section = owner.call("read_entry", json!({ "id": DOC, "section": "übergabe" }));
     assert_eq!(outline["excerpt"], "# A\n## Übergabe\n### Deep\n## C\n");
     assert_eq!(section["excerpt"], "## Übergabe\ntext\n### Deep\nmore\n");
-    assert!(
-        [outline, section]
-            .iter()
-            .all(|read| read.get("content").is_none() && text(&read["notice"]).contains("Never send it"))
+    assert!([outline, section].iter().all(
+        |read| read.get("content").is_none() && text(&read["notice"]).contains("Never send it")
+    ));
+    assert_has(
+        owner.refusal("read_entry", json!({ "id": DOC, "section": "D" })),
+        &["no heading", "## C"],
     );
-    assert_has(owner.refusal("read_entry", json!({ "id": DOC, "section": "D" })), &["no heading", "## C"]);
 }
 
 #[test]
 fn the_research_tools_cite_the_view() {
-    assert_eq!(TestServer::start().owner().rpc("tools/call", json!({ "name": "search" }))["error"]["code"], -32602);
-    let server =
-        TestServer::with(&[("LS_DESIGN_RESEARCH_TOOLS", "yes"), ("LS_DESIGN_PUBLIC_URL", "https://own.example")]);
+    assert_eq!(
+        TestServer::start()
+            .owner()
+            .rpc("tools/call", json!({ "name": "search" }))["error"]["code"],
+        -32602
+    );
+    let server = TestServer::with(&[
+        ("LS_DESIGN_RESEARCH_TOOLS", "yes"),
+        ("LS_DESIGN_PUBLIC_URL", "https://own.example"),
+    ]);
     let call = |name, arguments| {
-        let result = server.owner().rpc("tools/call", json!({ "name": name, "arguments": arguments }))["result"].take();
-        assert_eq!(text(&result["content"][0]["text"]), result["structuredContent"].to_string());
+        let result = server.owner().rpc(
+            "tools/call",
+            json!({ "name": name, "arguments": arguments }),
+        )["result"]
+            .take();
+        assert_eq!(
+            text(&result["content"][0]["text"]),
+            result["structuredContent"].to_string()
+        );
         result["structuredContent"].clone()
     };
     let hit = call("search", json!({ "query": "Hero Ticker" }))["results"][0].take();
-    assert_eq!(hit["url"], "https://own.example/ui/entries/design-architecture");
+    assert_eq!(
+        hit["url"],
+        "https://own.example/ui/entries/design-architecture"
+    );
     assert_eq!(
         call("fetch", json!({ "id": hit["id"] })),
-        merged(hit, json!({ "text": server.owner().read("design-architecture")["content"] }))
+        merged(
+            hit,
+            json!({ "text": server.owner().read("design-architecture")["content"] })
+        )
     );
 }

@@ -8,7 +8,10 @@ use crate::support::*;
 #[test]
 fn it_answers_both_eras_reads_on_after_bad_lines_and_exits_at_the_end() {
     let dir = Scratch::new();
-    let skill = confirmed("create_skill", json!({ "id": "neu", "title": "t", "description": "d", "content": "" }));
+    let skill = confirmed(
+        "create_skill",
+        json!({ "id": "neu", "title": "t", "description": "d", "content": "" }),
+    );
     let lines = [
         request("initialize", json!({ "protocolVersion": "2025-06-18" })).to_string(),
         r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#.into(),
@@ -21,27 +24,72 @@ fn it_answers_both_eras_reads_on_after_bad_lines_and_exits_at_the_end() {
     ];
     dir.write("input", lines.join("\r\n"));
     let input = std::fs::File::open(dir.path("input")).unwrap();
-    let output = Ran::of(dir.command(BINARY).arg("stdio").env_remove("MCP_BEARER_TOKEN").stdin(input)).ok();
-    let answers: Vec<Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let codes: Vec<_> = answers.iter().map(|answer| answer["error"]["code"].as_i64()).collect();
-    assert_eq!(codes, [None, Some(-32700), Some(-32600), Some(-32600), None, None]);
-    assert_eq!((&answers[4]["result"]["resultType"], &dir.audit()[0]["actor"]), (&json!("complete"), &json!("stdio")));
+    let output = Ran::of(
+        dir.command(BINARY)
+            .arg("stdio")
+            .env_remove("MCP_BEARER_TOKEN")
+            .stdin(input),
+    )
+    .ok();
+    let answers: Vec<Value> = output
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let codes: Vec<_> = answers
+        .iter()
+        .map(|answer| answer["error"]["code"].as_i64())
+        .collect();
+    assert_eq!(
+        codes,
+        [None, Some(-32700), Some(-32600), Some(-32600), None, None]
+    );
+    assert_eq!(
+        (
+            &answers[4]["result"]["resultType"],
+            &dir.audit()[0]["actor"]
+        ),
+        (&json!("complete"), &json!("stdio"))
+    );
     assert!(!dir.path("data/access").exists());
 }
 
 #[test]
 fn a_subscription_hears_the_http_server_until_it_is_cancelled() {
     let server = TestServer::start();
-    let mut child =
-        server.dir.command(BINARY).arg("stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
-    let mut messages = output.lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    let mut child = server
+        .dir
+        .command(BINARY)
+        .arg("stdio")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut input, output) = (
+        child.stdin.take().unwrap(),
+        BufReader::new(child.stdout.take().unwrap()),
+    );
+    let mut messages = output
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
     let follow = json!({ "notifications": { "resourceSubscriptions": [format!("ls-design://entries/{DOC}")] } });
     writeln!(input, "{}", stateless("subscriptions/listen", follow)).unwrap();
-    assert_eq!(messages.next().unwrap()["method"], "notifications/subscriptions/acknowledged");
+    assert_eq!(
+        messages.next().unwrap()["method"],
+        "notifications/subscriptions/acknowledged"
+    );
     server.owner().put(DOC, "neu");
-    assert_eq!(messages.next().unwrap()["method"], "notifications/resources/updated");
-    writeln!(input, r#"{{"jsonrpc":"2.0","method":"notifications/cancelled","params":{{"requestId":1}}}}"#).unwrap();
+    assert_eq!(
+        messages.next().unwrap()["method"],
+        "notifications/resources/updated"
+    );
+    writeln!(
+        input,
+        r#"{{"jsonrpc":"2.0","method":"notifications/cancelled","params":{{"requestId":1}}}}"#
+    )
+    .unwrap();
     drop(input);
-    assert_eq!((messages.next(), child.wait().unwrap().code()), (None, Some(0)));
+    assert_eq!(
+        (messages.next(), child.wait().unwrap().code()),
+        (None, Some(0))
+    );
 }

@@ -11,11 +11,35 @@ fn a_token_works_at_once_names_its_writes_and_is_not_stored() {
     let token = server.add_token(&["jürgen", "--expires", "90d"]);
     server.client(&token).put(DOC, "neu");
     assert_eq!(server.dir.audit()[0]["actor"], "jürgen");
-    assert_eq!(server.owner().call("entry_history", json!({ "id": DOC }))["history"][0]["actor"], "jürgen");
-    assert_has(server.dir.run(&["token", "list"]).ok(), &["jürgen", "read-write", "expires 2"]);
-    assert!(server.dir.tree("data").values().all(|bytes| !String::from_utf8_lossy(bytes).contains(&token)));
-    let mode = |name| server.dir.path(name).metadata().unwrap().permissions().mode() & 0o777;
-    assert_eq!([mode("data/access"), mode("data/access/tokens.json")], [0o700, 0o600]);
+    assert_eq!(
+        server.owner().call("entry_history", json!({ "id": DOC }))["history"][0]["actor"],
+        "jürgen"
+    );
+    assert_has(
+        server.dir.run(&["token", "list"]).ok(),
+        &["jürgen", "read-write", "expires 2"],
+    );
+    assert!(
+        server
+            .dir
+            .tree("data")
+            .values()
+            .all(|bytes| !String::from_utf8_lossy(bytes).contains(&token))
+    );
+    let mode = |name| {
+        server
+            .dir
+            .path(name)
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777
+    };
+    assert_eq!(
+        [mode("data/access"), mode("data/access/tokens.json")],
+        [0o700, 0o600]
+    );
 }
 
 #[test]
@@ -37,18 +61,39 @@ fn a_read_only_token_sees_and_runs_no_writing_tool() {
     let server = TestServer::start();
     let reader = server.client(&server.add_token(&["reader", "--read-only"]));
     assert_eq!(reader.tool_names().len(), 7);
-    let update = json!({ "id": DOC, "content": "", "expectedRevision": reader.read(DOC)["revision"] });
-    assert_has(reader.try_write("update_entry", update).unwrap_err(), &["read-only"]);
+    let update =
+        json!({ "id": DOC, "content": "", "expectedRevision": reader.read(DOC)["revision"] });
+    assert_has(
+        reader.try_write("update_entry", update).unwrap_err(),
+        &["read-only"],
+    );
 }
 
 #[test]
 fn reserved_doubled_and_odd_names_are_refused() {
     let server = TestServer::start();
     server.add_token(&["anna"]);
-    for name in ["owner", "stdio", "CLI", "disk", "Anna", "", "a\nb", "grant:1"] {
-        assert_eq!(server.dir.run(&["token", "add", name]).failed().lines().count(), 1, "{name}");
+    for name in [
+        "owner", "stdio", "CLI", "disk", "Anna", "", "a\nb", "grant:1",
+    ] {
+        assert_eq!(
+            server
+                .dir
+                .run(&["token", "add", name])
+                .failed()
+                .lines()
+                .count(),
+            1,
+            "{name}"
+        );
     }
-    assert_eq!(server.dir.run(&["token", "add", "b", "--expires", "soon"]).code, Some(2));
+    assert_eq!(
+        server
+            .dir
+            .run(&["token", "add", "b", "--expires", "soon"])
+            .code,
+        Some(2)
+    );
 }
 
 #[test]
@@ -57,6 +102,9 @@ fn a_damaged_token_file_shuts_out_named_tokens_only_and_is_kept() {
     let anna = server.client(&server.add_token(&["anna"]));
     server.dir.write("data/access/tokens.json", "[{");
     assert_eq!([anna.status(), server.owner().status()], [401, 200]);
-    assert_has(server.dir.run(&["token", "add", "ben"]).failed(), &["tokens.json", "damaged"]);
+    assert_has(
+        server.dir.run(&["token", "add", "ben"]).failed(),
+        &["tokens.json", "damaged"],
+    );
     assert_eq!(server.dir.read("data/access/tokens.json"), "[{");
 }

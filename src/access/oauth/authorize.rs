@@ -55,7 +55,9 @@ pub struct Code {
 
 impl Authorization<'_> {
     pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
-        CARRIED.into_iter().filter_map(|name| Some((name, self.form.get(name)?)))
+        CARRIED
+            .into_iter()
+            .filter_map(|name| Some((name, self.form.get(name)?)))
     }
 
     fn field(&self, name: &str) -> &str {
@@ -65,9 +67,18 @@ impl Authorization<'_> {
 
 impl OAuth {
     pub fn authorization<'a>(&self, form: &'a Form) -> Result<Authorization<'a>, Rejection> {
-        let client = form.single("client_id").ok().flatten().and_then(Client::from_id);
-        let client = client.ok_or(Rejection::Show("This client is not registered. Remove it and connect again."))?;
-        let redirect_uri = form.single("redirect_uri").ok().and_then(|asked| client.redirect(asked));
+        let client = form
+            .single("client_id")
+            .ok()
+            .flatten()
+            .and_then(Client::from_id);
+        let client = client.ok_or(Rejection::Show(
+            "This client is not registered. Remove it and connect again.",
+        ))?;
+        let redirect_uri = form
+            .single("redirect_uri")
+            .ok()
+            .and_then(|asked| client.redirect(asked));
         let redirect_uri = redirect_uri.filter(|uri| self.allows_redirect(uri)).ok_or(Rejection::Show(
             "The client wants the answer at an address that it has not registered, or that is not allowed here.",
         ))?;
@@ -84,23 +95,41 @@ impl OAuth {
     }
 
     fn check(&self, request: &Authorization) -> Result<(), Refusal> {
-        CARRIED.iter().filter(|name| **name != "resource").try_for_each(|name| request.form.single(name).map(drop))?;
+        CARRIED
+            .iter()
+            .filter(|name| **name != "resource")
+            .try_for_each(|name| request.form.single(name).map(drop))?;
         if request.field("response_type") != "code" {
-            return Err(Refusal::new("unsupported_response_type", "response_type must be code."));
+            return Err(Refusal::new(
+                "unsupported_response_type",
+                "response_type must be code.",
+            ));
         }
-        if request.field("code_challenge_method") != "S256" || request.field("code_challenge").len() != 43 {
-            return Err(Refusal::new("invalid_request", "PKCE is required: a code_challenge with the method S256."));
+        if request.field("code_challenge_method") != "S256"
+            || request.field("code_challenge").len() != 43
+        {
+            return Err(Refusal::new(
+                "invalid_request",
+                "PKCE is required: a code_challenge with the method S256.",
+            ));
         }
         self.check_resource(request.form)
     }
 
     /// Where to send the person. `None` if `token` is not a fixed token that holds.
-    pub fn approve(&self, request: &Authorization, token: Digest, read_only: bool) -> Option<String> {
+    pub fn approve(
+        &self,
+        request: &Authorization,
+        token: Digest,
+        read_only: bool,
+    ) -> Option<String> {
         let holder = self.keys.caller(token)?;
         let (code, now) = (secret::random(), self.keys.clock.now());
         let mut codes = locked(&self.codes);
         codes.retain(|code| code.until > now);
-        let own: Vec<usize> = (0..codes.len()).filter(|at| codes[*at].token == token).collect();
+        let own: Vec<usize> = (0..codes.len())
+            .filter(|at| codes[*at].token == token)
+            .collect();
         if own.len() >= MAX_CODES {
             codes.remove(own[0]);
         }
@@ -120,11 +149,17 @@ impl OAuth {
     }
 
     pub fn deny(&self, request: &Authorization) -> String {
-        self.refuse(request, Refusal::new("access_denied", "The person declined."))
+        self.refuse(
+            request,
+            Refusal::new("access_denied", "The person declined."),
+        )
     }
 
     fn refuse(&self, request: &Authorization, Refusal { error, description }: Refusal) -> String {
-        self.answer(request, &[("error", error), ("error_description", description)])
+        self.answer(
+            request,
+            &[("error", error), ("error_description", description)],
+        )
     }
 
     fn answer(&self, request: &Authorization, fields: &[(&str, &str)]) -> String {
@@ -133,6 +168,14 @@ impl OAuth {
             .extend_pairs(request.form.get("state").map(|state| ("state", state)))
             .append_pair("iss", &self.issuer.to_string())
             .finish();
-        format!("{}{}{query}", request.redirect_uri, if request.redirect_uri.contains('?') { '&' } else { '?' })
+        format!(
+            "{}{}{query}",
+            request.redirect_uri,
+            if request.redirect_uri.contains('?') {
+                '&'
+            } else {
+                '?'
+            }
+        )
     }
 }

@@ -41,7 +41,8 @@ struct Application {
 impl Client {
     pub fn from_id(id: &str) -> Option<Self> {
         let client: Self = serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(id).ok()?).ok()?;
-        (id.len() <= MAX_ID_BYTES && client.name.chars().count() <= MAX_NAME_CHARS).then_some(client)
+        (id.len() <= MAX_ID_BYTES && client.name.chars().count() <= MAX_NAME_CHARS)
+            .then_some(client)
     }
 
     fn id(&self) -> String {
@@ -51,14 +52,35 @@ impl Client {
     /// The client chose it, so whatever could steer a terminal or reorder a page is replaced.
     pub fn display_name(&self) -> String {
         let is_shown = |c: char| c == ' ' || c.is_ascii_graphic() || c.escape_debug().len() == 1;
-        self.name.chars().map(|c| if is_shown(c) { c } else { char::REPLACEMENT_CHARACTER }).collect()
+        self.name
+            .chars()
+            .map(|c| {
+                if is_shown(c) {
+                    c
+                } else {
+                    char::REPLACEMENT_CHARACTER
+                }
+            })
+            .collect()
     }
 
     /// The URI to answer at. A native client gets a new loopback port each time (RFC 8252).
     pub fn redirect<'a>(&'a self, asked: Option<&'a str>) -> Option<&'a str> {
-        let Some(asked) = asked else { return self.uris.first().filter(|_| self.uris.len() == 1).map(String::as_str) };
-        let portless = |uri: &str| Url::parse(uri).filter(Url::is_loopback).map(|url| Url { port: None, ..url });
-        let matches = |uri: &String| uri == asked || portless(uri).is_some_and(|url| Some(url) == portless(asked));
+        let Some(asked) = asked else {
+            return self
+                .uris
+                .first()
+                .filter(|_| self.uris.len() == 1)
+                .map(String::as_str);
+        };
+        let portless = |uri: &str| {
+            Url::parse(uri)
+                .filter(Url::is_loopback)
+                .map(|url| Url { port: None, ..url })
+        };
+        let matches = |uri: &String| {
+            uri == asked || portless(uri).is_some_and(|url| Some(url) == portless(asked))
+        };
         self.uris.iter().any(matches).then_some(asked)
     }
 }
@@ -67,18 +89,30 @@ impl OAuth {
     /// Every client is a public one, whatever it asks for.
     pub fn register(&self, body: &[u8]) -> Result<Value, Refusal> {
         let invalid = |why| Refusal::new("invalid_client_metadata", why);
-        let Application { mut redirect_uris, client_name } = serde_json::from_slice(body)
-            .map_err(|_| invalid("Send a JSON object with redirect_uris, a list of strings, and client_name."))?;
+        let Application {
+            mut redirect_uris,
+            client_name,
+        } = serde_json::from_slice(body).map_err(|_| {
+            invalid("Send a JSON object with redirect_uris, a list of strings, and client_name.")
+        })?;
         // Cursor lists a URI that we must not use, and fails if the whole registration is refused.
         redirect_uris.retain(|uri| self.allows_redirect(uri));
         if redirect_uris.is_empty() {
             let why = "No redirect URI is allowed here. The operator can add one to LS_DESIGN_OAUTH_REDIRECT_URIS.";
             return Err(Refusal::new("invalid_redirect_uri", why));
         }
-        let name = client_name.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| "Unnamed client".into());
-        let client = Client { nonce: secret::random()[..16].into(), name, uris: redirect_uris };
+        let name = client_name
+            .filter(|name| !name.trim().is_empty())
+            .unwrap_or_else(|| "Unnamed client".into());
+        let client = Client {
+            nonce: secret::random()[..16].into(),
+            name,
+            uris: redirect_uris,
+        };
         let id = client.id();
-        Client::from_id(&id).ok_or(invalid("The limit is 200 characters for the name, and 2 KB with the URIs."))?;
+        Client::from_id(&id).ok_or(invalid(
+            "The limit is 200 characters for the name, and 2 KB with the URIs.",
+        ))?;
         Ok(json!({
             "client_id": id,
             "client_id_issued_at": self.keys.clock.now().millis() / 1000,
@@ -92,7 +126,12 @@ impl OAuth {
     }
 
     pub(super) fn allows_redirect(&self, uri: &str) -> bool {
-        let is_id = |id: &str| !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        let is_id = |id: &str| {
+            !id.is_empty()
+                && id
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+        };
         KNOWN_REDIRECTS.contains(&uri)
             || uri.strip_prefix(CHATGPT_CONNECTOR).is_some_and(is_id)
             || Url::parse(uri).is_some_and(|url| url.is_loopback())

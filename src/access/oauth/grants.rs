@@ -68,7 +68,12 @@ fn family_text(refresh_token: &str) -> &str {
 }
 
 impl Grant {
-    pub(super) fn begin(code: &Code, actor: String, resource: String, now: Timestamp) -> (Self, Issued) {
+    pub(super) fn begin(
+        code: &Code,
+        actor: String,
+        resource: String,
+        now: Timestamp,
+    ) -> (Self, Issued) {
         let family = secret::random();
         let mut grant = Self {
             id: code.grant.clone(),
@@ -90,21 +95,31 @@ impl Grant {
 
     /// Whether this access token may write; `None` if it does not hold.
     pub(super) fn admits(&self, token: Digest, now: Timestamp) -> Option<bool> {
-        self.access.iter().find(|access| access.hash == token && access.until > now).map(|access| access.may_write)
+        self.access
+            .iter()
+            .find(|access| access.hash == token && access.until > now)
+            .map(|access| access.may_write)
     }
 
     /// `None` if the token has been replaced and its grace is over.
     fn rotate(&mut self, token: &str, asks_to_write: bool, now: Timestamp) -> Option<Issued> {
         let hash = Digest::of(token);
         self.access.retain(|access| access.until > now);
-        self.refresh.retain(|refresh| refresh.until.is_none_or(|until| until > now));
+        self.refresh
+            .retain(|refresh| refresh.until.is_none_or(|until| until > now));
         // Moved to the end, so that a long burst cannot push out the token that it uses.
-        let used = self.refresh.remove(self.refresh.iter().position(|refresh| refresh.hash == hash)?);
+        let used = self.refresh.remove(
+            self.refresh
+                .iter()
+                .position(|refresh| refresh.hash == hash)?,
+        );
         let was_current = used.until.is_none();
         self.refresh.push(used);
         if was_current {
             // The client has settled on this one, so its siblings from a burst retire with it.
-            self.refresh.iter_mut().for_each(|refresh| refresh.until = refresh.until.or(Some(now.plus(GRACE))));
+            self.refresh
+                .iter_mut()
+                .for_each(|refresh| refresh.until = refresh.until.or(Some(now.plus(GRACE))));
         }
         Some(self.issue(family_text(token), asks_to_write, now))
     }
@@ -112,12 +127,25 @@ impl Grant {
     fn issue(&mut self, family: &str, asks_to_write: bool, now: Timestamp) -> Issued {
         let (access, refresh) = (secret::random(), format!("{family}.{}", secret::random()));
         let may_write = self.may_write && asks_to_write;
-        self.access.push(AccessToken { hash: Digest::of(&access), until: now.plus(ACCESS_LIFETIME), may_write });
-        self.refresh.push(RefreshToken { hash: Digest::of(&refresh), until: None });
-        self.access.drain(..self.access.len().saturating_sub(MAX_TOKENS_PER_GRANT));
-        self.refresh.drain(..self.refresh.len().saturating_sub(MAX_TOKENS_PER_GRANT));
+        self.access.push(AccessToken {
+            hash: Digest::of(&access),
+            until: now.plus(ACCESS_LIFETIME),
+            may_write,
+        });
+        self.refresh.push(RefreshToken {
+            hash: Digest::of(&refresh),
+            until: None,
+        });
+        self.access
+            .drain(..self.access.len().saturating_sub(MAX_TOKENS_PER_GRANT));
+        self.refresh
+            .drain(..self.refresh.len().saturating_sub(MAX_TOKENS_PER_GRANT));
         self.refreshed_at = now;
-        Issued { access, refresh, may_write }
+        Issued {
+            access,
+            refresh,
+            may_write,
+        }
     }
 }
 
@@ -138,7 +166,8 @@ impl Grants {
         if !self.all()?.iter().any(&is_meant) {
             return Ok(0);
         }
-        self.0.change(|grants| grants.extract_if(.., |grant| is_meant(grant)).count())
+        self.0
+            .change(|grants| grants.extract_if(.., |grant| is_meant(grant)).count())
     }
 
     pub(super) fn add(&self, new: Grant) -> Result<()> {
@@ -153,14 +182,22 @@ impl Grants {
     }
 
     /// A refresh token that is reused after its grace ends the grant.
-    pub(super) fn rotate(&self, token: &str, asks_to_write: bool, now: Timestamp) -> Result<Option<Issued>> {
+    pub(super) fn rotate(
+        &self,
+        token: &str,
+        asks_to_write: bool,
+        now: Timestamp,
+    ) -> Result<Option<Issued>> {
         let family = family_of(token);
         self.0.change(|grants| {
             let at = grants.iter().position(|grant| grant.family == family)?;
             let issued = grants[at].rotate(token, asks_to_write, now);
             if issued.is_none() {
                 let ended = grants.remove(at);
-                log::warn!("{} has ended: one of its old refresh tokens was used again", ended.id);
+                log::warn!(
+                    "{} has ended: one of its old refresh tokens was used again",
+                    ended.id
+                );
             }
             issued
         })

@@ -49,7 +49,10 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub const UNAVAILABLE: Self = Self::new("temporarily_unavailable", "The server cannot use its disk. Try again.");
+    pub const UNAVAILABLE: Self = Self::new(
+        "temporarily_unavailable",
+        "The server cannot use its disk. Try again.",
+    );
 
     const fn new(error: &'static str, description: &'static str) -> Self {
         Self { error, description }
@@ -67,7 +70,12 @@ pub struct Form(Vec<(String, String)>);
 
 impl Form {
     pub fn parse(encoded: &[u8]) -> Self {
-        Self(form_urlencoded::parse(encoded).into_owned().filter(|(_, value)| !value.is_empty()).collect())
+        Self(
+            form_urlencoded::parse(encoded)
+                .into_owned()
+                .filter(|(_, value)| !value.is_empty())
+                .collect(),
+        )
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -75,33 +83,65 @@ impl Form {
     }
 
     fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(move |(found, _)| found == name).map(|(_, value)| value.as_str())
+        self.0
+            .iter()
+            .filter(move |(found, _)| found == name)
+            .map(|(_, value)| value.as_str())
     }
 
     /// A doubled field could mean one thing to a proxy or a person, and another to us.
     fn single(&self, name: &str) -> Result<Option<&str>, Refusal> {
         let doubled = Refusal::new("invalid_request", "A parameter was sent twice.");
-        if self.all(name).count() > 1 { Err(doubled) } else { Ok(self.get(name)) }
+        if self.all(name).count() > 1 {
+            Err(doubled)
+        } else {
+            Ok(self.get(name))
+        }
     }
 }
 
 impl OAuth {
-    pub fn new(issuer: Url, more_redirects: Vec<String>, keys: Arc<Keys>, vault: &Arc<Vault>) -> Self {
+    pub fn new(
+        issuer: Url,
+        more_redirects: Vec<String>,
+        keys: Arc<Keys>,
+        vault: &Arc<Vault>,
+    ) -> Self {
         let resource = format!("{issuer}/mcp");
-        Self { issuer, resource, more_redirects, keys, grants: Grants::new(vault), codes: Mutex::default() }
+        Self {
+            issuer,
+            resource,
+            more_redirects,
+            keys,
+            grants: Grants::new(vault),
+            codes: Mutex::default(),
+        }
     }
 
     pub(super) fn caller(&self, token: Digest) -> Option<Caller> {
         let (grants, now) = (self.grants.all().ok()?, self.keys.clock.now());
-        let (grant, may_write) = grants.iter().find_map(|grant| Some((grant, grant.admits(token, now)?)))?;
-        let holder = self.keys.caller(grant.token).filter(|_| grant.resource == self.resource)?;
-        let rights = if may_write && holder.rights == Rights::Write { Rights::Write } else { Rights::ReadScope };
+        let (grant, may_write) = grants
+            .iter()
+            .find_map(|grant| Some((grant, grant.admits(token, now)?)))?;
+        let holder = self
+            .keys
+            .caller(grant.token)
+            .filter(|_| grant.resource == self.resource)?;
+        let rights = if may_write && holder.rights == Rights::Write {
+            Rights::Write
+        } else {
+            Rights::ReadScope
+        };
         Some(Caller { rights, ..holder })
     }
 
     /// What `WWW-Authenticate` carries after the scheme.
     pub fn challenge(&self) -> String {
-        format!(r#"resource_metadata="{}{}", scope="{SCOPES}""#, self.issuer, route::RESOURCE_METADATA)
+        format!(
+            r#"resource_metadata="{}{}", scope="{SCOPES}""#,
+            self.issuer,
+            route::RESOURCE_METADATA
+        )
     }
 
     pub fn resource_metadata(&self) -> Value {
@@ -135,9 +175,16 @@ impl OAuth {
 
     /// A client may name the endpoint or the whole server, and nothing else.
     fn check_resource(&self, form: &Form) -> Result<(), Refusal> {
-        let is_ours = |text| Url::parse(text).is_some_and(|url| url == self.issuer || url.to_string() == self.resource);
+        let is_ours = |text| {
+            Url::parse(text)
+                .is_some_and(|url| url == self.issuer || url.to_string() == self.resource)
+        };
         let foreign = Refusal::new("invalid_target", "The resource is not this server.");
-        if form.all("resource").all(is_ours) { Ok(()) } else { Err(foreign) }
+        if form.all("resource").all(is_ours) {
+            Ok(())
+        } else {
+            Err(foreign)
+        }
     }
 }
 

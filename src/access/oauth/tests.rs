@@ -21,15 +21,30 @@ struct World {
 
 fn start(disk: &Arc<FakeDisk>, clock: &Arc<FakeClock>, issuer: &str) -> OAuth {
     let vault = Vault::new(disk.clone(), clock.clone());
-    OAuth::new(Url::parse(issuer).unwrap(), vec![], Arc::new(Keys::new(Digest::of(OWNER), &vault)), &vault)
+    OAuth::new(
+        Url::parse(issuer).unwrap(),
+        vec![],
+        Arc::new(Keys::new(Digest::of(OWNER), &vault)),
+        &vault,
+    )
 }
 
 impl World {
     fn new() -> Self {
         let (disk, clock) = (FakeDisk::new(), FakeClock::new());
         let oauth = start(&disk, &clock, "https://design.example");
-        let client = text(&oauth.register(br#"{"redirect_uris":["http://localhost/back"]}"#).unwrap(), "client_id");
-        Self { oauth, clock, disk, client }
+        let client = text(
+            &oauth
+                .register(br#"{"redirect_uris":["http://localhost/back"]}"#)
+                .unwrap(),
+            "client_id",
+        );
+        Self {
+            oauth,
+            clock,
+            disk,
+            client,
+        }
     }
 
     fn form(&self, fields: &str) -> Form {
@@ -37,13 +52,27 @@ impl World {
     }
 
     fn code(&self, token: &str) -> String {
-        let form = self.form(&format!("response_type=code&code_challenge_method=S256&code_challenge={CHALLENGE}"));
-        let url = self.oauth.approve(&self.oauth.authorization(&form).ok().unwrap(), Digest::of(token), false).unwrap();
-        Form::parse(url.split_once('?').unwrap().1.as_bytes()).get("code").unwrap().into()
+        let form = self.form(&format!(
+            "response_type=code&code_challenge_method=S256&code_challenge={CHALLENGE}"
+        ));
+        let url = self
+            .oauth
+            .approve(
+                &self.oauth.authorization(&form).ok().unwrap(),
+                Digest::of(token),
+                false,
+            )
+            .unwrap();
+        Form::parse(url.split_once('?').unwrap().1.as_bytes())
+            .get("code")
+            .unwrap()
+            .into()
     }
 
     fn redeem(&self, code: &str) -> Result<Value, Refusal> {
-        self.oauth.exchange(&self.form(&format!("grant_type=authorization_code&code={code}&code_verifier={VERIFIER}")))
+        self.oauth.exchange(&self.form(&format!(
+            "grant_type=authorization_code&code={code}&code_verifier={VERIFIER}"
+        )))
     }
 
     fn grant(&self, token: &str) -> Value {
@@ -51,12 +80,16 @@ impl World {
     }
 
     fn refresh(&self, tokens: &Value) -> Result<Value, Refusal> {
-        self.oauth
-            .exchange(&self.form(&format!("grant_type=refresh_token&refresh_token={}", text(tokens, "refresh_token"))))
+        self.oauth.exchange(&self.form(&format!(
+            "grant_type=refresh_token&refresh_token={}",
+            text(tokens, "refresh_token")
+        )))
     }
 
     fn admits(&self, tokens: &Value) -> bool {
-        self.oauth.caller(Digest::of(&text(tokens, "access_token"))).is_some()
+        self.oauth
+            .caller(Digest::of(&text(tokens, "access_token")))
+            .is_some()
     }
 
     fn wait(&self, seconds: u64) {
@@ -88,7 +121,8 @@ fn any_answer_from_a_burst_of_refreshes_can_be_kept() {
     for kept in 0..3 {
         let world = World::new();
         let first = world.grant(OWNER);
-        let burst = [59, 59, 3000].map(|pause| (world.refresh(&first).unwrap(), world.wait(pause)).0);
+        let burst =
+            [59, 59, 3000].map(|pause| (world.refresh(&first).unwrap(), world.wait(pause)).0);
         assert!(burst.iter().all(|tokens| world.admits(tokens)));
         assert!(world.admits(&world.refresh(&burst[kept]).unwrap()));
     }
@@ -110,7 +144,15 @@ fn a_reuse_after_the_grace_ends_the_grant() {
 fn a_grant_dies_when_its_token_expires() {
     let world = World::new();
     let named = Tokens::new(&Vault::new(world.disk.clone(), world.clock.clone()));
-    let tokens = world.grant(&named.add("anna".parse().unwrap(), false, Some(Duration::from_secs(60))).unwrap());
+    let tokens = world.grant(
+        &named
+            .add(
+                "anna".parse().unwrap(),
+                false,
+                Some(Duration::from_secs(60)),
+            )
+            .unwrap(),
+    );
     assert!(world.admits(&tokens));
     world.wait(60);
     assert!(!world.admits(&tokens) && world.refresh(&tokens).is_err());
@@ -130,7 +172,13 @@ fn a_grant_survives_a_power_cut_and_holds_for_its_resource_only() {
 #[test]
 fn registrations_write_nothing_and_grants_are_bounded() {
     let world = World::new();
-    assert!(world.disk.list(&crate::entry::RelPath::root()).unwrap().is_empty());
+    assert!(
+        world
+            .disk
+            .list(&crate::entry::RelPath::root())
+            .unwrap()
+            .is_empty()
+    );
     let in_use = world.grant(OWNER);
     for _ in 0..205 {
         world.wait(1);

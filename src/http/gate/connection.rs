@@ -33,11 +33,17 @@ enum Next {
 
 impl<'a> Connection<'a> {
     pub fn serve(gate: &'a Gate, seat: &'a Seat) {
-        let mut connection = Self { gate, seat, wire: BufReader::with_capacity(4096, Paced::new(seat)) };
+        let mut connection = Self {
+            gate,
+            seat,
+            wire: BufReader::with_capacity(4096, Paced::new(seat)),
+        };
         let mut patience = SLACK;
         while connection.awaits_request(patience) {
             let outcome = connection.exchange().or_else(|fault| match fault {
-                Fault::Refused(status, why) => connection.respond(Response::error(status, &why), Next::Close, true),
+                Fault::Refused(status, why) => {
+                    connection.respond(Response::error(status, &why), Next::Close, true)
+                }
                 Fault::Gone => Err(Fault::Gone),
             });
             match outcome {
@@ -58,12 +64,27 @@ impl<'a> Connection<'a> {
         self.seat.enter(Phase::Transfer);
         self.wire.get_mut().allow(SLACK);
         let (head, framing) = framing::read_head(&mut self.wire)?;
-        let (with_body, next) = (head.method() != "HEAD", if framing.keep_alive { Next::Request } else { Next::Close });
+        let (with_body, next) = (
+            head.method() != "HEAD",
+            if framing.keep_alive {
+                Next::Request
+            } else {
+                Next::Close
+            },
+        );
         let body = match self.gate.routes.admit(&head) {
             Ok(limit) => self.read_body(framing, limit)?,
             // An unread body must never be taken for the next request.
             Err(refusal) => {
-                return self.respond(refusal, if framing.length == Some(0) { next } else { Next::Close }, with_body);
+                return self.respond(
+                    refusal,
+                    if framing.length == Some(0) {
+                        next
+                    } else {
+                        Next::Close
+                    },
+                    with_body,
+                );
             }
         };
         self.seat.enter(Phase::Working);
@@ -83,17 +104,25 @@ impl<'a> Connection<'a> {
     fn read_body(&mut self, framing: Framing, limit: usize) -> Result<Vec<u8>, Fault> {
         framing::check_length(framing.length.unwrap_or_default(), limit)?;
         if framing.expects_continue {
-            self.wire.get_mut().send(["HTTP/1.1 100 Continue\r\n\r\n"])?;
+            self.wire
+                .get_mut()
+                .send(["HTTP/1.1 100 Continue\r\n\r\n"])?;
         }
         let (seat, started) = (self.seat, Instant::now());
-        let hold = |bytes| seat.hold(Flow::In, bytes, SLACK).then_some(()).ok_or_else(busy);
+        let hold = |bytes| {
+            seat.hold(Flow::In, bytes, SLACK)
+                .then_some(())
+                .ok_or_else(busy)
+        };
         hold(framing.length.unwrap_or_default() as usize)?;
         if started.elapsed() > Duration::from_millis(10) {
             // That wait was ours, not the client's.
             self.wire.get_mut().allow(SLACK);
         }
         // Chunks give no total, so once they are no longer small they count as the most they can be.
-        framing::read_body(&mut self.wire, framing, limit, |size| hold(if size > SMALL_BYTES { limit } else { 0 }))
+        framing::read_body(&mut self.wire, framing, limit, |size| {
+            hold(if size > SMALL_BYTES { limit } else { 0 })
+        })
     }
 
     fn ask(&self, head: Arc<Head>, body: Vec<u8>) -> Result<Answer, Fault> {
@@ -110,29 +139,64 @@ impl<'a> Connection<'a> {
     }
 
     fn hold(&self, flow: Flow, bytes: usize) -> Result<(), Fault> {
-        self.seat.hold(flow, bytes, SLACK).then_some(()).ok_or_else(busy)
+        self.seat
+            .hold(flow, bytes, SLACK)
+            .then_some(())
+            .ok_or_else(busy)
     }
 
     fn respond(&mut self, response: Response, next: Next, with_body: bool) -> Result<Next, Fault> {
         self.seat.release(Flow::In);
         self.seat.enter(Phase::Transfer);
-        let next = if self.seat.is_closing() { Next::Close } else { next };
-        let (length, Response { status, mut head, body }) = (response.len(), response);
-        let closing = if next == Next::Close { "Connection: close\r\n" } else { "" };
+        let next = if self.seat.is_closing() {
+            Next::Close
+        } else {
+            next
+        };
+        let (
+            length,
+            Response {
+                status,
+                mut head,
+                body,
+            },
+        ) = (response.len(), response);
+        let closing = if next == Next::Close {
+            "Connection: close\r\n"
+        } else {
+            ""
+        };
         let _ = write!(head, "Content-Length: {length}\r\n{closing}\r\n");
-        let [a, b, c, d, e, f, g] = if with_body { body.pieces() } else { Pieces::default() };
+        let [a, b, c, d, e, f, g] = if with_body {
+            body.pieces()
+        } else {
+            Pieces::default()
+        };
         log::debug!("answered {status} with {length} bytes");
-        self.wire.get_mut().send([&head, a, b, c, d, e, f, g]).map_err(|_| Fault::Gone)?;
+        self.wire
+            .get_mut()
+            .send([&head, a, b, c, d, e, f, g])
+            .map_err(|_| Fault::Gone)?;
         self.seat.release(Flow::Out);
         Ok(next)
     }
 
     fn stream(&mut self, response: Response, feed: Feed, framing: Framing) -> Result<Next, Fault> {
         self.seat.release(Flow::In);
-        let mut outlet = Chunks { is_chunked: !framing.is_http_1_0, connection: self };
-        let (coding, end) = if outlet.is_chunked { ("Transfer-Encoding: chunked\r\n", "0\r\n\r\n") } else { ("", "") };
+        let mut outlet = Chunks {
+            is_chunked: !framing.is_http_1_0,
+            connection: self,
+        };
+        let (coding, end) = if outlet.is_chunked {
+            ("Transfer-Encoding: chunked\r\n", "0\r\n\r\n")
+        } else {
+            ("", "")
+        };
         let streamed = outlet.write([&response.head, coding, "Connection: close\r\n\r\n"]);
-        streamed.and_then(|()| feed(&mut outlet)).and_then(|()| outlet.write([end])).map_err(|_| Fault::Gone)?;
+        streamed
+            .and_then(|()| feed(&mut outlet))
+            .and_then(|()| outlet.write([end]))
+            .map_err(|_| Fault::Gone)?;
         Ok(Next::Close)
     }
 
@@ -163,7 +227,11 @@ impl Chunks<'_, '_> {
 
 impl Outlet for Chunks<'_, '_> {
     fn send(&mut self, text: &str) -> io::Result<()> {
-        if self.is_chunked { self.write([&format!("{:x}\r\n", text.len()), text, "\r\n"]) } else { self.write([text]) }
+        if self.is_chunked {
+            self.write([&format!("{:x}\r\n", text.len()), text, "\r\n"])
+        } else {
+            self.write([text])
+        }
     }
 
     fn pause(&mut self, span: Duration) -> io::Result<bool> {
@@ -171,7 +239,9 @@ impl Outlet for Chunks<'_, '_> {
         socket.allow(span);
         // A listener has nothing more to say, so anything but silence ends its stream.
         match socket.read(&mut [0]) {
-            Err(cause) if cause.kind() == ErrorKind::TimedOut => Ok(!self.connection.seat.is_closing()),
+            Err(cause) if cause.kind() == ErrorKind::TimedOut => {
+                Ok(!self.connection.seat.is_closing())
+            }
             _ => Err(ErrorKind::ConnectionAborted.into()),
         }
     }

@@ -18,7 +18,11 @@ pub enum Fault {
 
 impl From<io::Error> for Fault {
     fn from(cause: io::Error) -> Self {
-        if cause.kind() == io::ErrorKind::TimedOut { refused(408, "the request came too slowly") } else { Self::Gone }
+        if cause.kind() == io::ErrorKind::TimedOut {
+            refused(408, "the request came too slowly")
+        } else {
+            Self::Gone
+        }
     }
 }
 
@@ -37,12 +41,20 @@ pub struct Framing {
 }
 
 pub fn read_head(input: &mut impl BufRead) -> Result<(Head, Framing), Fault> {
-    let too_large = || refused(431, "the request head is past the limit of 32 KiB or 256 headers");
+    let too_large = || {
+        refused(
+            431,
+            "the request head is past the limit of 32 KiB or 256 headers",
+        )
+    };
     let mut bytes = Vec::with_capacity(512);
     // Line by line, so that a head that drips in is still parsed only once.
     let mut has_begun = false;
     loop {
-        let is_blank = read_line(input, &mut bytes, HEAD_BYTES)?.ok_or_else(too_large)?.trim_ascii().is_empty();
+        let is_blank = read_line(input, &mut bytes, HEAD_BYTES)?
+            .ok_or_else(too_large)?
+            .trim_ascii()
+            .is_empty();
         if is_blank && has_begun {
             break;
         }
@@ -53,18 +65,33 @@ pub fn read_head(input: &mut impl BufRead) -> Result<(Head, Framing), Fault> {
     match request.parse_with_uninit_headers(&bytes, &mut headers) {
         Ok(httparse::Status::Complete(end)) if end == bytes.len() => {}
         Err(httparse::Error::TooManyHeaders) => return Err(too_large()),
-        Err(httparse::Error::Version) => return Err(refused(505, "only HTTP/1.0 and HTTP/1.1 are served")),
+        Err(httparse::Error::Version) => {
+            return Err(refused(505, "only HTTP/1.0 and HTTP/1.1 are served"));
+        }
         _ => return Err(refused(400, "the request head is malformed")),
     }
-    let fields = request.headers.iter().map(|header| (header.name, header.value));
-    let head = Head::new(request.method.unwrap_or_default(), origin_form(request.path.unwrap_or_default()), fields);
+    let fields = request
+        .headers
+        .iter()
+        .map(|header| (header.name, header.value));
+    let head = Head::new(
+        request.method.unwrap_or_default(),
+        origin_form(request.path.unwrap_or_default()),
+        fields,
+    );
     Ok((head, framing(&request)?))
 }
 
 /// Adds one line to `bytes`. `None` if that would take them past `limit`.
-fn read_line<'a>(input: &mut impl BufRead, bytes: &'a mut Vec<u8>, limit: usize) -> Result<Option<&'a [u8]>, Fault> {
+fn read_line<'a>(
+    input: &mut impl BufRead,
+    bytes: &'a mut Vec<u8>,
+    limit: usize,
+) -> Result<Option<&'a [u8]>, Fault> {
     let start = bytes.len();
-    input.take(limit.saturating_sub(start) as u64).read_until(b'\n', bytes)?;
+    input
+        .take(limit.saturating_sub(start) as u64)
+        .read_until(b'\n', bytes)?;
     match &bytes[start..] {
         line if line.ends_with(b"\n") => Ok(Some(line)),
         _ if bytes.len() >= limit => Ok(None),
@@ -74,24 +101,46 @@ fn read_line<'a>(input: &mut impl BufRead, bytes: &'a mut Vec<u8>, limit: usize)
 
 /// A proxy may send the whole URL.
 fn origin_form(target: &str) -> &str {
-    let rest = target.strip_prefix("http://").or_else(|| target.strip_prefix("https://"));
-    rest.map_or(target, |rest| rest.find('/').map_or("/", |path| &rest[path..]))
+    let rest = target
+        .strip_prefix("http://")
+        .or_else(|| target.strip_prefix("https://"));
+    rest.map_or(target, |rest| {
+        rest.find('/').map_or("/", |path| &rest[path..])
+    })
 }
 
 fn framing(request: &httparse::Request) -> Result<Framing, Fault> {
     let values = |name: &'static str| {
-        let named = request.headers.iter().filter(move |header| header.name.eq_ignore_ascii_case(name));
+        let named = request
+            .headers
+            .iter()
+            .filter(move |header| header.name.eq_ignore_ascii_case(name));
         named.map(|header| header.value.trim_ascii())
     };
     let is_http_1_0 = request.version == Some(0);
     let (mut lengths, mut codings) = (values("content-length"), values("transfer-encoding"));
-    let length = match (lengths.next(), codings.next(), lengths.next().or(codings.next())) {
+    let length = match (
+        lengths.next(),
+        codings.next(),
+        lengths.next().or(codings.next()),
+    ) {
         (None, None, _) => Some(0),
-        (Some(digits), None, None) if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
-            Some(digits.iter().fold(0_u64, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into())))
+        (Some(digits), None, None)
+            if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) =>
+        {
+            Some(digits.iter().fold(0_u64, |sum, digit| {
+                sum.saturating_mul(10).saturating_add((digit - b'0').into())
+            }))
         }
-        (None, Some(coding), None) if coding.eq_ignore_ascii_case(b"chunked") && !is_http_1_0 => None,
-        _ => return Err(refused(400, "send one Content-Length, or Transfer-Encoding: chunked alone")),
+        (None, Some(coding), None) if coding.eq_ignore_ascii_case(b"chunked") && !is_http_1_0 => {
+            None
+        }
+        _ => {
+            return Err(refused(
+                400,
+                "send one Content-Length, or Transfer-Encoding: chunked alone",
+            ));
+        }
     };
     if values("expect").any(|value| !value.eq_ignore_ascii_case(b"100-continue")) {
         return Err(refused(417, "only Expect: 100-continue is understood"));
@@ -99,14 +148,29 @@ fn framing(request: &httparse::Request) -> Result<Framing, Fault> {
     let mut options = values("connection").flat_map(|value| value.split(|byte| *byte == b','));
     let closes = options.any(|option| option.trim_ascii().eq_ignore_ascii_case(b"close"));
     let expects_continue = !is_http_1_0 && values("expect").next().is_some();
-    Ok(Framing { length, expects_continue, keep_alive: !closes && !is_http_1_0, is_http_1_0 })
+    Ok(Framing {
+        length,
+        expects_continue,
+        keep_alive: !closes && !is_http_1_0,
+        is_http_1_0,
+    })
 }
 
 pub fn check_length(length: u64, limit: usize) -> Result<usize, Fault> {
-    usize::try_from(length).ok().filter(|length| *length <= limit).ok_or_else(|| {
-        let limit = if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{} KiB", limit >> 10) };
-        refused(413, &format!("the request body is past the limit of {limit}"))
-    })
+    usize::try_from(length)
+        .ok()
+        .filter(|length| *length <= limit)
+        .ok_or_else(|| {
+            let limit = if limit >= 1 << 20 {
+                format!("{} MiB", limit >> 20)
+            } else {
+                format!("{} KiB", limit >> 10)
+            };
+            refused(
+                413,
+                &format!("the request body is past the limit of {limit}"),
+            )
+        })
 }
 
 /// `make_room` is told each size that the body is about to reach.
@@ -122,7 +186,11 @@ pub fn read_body(
         let end = check_length(more.saturating_add(start as u64), limit)?;
         make_room(end)?;
         body.reserve(end - start);
-        if input.take(more).read_to_end(&mut body)? as u64 == more { Ok(()) } else { Err(Fault::Gone) }
+        if input.take(more).read_to_end(&mut body)? as u64 == more {
+            Ok(())
+        } else {
+            Err(Fault::Gone)
+        }
     };
     match framing.length {
         Some(length) => read(input, length)?,
@@ -139,8 +207,10 @@ fn read_chunks(
     let mut bytes = Vec::new();
     loop {
         bytes.clear();
-        let line = read_line(input, &mut bytes, CHUNK_LINE_BYTES)?.filter(|line| line[0].is_ascii_hexdigit());
-        let Some(Ok(httparse::Status::Complete((_, size)))) = line.map(httparse::parse_chunk_size) else {
+        let line = read_line(input, &mut bytes, CHUNK_LINE_BYTES)?
+            .filter(|line| line[0].is_ascii_hexdigit());
+        let Some(Ok(httparse::Status::Complete((_, size)))) = line.map(httparse::parse_chunk_size)
+        else {
             return Err(malformed());
         };
         bytes.clear();
@@ -148,10 +218,14 @@ fn read_chunks(
             break;
         }
         read(input, size)?;
-        read_line(input, &mut bytes, 2)?.filter(|end| *end == b"\r\n").ok_or_else(malformed)?;
+        read_line(input, &mut bytes, 2)?
+            .filter(|end| *end == b"\r\n")
+            .ok_or_else(malformed)?;
     }
     // Trailers are dropped.
-    while read_line(input, &mut bytes, HEAD_BYTES)?.filter(|line| line.ends_with(b"\r\n")).ok_or_else(malformed)?
+    while read_line(input, &mut bytes, HEAD_BYTES)?
+        .filter(|line| line.ends_with(b"\r\n"))
+        .ok_or_else(malformed)?
         != b"\r\n"
     {}
     Ok(())

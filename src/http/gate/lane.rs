@@ -43,22 +43,40 @@ impl Lane {
 
     fn open_at(path: &Path, routes: &Arc<dyn Routes>) -> io::Result<Arc<Self>> {
         let server = Arc::new(tiny_http::Server::http_unix(path).map_err(io::Error::other)?);
-        let lane =
-            Arc::new(Self { socket: UnixStream::connect(path)?, sent: Mutex::new(0), tickets: Mutex::default() });
+        let lane = Arc::new(Self {
+            socket: UnixStream::connect(path)?,
+            sent: Mutex::new(0),
+            tickets: Mutex::default(),
+        });
         for _ in 0..THREADS {
             let (server, routes, lane) = (server.clone(), routes.clone(), CutOnDrop(lane.clone()));
             std::thread::Builder::new()
                 .name("request".into())
-                .spawn(move || while server.recv().and_then(|request| lane.0.answer(request, &routes)).is_ok() {})?;
+                .spawn(move || {
+                    while server
+                        .recv()
+                        .and_then(|request| lane.0.answer(request, &routes))
+                        .is_ok()
+                    {}
+                })?;
         }
         Ok(lane)
     }
 
     pub fn ask(&self, head: Arc<Head>, body: &[u8]) -> io::Result<Answer> {
-        let ticket = Arc::new(Ticket { head, answer: Mutex::new(None), answered: Condvar::new() });
+        let ticket = Arc::new(Ticket {
+            head,
+            answer: Mutex::new(None),
+            answered: Condvar::new(),
+        });
         self.send(ticket.clone(), body)?;
-        let answer = ticket.answered.wait_while(locked(&ticket.answer), |answer| answer.is_none());
-        answer.unwrap_or_else(PoisonError::into_inner).take().ok_or(ErrorKind::InvalidData.into())
+        let answer = ticket
+            .answered
+            .wait_while(locked(&ticket.answer), |answer| answer.is_none());
+        answer
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
+            .ok_or(ErrorKind::InvalidData.into())
     }
 
     fn send(&self, ticket: Arc<Ticket>, body: &[u8]) -> io::Result<()> {
@@ -66,17 +84,26 @@ impl Lane {
         let mut sent = locked(&self.sent);
         *sent += 1;
         locked(&self.tickets).push_back((*sent, ticket));
-        write!(start, "POST /{sent} HTTP/1.1\r\ncontent-length:{}\r\n\r\n", body.len())?;
-        write_pieces(&mut [&start, body].map(IoSlice::new), |slices| (&self.socket).write_vectored(slices))
-            // Whatever came next would be read as the rest of this body.
-            .inspect_err(|_| self.cut())
+        write!(
+            start,
+            "POST /{sent} HTTP/1.1\r\ncontent-length:{}\r\n\r\n",
+            body.len()
+        )?;
+        write_pieces(&mut [&start, body].map(IoSlice::new), |slices| {
+            (&self.socket).write_vectored(slices)
+        })
+        // Whatever came next would be read as the rest of this body.
+        .inspect_err(|_| self.cut())
     }
 
     /// One turn of tiny_http's loop.
     fn answer(&self, mut request: tiny_http::Request, routes: &Arc<dyn Routes>) -> io::Result<()> {
         let mut body = vec![0; request.body_length().unwrap_or_default()];
         request.as_reader().read_exact(&mut body)?;
-        let ticket = request.url()[1..].parse().ok().and_then(|number| self.take(number));
+        let ticket = request.url()[1..]
+            .parse()
+            .ok()
+            .and_then(|number| self.take(number));
         // Dropping the request itself would send a response.
         drop(request.into_writer());
         let ticket = ticket.ok_or(ErrorKind::InvalidData)?;
@@ -135,7 +162,12 @@ mod tests {
             if head.path() == "/meet" {
                 self.0.wait();
             }
-            Response::new(200, "text/plain", [head.path(), str::from_utf8(&body).unwrap()].concat()).into()
+            Response::new(
+                200,
+                "text/plain",
+                [head.path(), str::from_utf8(&body).unwrap()].concat(),
+            )
+            .into()
         }
     }
 
@@ -144,7 +176,10 @@ mod tests {
     }
 
     fn ask(gate: &Gate, path: &str, body: &str) -> String {
-        let Ok(Answer::Now(response)) = gate.lane.ask(Head::bare("POST", path), body.as_bytes()) else { panic!() };
+        let Ok(Answer::Now(response)) = gate.lane.ask(Head::bare("POST", path), body.as_bytes())
+        else {
+            panic!()
+        };
         response.body.pieces().concat()
     }
 
@@ -152,12 +187,19 @@ mod tests {
     fn bodies_of_any_size_reach_their_own_heads_and_askers() {
         let gate = &open();
         let client = |number: usize| {
-            for size in [0, 1, 1024, 1025, 300_000].into_iter().cycle().skip(number).take(40) {
+            for size in [0, 1, 1024, 1025, 300_000]
+                .into_iter()
+                .cycle()
+                .skip(number)
+                .take(40)
+            {
                 let (path, body) = (format!("/{number}/{size}"), number.to_string().repeat(size));
                 assert!(ask(gate, &path, &body) == path + &body);
             }
         };
-        std::thread::scope(|scope| (0..10).for_each(|number| drop(scope.spawn(move || client(number)))));
+        std::thread::scope(|scope| {
+            (0..10).for_each(|number| drop(scope.spawn(move || client(number))))
+        });
     }
 
     #[test]
@@ -182,11 +224,17 @@ mod tests {
     #[test]
     fn the_gate_gives_up_when_a_thread_behind_it_dies() {
         // A header that is not ASCII ends tiny_http's connection thread, and an unknown ticket one of the loop's.
-        for fatal in [&b"GET / HTTP/1.1\r\na:\xff\r\n\r\n"[..], b"GET /99 HTTP/1.1\r\n\r\n"] {
+        for fatal in [
+            &b"GET / HTTP/1.1\r\na:\xff\r\n\r\n"[..],
+            b"GET /99 HTTP/1.1\r\n\r\n",
+        ] {
             let (gate, (stop, _trigger)) = (open(), UnixStream::pair().unwrap());
             (&gate.lane.socket).write_all(fatal).unwrap();
             let outcome = gate.run(TcpListener::bind("127.0.0.1:0").unwrap(), &stop, None);
-            assert_eq!(outcome.unwrap_err().to_string(), "the request loop has died");
+            assert_eq!(
+                outcome.unwrap_err().to_string(),
+                "the request loop has died"
+            );
         }
     }
 }

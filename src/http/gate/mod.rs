@@ -56,7 +56,11 @@ pub struct Watchdog<'a> {
 
 impl Gate {
     pub fn open(routes: Arc<dyn Routes>) -> io::Result<Arc<Self>> {
-        Ok(Arc::new(Self { roster: Roster::new(capacity()), lane: Lane::open(&routes)?, routes }))
+        Ok(Arc::new(Self {
+            roster: Roster::new(capacity()),
+            lane: Lane::open(&routes)?,
+            routes,
+        }))
     }
 
     /// Accepts connections until `stop` can be read. It fails when the loop dies: a server that lives on
@@ -71,10 +75,17 @@ impl Gate {
         rustix::net::listen(&listener, BACKLOG)?;
         let mut fed = Instant::now();
         loop {
-            let until_due = watchdog.as_ref().map(|watchdog| watchdog.interval.saturating_sub(fed.elapsed()));
+            let until_due = watchdog
+                .as_ref()
+                .map(|watchdog| watchdog.interval.saturating_sub(fed.elapsed()));
             let mut sources = [stop.as_fd(), self.lane.as_fd(), listener.as_fd()]
                 .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            match poll(&mut sources, until_due.and_then(|span| Timespec::try_from(span).ok()).as_ref()) {
+            match poll(
+                &mut sources,
+                until_due
+                    .and_then(|span| Timespec::try_from(span).ok())
+                    .as_ref(),
+            ) {
                 Err(Errno::INTR) => continue,
                 polled => polled?,
             };
@@ -84,7 +95,10 @@ impl Gate {
                 [.., true] if self.roster.has_room() => self.accept(&listener),
                 _ => {}
             }
-            if let Some(watchdog) = watchdog.as_ref().filter(|watchdog| fed.elapsed() >= watchdog.interval) {
+            if let Some(watchdog) = watchdog
+                .as_ref()
+                .filter(|watchdog| fed.elapsed() >= watchdog.interval)
+            {
                 self.lane.ask(Head::bare("GET", watchdog.path), &[])?;
                 (watchdog.feed)();
                 fed = Instant::now();
@@ -102,10 +116,15 @@ impl Gate {
             socket.set_nonblocking(false)?;
             socket.set_nodelay(true)?;
             let (gate, seat) = (self.clone(), self.roster.seat(socket));
-            std::thread::Builder::new().name("client".into()).spawn(move || Connection::serve(&gate, &seat))
+            std::thread::Builder::new()
+                .name("client".into())
+                .spawn(move || Connection::serve(&gate, &seat))
         });
         if let Err(cause) = served
-            && !matches!(cause.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset)
+            && !matches!(
+                cause.kind(),
+                ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset
+            )
         {
             // Out of descriptors or threads. That passes once a connection has gone.
             log::debug!("cannot take a connection yet: {cause}");
@@ -118,14 +137,22 @@ impl Gate {
 fn capacity() -> usize {
     let (limit, wanted) = (getrlimit(Resource::Nofile), 2 * MAX_CONNECTIONS);
     if limit.current.is_some_and(|current| current < wanted) {
-        let _ =
-            setrlimit(Resource::Nofile, Rlimit { current: Some(wanted.min(limit.maximum.unwrap_or(wanted))), ..limit });
+        let _ = setrlimit(
+            Resource::Nofile,
+            Rlimit {
+                current: Some(wanted.min(limit.maximum.unwrap_or(wanted))),
+                ..limit
+            },
+        );
     }
     let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(wanted);
-    descriptors.saturating_sub(SPARE_DESCRIPTORS).clamp(8, MAX_CONNECTIONS) as usize
+    descriptors
+        .saturating_sub(SPARE_DESCRIPTORS)
+        .clamp(8, MAX_CONNECTIONS) as usize
 }
 
 /// A panic costs one request. The panic hook has logged its text.
 fn guarded(work: impl FnOnce() -> Answer) -> Answer {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Response::error(500, "internal error").into())
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Response::error(500, "internal error").into())
 }

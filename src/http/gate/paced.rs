@@ -24,18 +24,33 @@ pub struct Paced<'a> {
 
 impl<'a> Paced<'a> {
     pub fn new(seat: &'a Seat) -> Self {
-        Self { seat, moved: 0, deadline: Instant::now(), timeout: Duration::ZERO }
+        Self {
+            seat,
+            moved: 0,
+            deadline: Instant::now(),
+            timeout: Duration::ZERO,
+        }
     }
 
     pub fn allow(&mut self, span: Duration) {
         self.deadline = Instant::now() + span;
     }
 
-    fn transfer(&mut self, mut step: impl FnMut(&TcpStream) -> io::Result<usize>) -> io::Result<usize> {
+    fn transfer(
+        &mut self,
+        mut step: impl FnMut(&TcpStream) -> io::Result<usize>,
+    ) -> io::Result<usize> {
         let socket = self.seat.socket();
         loop {
-            let left = self.deadline.checked_duration_since(Instant::now()).ok_or(ErrorKind::TimedOut)?;
-            let timeout = if left > SLACK.mul_f32(0.99) { SLACK } else { left + Duration::from_millis(1) };
+            let left = self
+                .deadline
+                .checked_duration_since(Instant::now())
+                .ok_or(ErrorKind::TimedOut)?;
+            let timeout = if left > SLACK.mul_f32(0.99) {
+                SLACK
+            } else {
+                left + Duration::from_millis(1)
+            };
             if std::mem::replace(&mut self.timeout, timeout) != timeout {
                 socket.set_read_timeout(Some(timeout))?;
                 socket.set_write_timeout(Some(WRITE_STEP))?;
@@ -51,7 +66,8 @@ impl<'a> Paced<'a> {
                     self.deadline = (self.deadline + earned).min(Instant::now() + SLACK);
                     return Ok(bytes);
                 }
-                Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                Err(cause)
+                    if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
                 Err(cause) => return Err(cause),
             }
         }
@@ -59,9 +75,10 @@ impl<'a> Paced<'a> {
 
     pub fn send<const N: usize>(&mut self, pieces: [&str; N]) -> io::Result<()> {
         self.allow(SLACK);
-        write_pieces(&mut pieces.map(|piece| IoSlice::new(piece.as_bytes())), |slices| {
-            self.transfer(|mut socket| socket.write_vectored(slices))
-        })
+        write_pieces(
+            &mut pieces.map(|piece| IoSlice::new(piece.as_bytes())),
+            |slices| self.transfer(|mut socket| socket.write_vectored(slices)),
+        )
     }
 }
 

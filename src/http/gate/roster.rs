@@ -67,7 +67,12 @@ pub struct Seat {
 
 impl Roster {
     pub fn new(capacity: usize) -> Arc<Self> {
-        Arc::new(Self { capacity, state: Mutex::default(), freed: Condvar::new(), is_closing: AtomicBool::new(false) })
+        Arc::new(Self {
+            capacity,
+            state: Mutex::default(),
+            freed: Condvar::new(),
+            is_closing: AtomicBool::new(false),
+        })
     }
 
     /// Whether there is a free seat. If not, it tries to free one.
@@ -81,14 +86,23 @@ impl Roster {
 
     /// Drops the connection that has waited longest, and gives its thread a moment to end.
     pub fn make_room(&self) {
-        drop(self.evict(locked(&self.state), |status| status.since.elapsed() > NEWCOMER));
+        drop(self.evict(locked(&self.state), |status| {
+            status.since.elapsed() > NEWCOMER
+        }));
     }
 
     pub fn seat(self: &Arc<Self>, socket: TcpStream) -> Seat {
-        let status = Mutex::new(Status { phase: Phase::Idle, since: Instant::now(), held: [0; 2] });
+        let status = Mutex::new(Status {
+            phase: Phase::Idle,
+            since: Instant::now(),
+            held: [0; 2],
+        });
         let client = Arc::new(Client { socket, status });
         locked(&self.state).clients.push(client.clone());
-        Seat { roster: self.clone(), client }
+        Seat {
+            roster: self.clone(),
+            client,
+        }
     }
 
     /// Lets running requests finish. Idle clients get `grace` to send one that is already on its way.
@@ -96,15 +110,27 @@ impl Roster {
         self.is_closing.store(true, Ordering::Relaxed);
         let (started, mut state) = (Instant::now(), locked(&self.state));
         while !state.clients.is_empty() && started.elapsed() < patience {
-            let idle = state.clients.iter().filter(|client| locked(&client.status).phase == Phase::Idle);
-            idle.filter(|_| started.elapsed() > grace).for_each(|client| drop(client.socket.shutdown(Shutdown::Read)));
+            let idle = state
+                .clients
+                .iter()
+                .filter(|client| locked(&client.status).phase == Phase::Idle);
+            idle.filter(|_| started.elapsed() > grace)
+                .for_each(|client| drop(client.socket.shutdown(Shutdown::Read)));
             state = self.wait(state);
         }
     }
 
-    fn evict<'a>(&self, state: MutexGuard<'a, State>, may_go: impl Fn(&Status) -> bool) -> MutexGuard<'a, State> {
-        let waiting = state.clients.iter().map(|client| (*locked(&client.status), client));
-        let candidates = waiting.filter(|(status, _)| status.phase != Phase::Working && may_go(status));
+    fn evict<'a>(
+        &self,
+        state: MutexGuard<'a, State>,
+        may_go: impl Fn(&Status) -> bool,
+    ) -> MutexGuard<'a, State> {
+        let waiting = state
+            .clients
+            .iter()
+            .map(|client| (*locked(&client.status), client));
+        let candidates =
+            waiting.filter(|(status, _)| status.phase != Phase::Working && may_go(status));
         if let Some((_, client)) = candidates.min_by_key(|(status, _)| status.since) {
             let _ = client.socket.shutdown(Shutdown::Both);
         }
@@ -112,7 +138,10 @@ impl Roster {
     }
 
     fn wait<'a>(&self, state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
-        self.freed.wait_timeout(state, RECHECK).unwrap_or_else(PoisonError::into_inner).0
+        self.freed
+            .wait_timeout(state, RECHECK)
+            .unwrap_or_else(PoisonError::into_inner)
+            .0
     }
 }
 
@@ -136,7 +165,11 @@ impl Seat {
 
     /// Takes bytes from a budget, once, until `release`. False if there was no room in time.
     pub fn hold(&self, flow: Flow, bytes: usize, patience: Duration) -> bool {
-        let (flow, bytes, before) = (flow as usize, bytes.min(BUDGET_BYTES), *locked(&self.client.status));
+        let (flow, bytes, before) = (
+            flow as usize,
+            bytes.min(BUDGET_BYTES),
+            *locked(&self.client.status),
+        );
         if bytes <= SMALL_BYTES || before.held[flow] > 0 {
             return true;
         }
@@ -146,7 +179,9 @@ impl Seat {
             if started.elapsed() >= patience {
                 return false;
             }
-            state = self.roster.evict(state, |status| status.held[flow] > 0 && status.since.elapsed() > SLOW_TRANSFER);
+            state = self.roster.evict(state, |status| {
+                status.held[flow] > 0 && status.since.elapsed() > SLOW_TRANSFER
+            });
         }
         state.used[flow] += bytes;
         locked(&self.client.status).held[flow] = bytes;
@@ -171,7 +206,9 @@ impl Drop for Seat {
     fn drop(&mut self) {
         self.release(Flow::In);
         self.release(Flow::Out);
-        locked(&self.roster.state).clients.retain(|client| !Arc::ptr_eq(client, &self.client));
+        locked(&self.roster.state)
+            .clients
+            .retain(|client| !Arc::ptr_eq(client, &self.client));
         self.roster.freed.notify_all();
     }
 }
@@ -199,9 +236,13 @@ mod tests {
     fn whoever_has_kept_us_waiting_longest_gives_up_bytes_or_a_seat() {
         for needs_bytes in [true, false] {
             let (roster, listener) = (Roster::new(4), TcpListener::bind("127.0.0.1:0").unwrap());
-            let [served, slow, slowest, moving] =
-                [(Phase::Working, 90), (Phase::Transfer, 30), (Phase::Transfer, 60), (Phase::Transfer, 0)]
-                    .map(|(phase, seconds)| uploader(&roster, &listener, phase, seconds));
+            let [served, slow, slowest, moving] = [
+                (Phase::Working, 90),
+                (Phase::Transfer, 30),
+                (Phase::Transfer, 60),
+                (Phase::Transfer, 0),
+            ]
+            .map(|(phase, seconds)| uploader(&roster, &listener, phase, seconds));
             std::thread::scope(|scope| {
                 if needs_bytes {
                     scope.spawn(|| uploader(&roster, &listener, Phase::Transfer, 0));
@@ -212,7 +253,11 @@ mod tests {
                 drop(slowest);
             });
             assert!(roster.has_room());
-            assert!([served, slow, moving].iter().all(|seat| seat.socket().write(&[0]).is_ok()));
+            assert!(
+                [served, slow, moving]
+                    .iter()
+                    .all(|seat| seat.socket().write(&[0]).is_ok())
+            );
         }
     }
 }

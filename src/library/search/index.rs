@@ -46,7 +46,10 @@ pub struct Terms(pub Vec<(u32, u8)>);
 
 impl Terms {
     pub fn weight(&self, term: u32) -> Option<u8> {
-        self.0.binary_search_by_key(&term, |found| found.0).ok().map(|at| self.0[at].1)
+        self.0
+            .binary_search_by_key(&term, |found| found.0)
+            .ok()
+            .map(|at| self.0[at].1)
     }
 }
 
@@ -85,7 +88,9 @@ impl Document {
 
     /// Where the content's word with this number is.
     pub fn locate(&self, word: usize) -> std::ops::Range<usize> {
-        words(self.text(), self.offsets[word / STRIDE] as usize).nth(word % STRIDE).unwrap_or_default()
+        words(self.text(), self.offsets[word / STRIDE] as usize)
+            .nth(word % STRIDE)
+            .unwrap_or_default()
     }
 }
 
@@ -93,7 +98,11 @@ impl Index {
     pub fn follow(&mut self, catalog: &Catalog) {
         let entries = catalog.entries();
         // Terms of replaced versions stay behind; start afresh before they outweigh the rest.
-        let unused = self.postings.iter().filter(|postings| postings.is_empty()).count();
+        let unused = self
+            .postings
+            .iter()
+            .filter(|postings| postings.is_empty())
+            .count();
         if unused > self.postings.len() / 2 + 1024 || entries.len() < self.documents.len() {
             *self = Self::default();
         }
@@ -118,9 +127,18 @@ impl Index {
     }
 
     pub fn terms(&self, pattern: &Pattern) -> Terms {
-        let term_at = |offset: usize| self.line_starts.partition_point(|start| *start as usize <= offset) as u32 - 1;
-        let mut weights: Vec<_> = pattern.hits(&self.lines).map(|(at, weight)| (term_at(at), weight)).collect();
-        sort::sort_by_key(&mut weights, |(term, weight)| (*term, std::cmp::Reverse(*weight)));
+        let term_at = |offset: usize| {
+            self.line_starts
+                .partition_point(|start| *start as usize <= offset) as u32
+                - 1
+        };
+        let mut weights: Vec<_> = pattern
+            .hits(&self.lines)
+            .map(|(at, weight)| (term_at(at), weight))
+            .collect();
+        sort::sort_by_key(&mut weights, |(term, weight)| {
+            (*term, std::cmp::Reverse(*weight))
+        });
         weights.dedup_by_key(|found| found.0);
         Terms(weights)
     }
@@ -152,17 +170,35 @@ impl Index {
                     if postings.len() == postings.capacity() {
                         postings.reserve_exact(postings.len() / 4 + 1);
                     }
-                    postings.insert(place, Posting { document, hits: 1, in_head: at < content_start });
+                    postings.insert(
+                        place,
+                        Posting {
+                            document,
+                            hits: 1,
+                            in_head: at < content_start,
+                        },
+                    );
                 }
             }
         }
-        Document { entry: entry.clone(), terms: terms.into(), content_start, offsets: offsets.into() }
+        Document {
+            entry: entry.clone(),
+            terms: terms.into(),
+            content_start,
+            offsets: offsets.into(),
+        }
     }
 
     fn remove(&mut self, document: usize) {
-        for term in self.documents[document].terms.iter().filter(|term| **term != GAP) {
+        for term in self.documents[document]
+            .terms
+            .iter()
+            .filter(|term| **term != GAP)
+        {
             let postings = &mut self.postings[*term as usize];
-            if let Ok(place) = postings.binary_search_by_key(&document, |posting| posting.document as usize) {
+            if let Ok(place) =
+                postings.binary_search_by_key(&document, |posting| posting.document as usize)
+            {
                 postings.remove(place);
             }
         }

@@ -40,17 +40,28 @@ impl Library {
     pub fn search(&self, query: &Query, filter: &Filter, limit: usize) -> Vec<Hit> {
         let index = self.current_index();
         let patterns = query::parse(query.as_str());
-        let phrases: Vec<Vec<Terms>> =
-            patterns.iter().map(|phrase| phrase.iter().map(|pattern| index.terms(pattern)).collect()).collect();
+        let phrases: Vec<Vec<Terms>> = patterns
+            .iter()
+            .map(|phrase| phrase.iter().map(|pattern| index.terms(pattern)).collect())
+            .collect();
         let ranks = rank(&index, &phrases);
         let mut best: Vec<(Rank, usize)> = Vec::with_capacity(limit + 1);
         let mut to_beat = Rank::default();
         for (at, rank) in ranks.iter().enumerate() {
             let entry = &index.documents[at].entry;
-            if rank.phrases >= to_beat.phrases && *rank > to_beat && filter.admits(&entry.meta) && entry.body.is_ok() {
-                best.insert(best.partition_point(|(better, _)| better >= rank), (*rank, at));
+            if rank.phrases >= to_beat.phrases
+                && *rank > to_beat
+                && filter.admits(&entry.meta)
+                && entry.body.is_ok()
+            {
+                best.insert(
+                    best.partition_point(|(better, _)| better >= rank),
+                    (*rank, at),
+                );
                 best.truncate(limit);
-                to_beat = best.get(limit.saturating_sub(1)).map_or(to_beat, |(worst, _)| *worst);
+                to_beat = best
+                    .get(limit.saturating_sub(1))
+                    .map_or(to_beat, |(worst, _)| *worst);
             }
         }
         let (sieve, mut found) = (Sieve::new(&phrases), Vec::with_capacity(256));
@@ -62,14 +73,23 @@ impl Library {
                 found.len() < MAX_OCCURRENCES
             });
             let snippet = snippet::around_best_hit(document, &found, &patterns);
-            Hit { entry: document.entry.clone(), score: rank.score(phrases.len()), snippet }
+            Hit {
+                entry: document.entry.clone(),
+                score: rank.score(phrases.len()),
+                snippet,
+            }
         };
         best.into_iter().map(hit).collect()
     }
 
     fn current_index(&self) -> RwLockReadGuard<'_, Index> {
         let catalog = self.catalog();
-        if let Some(index) = self.index.read().ok().filter(|index| index.version >= catalog.version()) {
+        if let Some(index) = self
+            .index
+            .read()
+            .ok()
+            .filter(|index| index.version >= catalog.version())
+        {
             return index;
         }
         let mut index = self.index.write().unwrap_or_else(|poisoned| {

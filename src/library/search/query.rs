@@ -9,7 +9,15 @@ pub const WHOLE: u8 = 3;
 const PART: u8 = 2;
 
 /// Endings that a query may have and the text not, each with the shortest stem it may leave.
-const ENDINGS: [(&str, usize); 7] = [("n", 5), ("e", 5), ("s", 4), ("en", 5), ("es", 5), ("er", 6), ("ern", 5)];
+const ENDINGS: [(&str, usize); 7] = [
+    ("n", 5),
+    ("e", 5),
+    ("s", 4),
+    ("en", 5),
+    ("es", 5),
+    ("er", 6),
+    ("ern", 5),
+];
 
 /// Words that must follow each other: a quoted phrase, a token like `--space-4`, or just one.
 pub type Phrase = Vec<Pattern>;
@@ -20,7 +28,11 @@ pub fn parse(query: &str) -> Vec<Phrase> {
     for (index, piece) in pieces.iter().enumerate() {
         // A quote that is never closed quotes nothing.
         let quoted = index % 2 == 1 && index + 1 < pieces.len();
-        for text in if quoted { vec![*piece] } else { piece.split_whitespace().collect() } {
+        for text in if quoted {
+            vec![*piece]
+        } else {
+            piece.split_whitespace().collect()
+        } {
             let folded = words(text, 0).map(|word| {
                 let mut folded = String::new();
                 fold(&text[word], &mut folded);
@@ -33,7 +45,9 @@ pub fn parse(query: &str) -> Vec<Phrase> {
             }
         }
     }
-    let phrase = |(words, whole): (Vec<String>, bool)| words.iter().map(|word| Pattern::new(word, whole)).collect();
+    let phrase = |(words, whole): (Vec<String>, bool)| {
+        words.iter().map(|word| Pattern::new(word, whole)).collect()
+    };
     asked.into_iter().map(phrase).collect()
 }
 
@@ -58,29 +72,55 @@ impl Pattern {
             let stems = ENDINGS
                 .iter()
                 .filter(|_| inflects)
-                .filter_map(|(ending, shortest)| word.strip_suffix(ending).map(str::len).filter(|len| len >= shortest));
+                .filter_map(|(ending, shortest)| {
+                    word.strip_suffix(ending)
+                        .map(str::len)
+                        .filter(|len| len >= shortest)
+                });
             let stems: Vec<usize> = stems.collect();
             let shortest = stems.iter().copied().min().unwrap_or(word.len());
-            Spelling { finder: Finder::new(&word[..shortest]).into_owned(), stems, word }
+            Spelling {
+                finder: Finder::new(&word[..shortest]).into_owned(),
+                stems,
+                word,
+            }
         });
-        Self { spellings: spellings.collect(), whole_words }
+        Self {
+            spellings: spellings.collect(),
+            whole_words,
+        }
     }
 
     /// Each hit in `lines`, which holds one spelled word a line: its offset and its weight.
     pub fn hits<'a>(&'a self, lines: &'a [u8]) -> impl Iterator<Item = (usize, u8)> {
         self.spellings.iter().flat_map(move |spelling| {
             let found = spelling.finder.find_iter(lines);
-            found.filter_map(move |at| Some((at, spelling.weigh(&lines[..at], &lines[at..], self.whole_words)?)))
+            found.filter_map(move |at| {
+                Some((
+                    at,
+                    spelling.weigh(&lines[..at], &lines[at..], self.whole_words)?,
+                ))
+            })
         })
     }
 }
 
 impl Spelling {
     fn weigh(&self, before: &[u8], rest: &[u8], whole_words: bool) -> Option<u8> {
-        let (word, previous) = (self.word.as_bytes(), before.last().copied().unwrap_or(b'\n'));
-        let after = |len: usize| rest.starts_with(&word[..len]).then(|| rest.get(len).copied().unwrap_or(b'\n'));
+        let (word, previous) = (
+            self.word.as_bytes(),
+            before.last().copied().unwrap_or(b'\n'),
+        );
+        let after = |len: usize| {
+            rest.starts_with(&word[..len])
+                .then(|| rest.get(len).copied().unwrap_or(b'\n'))
+        };
         let Some(next) = after(word.len()) else {
-            return self.stems.iter().any(|len| after(*len) == Some(b'\n')).then_some(PART);
+            return self
+                .stems
+                .iter()
+                .any(|len| after(*len) == Some(b'\n'))
+                .then_some(PART);
         };
         let (first, last) = (word[0], word[word.len() - 1]);
         let (starts, ends) = (previous == b'\n' || is_sigil(previous), next == b'\n');
@@ -94,7 +134,8 @@ impl Spelling {
         }
         // Short words would be found inside too many others.
         let edge = |outer: u8, inner: u8| outer.is_ascii_digit() != inner.is_ascii_digit();
-        let edges = usize::from(starts || edge(previous, first)) + usize::from(ends || edge(next, last));
+        let edges =
+            usize::from(starts || edge(previous, first)) + usize::from(ends || edge(next, last));
         (!word.is_ascii() || word.len() + edges >= 4 || edges == 2).then_some(PART)
     }
 }

@@ -22,7 +22,8 @@ struct Tally {
 impl Rank {
     pub fn score(self, phrases_asked: usize) -> f64 {
         let hits = f64::from(self.weight) / f64::from(query::WHOLE);
-        let fraction = (f64::from(self.phrases_in_head) + hits / (hits + 10.0)) / (phrases_asked + 1) as f64;
+        let fraction =
+            (f64::from(self.phrases_in_head) + hits / (hits + 10.0)) / (phrases_asked + 1) as f64;
         ((f64::from(self.phrases) + fraction) * 10_000.0).floor() / 10_000.0
     }
 }
@@ -55,8 +56,16 @@ fn count(index: &Index, phrase: &Vec<Terms>, tallies: &mut [Tally]) {
         }
         return;
     }
-    let rarest = phrase.iter().min_by_key(|word| word.0.iter().map(|found| postings(&found.0).len()).sum::<usize>());
-    let candidates = rarest.into_iter().flat_map(|word| &word.0).flat_map(|found| postings(&found.0));
+    let rarest = phrase.iter().min_by_key(|word| {
+        word.0
+            .iter()
+            .map(|found| postings(&found.0).len())
+            .sum::<usize>()
+    });
+    let candidates = rarest
+        .into_iter()
+        .flat_map(|word| &word.0)
+        .flat_map(|found| postings(&found.0));
     let phrases = std::slice::from_ref(phrase);
     let sieve = Sieve::new(phrases);
     for at in sort::distinct(candidates.map(|posting| posting.document as usize)) {
@@ -77,14 +86,27 @@ pub struct Occurrence {
 }
 
 /// Hands each to `visit`, in order of word, until that returns false.
-pub fn occurrences(terms: &[u32], phrases: &[Vec<Terms>], sieve: &Sieve, mut visit: impl FnMut(Occurrence) -> bool) {
+pub fn occurrences(
+    terms: &[u32],
+    phrases: &[Vec<Terms>],
+    sieve: &Sieve,
+    mut visit: impl FnMut(Occurrence) -> bool,
+) {
     let mut from = 0;
     while let Some(word) = sieve.next(terms, from) {
         for (phrase, wanted) in phrases.iter().enumerate() {
-            let follows = |at: usize| terms.get(word + at).is_some_and(|term| wanted[at].weight(*term).is_some());
+            let follows = |at: usize| {
+                terms
+                    .get(word + at)
+                    .is_some_and(|term| wanted[at].weight(*term).is_some())
+            };
             if let Some(weight) = wanted[0].weight(terms[word])
                 && (1..wanted.len()).all(follows)
-                && !visit(Occurrence { word, phrase, weight })
+                && !visit(Occurrence {
+                    word,
+                    phrase,
+                    weight,
+                })
             {
                 return;
             }

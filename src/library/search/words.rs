@@ -28,13 +28,22 @@ fn continues_word(c: char) -> bool {
 /// Where the words of `text` are, from the word that starts at `from`.
 pub fn words(text: &str, mut from: usize) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
-        let (at, first) = text[from..].char_indices().find(|(_, c)| c.is_alphanumeric() || is_symbol(*c))?;
+        let (at, first) = text[from..]
+            .char_indices()
+            .find(|(_, c)| c.is_alphanumeric() || is_symbol(*c))?;
         let (letters, rest) = (from + at, from + at + first.len_utf8());
-        let start = letters - text.as_bytes()[from..letters].iter().rev().take_while(|byte| is_sigil(**byte)).count();
+        let start = letters
+            - text.as_bytes()[from..letters]
+                .iter()
+                .rev()
+                .take_while(|byte| is_sigil(**byte))
+                .count();
         from = if is_symbol(first) {
             rest
         } else {
-            text[rest..].find(|c| !continues_word(c)).map_or(text.len(), |at| rest + at)
+            text[rest..]
+                .find(|c| !continues_word(c))
+                .map_or(text.len(), |at| rest + at)
         };
         Some(start..from)
     })
@@ -55,7 +64,9 @@ pub fn fold(word: &str, folded: &mut String) {
             'ø' => folded.push('o'),
             'ł' => folded.push('l'),
             '\u{308}' => {
-                let umlaut = [('a', 'ä'), ('o', 'ö'), ('u', 'ü')].into_iter().find(|(base, _)| folded.ends_with(*base));
+                let umlaut = [('a', 'ä'), ('o', 'ö'), ('u', 'ü')]
+                    .into_iter()
+                    .find(|(base, _)| folded.ends_with(*base));
                 if let Some((_, umlaut)) = umlaut {
                     folded.pop();
                     folded.push(umlaut);

@@ -16,42 +16,85 @@ struct Case {
     write: Write,
 }
 
-const UPDATE: Write = |library| library.update(&intent(target("rules", None), RULES), "one\n2\nthree\n").map(drop);
-const ADD_FILE: Write =
-    |library| library.write_skill_file(target("build", Some("a/b.md")), "old", None, "why".parse()?, "anna").map(drop);
+const UPDATE: Write = |library| {
+    library
+        .update(&intent(target("rules", None), RULES), "one\n2\nthree\n")
+        .map(drop)
+};
+const ADD_FILE: Write = |library| {
+    library
+        .write_skill_file(
+            target("build", Some("a/b.md")),
+            "old",
+            None,
+            "why".parse()?,
+            "anna",
+        )
+        .map(drop)
+};
 
 const CASES: [Case; 11] = [
-    Case { name: "first update", before: &[], write: UPDATE },
+    Case {
+        name: "first update",
+        before: &[],
+        write: UPDATE,
+    },
     Case {
         name: "merged update",
         before: &[UPDATE],
         write: |library| {
-            library.update(&Intent { merge: true, ..intent(target("rules", None), RULES) }, "one\ntwo\n3\n").map(drop)
+            library
+                .update(
+                    &Intent {
+                        merge: true,
+                        ..intent(target("rules", None), RULES)
+                    },
+                    "one\ntwo\n3\n",
+                )
+                .map(drop)
         },
     },
     Case {
         name: "edit",
         before: &[ADD_FILE],
         write: |library| {
-            library.edit(&intent(target("rules", None), RULES), &Edits::new(vec![("one", "1")], "four")?).map(drop)
+            library
+                .edit(
+                    &intent(target("rules", None), RULES),
+                    &Edits::new(vec![("one", "1")], "four")?,
+                )
+                .map(drop)
         },
     },
     Case {
         name: "restore",
         before: &[UPDATE],
         write: |library| {
-            library.restore(&intent(target("rules", None), "one\n2\nthree\n"), Revision::of(RULES.as_bytes())).map(drop)
+            library
+                .restore(
+                    &intent(target("rules", None), "one\n2\nthree\n"),
+                    Revision::of(RULES.as_bytes()),
+                )
+                .map(drop)
         },
     },
     Case {
         name: "new skill",
         before: &[],
-        write: |library| library.create(meta("new", Kind::Skill), "text", "anna").map(drop),
+        write: |library| {
+            library
+                .create(meta("new", Kind::Skill), "text", "anna")
+                .map(drop)
+        },
     },
     Case {
         name: "new document",
         before: &[UPDATE],
-        write: |library| library.create(meta("new", Kind::Document), "text", "anna").map(drop),
+        write: |library| {
+            library
+                .create(meta("new", Kind::Document), "text", "anna")
+                .map(drop)
+        },
     },
     Case {
         name: "metadata",
@@ -59,48 +102,113 @@ const CASES: [Case; 11] = [
         write: |library| {
             let expected = Metadata {
                 core: true,
-                ..Metadata::new("rules".parse()?, Kind::Document, "rules".into(), String::new())
+                ..Metadata::new(
+                    "rules".parse()?,
+                    Kind::Document,
+                    "rules".into(),
+                    String::new(),
+                )
             };
-            let intent = Intent { expected: expected.revision(), ..intent(target("rules", None), "") };
+            let intent = Intent {
+                expected: expected.revision(),
+                ..intent(target("rules", None), "")
+            };
             library
-                .update_metadata(&intent, MetadataPatch { archived: Some(true), ..MetadataPatch::default() })
+                .update_metadata(
+                    &intent,
+                    MetadataPatch {
+                        archived: Some(true),
+                        ..MetadataPatch::default()
+                    },
+                )
                 .map(drop)
         },
     },
-    Case { name: "new skill file", before: &[], write: ADD_FILE },
+    Case {
+        name: "new skill file",
+        before: &[],
+        write: ADD_FILE,
+    },
     Case {
         name: "replaced skill file",
         before: &[ADD_FILE],
-        write: |library| library.update(&intent(target("build", Some("a/b.md")), "old"), "new").map(drop),
+        write: |library| {
+            library
+                .update(&intent(target("build", Some("a/b.md")), "old"), "new")
+                .map(drop)
+        },
     },
-    Case { name: "imported skill", before: &[], write: |library| import(library, "new") },
-    Case { name: "import over a skill", before: &[ADD_FILE], write: |library| import(library, "build") },
+    Case {
+        name: "imported skill",
+        before: &[],
+        write: |library| import(library, "new"),
+    },
+    Case {
+        name: "import over a skill",
+        before: &[ADD_FILE],
+        write: |library| import(library, "build"),
+    },
 ];
 
 fn import(library: &Library, id: &str) -> Result<()> {
-    let files = vec![IncomingFile { path: "a/b.md".parse()?, bytes: vec![0xff, 0], executable: true }];
-    let item = Incoming { meta: meta(id, Kind::Skill), text: "imported".into(), files };
-    library.import(&[item], ImportOptions { update: true, dry_run: false })?.remove(0).map(drop)
+    let files = vec![IncomingFile {
+        path: "a/b.md".parse()?,
+        bytes: vec![0xff, 0],
+        executable: true,
+    }];
+    let item = Incoming {
+        meta: meta(id, Kind::Skill),
+        text: "imported".into(),
+        files,
+    };
+    library
+        .import(
+            &[item],
+            ImportOptions {
+                update: true,
+                dry_run: false,
+            },
+        )?
+        .remove(0)
+        .map(drop)
 }
 
 /// All that a client can see, without the times.
 fn visible(library: &Library) -> Vec<String> {
     let mut seen = Vec::new();
     for entry in library.catalog().entries() {
-        let files = library.files(&entry.meta).unwrap().into_iter().map(|(path, _)| Some(path));
-        seen.push(format!("{:?} {:?}", entry.meta, entry.body().map(|body| &body.text)));
+        let files = library
+            .files(&entry.meta)
+            .unwrap()
+            .into_iter()
+            .map(|(path, _)| Some(path));
+        seen.push(format!(
+            "{:?} {:?}",
+            entry.meta,
+            entry.body().map(|body| &body.text)
+        ));
         for file in files.chain([None]) {
-            seen.extend(file.iter().map(|file| format!("{file} {:?}", library.file_bytes(&entry.meta, file))));
-            let history = library.history(&Target::new(entry.meta.id.clone(), file), 100).unwrap();
-            seen.extend(history.items.iter().map(|old| format!("was {} {}", old.revision, history.damaged)));
+            seen.extend(
+                file.iter()
+                    .map(|file| format!("{file} {:?}", library.file_bytes(&entry.meta, file))),
+            );
+            let history = library
+                .history(&Target::new(entry.meta.id.clone(), file), 100)
+                .unwrap();
+            seen.extend(
+                history
+                    .items
+                    .iter()
+                    .map(|old| format!("was {} {}", old.revision, history.damaged)),
+            );
         }
     }
     let log = library.changes(None, None, 100).unwrap();
     seen.extend(log.items.iter().map(|line| {
-        let change = line
-            .metadata
-            .as_ref()
-            .map_or(format!("{:?} {:?}", line.from_revision, line.to_revision), ToString::to_string);
+        let change = line.metadata.as_ref().map_or(
+            format!("{:?} {:?}", line.from_revision, line.to_revision),
+            ToString::to_string,
+        );
         format!("{} {} {change} {}", line.action, line.id, log.damaged)
     }));
     seen
@@ -108,7 +216,11 @@ fn visible(library: &Library) -> Vec<String> {
 
 fn reopened(disk: &Arc<FakeDisk>, context: &str) -> Vec<String> {
     let library = open(disk).unwrap_or_else(|cause| panic!("{context}: {cause}"));
-    assert_eq!(verify(&**disk, &seed()).unwrap().damage, [""; 0], "{context}");
+    assert_eq!(
+        verify(&**disk, &seed()).unwrap().damage,
+        [""; 0],
+        "{context}"
+    );
     visible(&library)
 }
 
@@ -116,7 +228,9 @@ impl Case {
     fn start(&self) -> (Arc<FakeDisk>, Library) {
         let disk = FakeDisk::new();
         let library = open(&disk).unwrap();
-        self.before.iter().for_each(|write| write(&library).unwrap());
+        self.before
+            .iter()
+            .for_each(|write| write(&library).unwrap());
         (disk, library)
     }
 
@@ -130,7 +244,11 @@ impl Case {
     }
 
     /// The write once for each operation that the fault can strike. Returns how many there were.
-    fn strike(&self, fault: Fault, mut check: impl FnMut(&Arc<FakeDisk>, &Library, Result<()>, usize)) -> usize {
+    fn strike(
+        &self,
+        fault: Fault,
+        mut check: impl FnMut(&Arc<FakeDisk>, &Library, Result<()>, usize),
+    ) -> usize {
         let run = |step: &usize| {
             let (disk, library) = self.start();
             disk.fail_after(*step, fault);
@@ -144,7 +262,9 @@ impl Case {
 }
 
 fn losses(step: usize) -> impl Iterator<Item = Survivors> {
-    [Survivors::All, Survivors::None].into_iter().chain((0..4).map(move |n| Survivors::Some(step as u64 * 4 + n)))
+    [Survivors::All, Survivors::None]
+        .into_iter()
+        .chain((0..4).map(move |n| Survivors::Some(step as u64 * 4 + n)))
 }
 
 #[test]
@@ -154,11 +274,21 @@ fn a_power_cut_leaves_all_of_a_write_or_none() {
         let states = case.old_and_new();
         case.strike(Fault::Dead, |disk, _, outcome, step| {
             for survivors in losses(step) {
-                let (context, disk) = (format!("{} at {step}, {survivors:?}", case.name), disk.after_crash(survivors));
+                let (context, disk) = (
+                    format!("{} at {step}, {survivors:?}", case.name),
+                    disk.after_crash(survivors),
+                );
                 let found = reopened(&disk, &context);
-                assert!(states[usize::from(outcome.is_ok())..].contains(&found), "{context}: {found:#?}");
+                assert!(
+                    states[usize::from(outcome.is_ok())..].contains(&found),
+                    "{context}: {found:#?}"
+                );
                 // What a restart has shown stays, even if the power goes right then.
-                assert_eq!(reopened(&disk.after_crash(Survivors::None), &context), found, "{context}");
+                assert_eq!(
+                    reopened(&disk.after_crash(Survivors::None), &context),
+                    found,
+                    "{context}"
+                );
                 count += 1;
             }
         });
@@ -173,8 +303,10 @@ fn a_power_cut_during_recovery_does_no_harm() {
         let states = case.old_and_new();
         case.strike(Fault::Dead, |crashed, _, outcome, step| {
             for first in [Survivors::All, Survivors::None] {
-                let is_pending =
-                    crashed.after_crash(first).list(&".staging".parse().unwrap()).is_ok_and(|names| !names.is_empty());
+                let is_pending = crashed
+                    .after_crash(first)
+                    .list(&".staging".parse().unwrap())
+                    .is_ok_and(|names| !names.is_empty());
                 for second in (0..).take_while(|_| is_pending) {
                     let disk = crashed.after_crash(first);
                     disk.fail_after(second, Fault::Dead);
@@ -182,10 +314,20 @@ fn a_power_cut_during_recovery_does_no_harm() {
                     if !disk.mend() {
                         break;
                     }
-                    let survivors = if (step + second) % 2 == 0 { Survivors::None } else { Survivors::Some(count) };
-                    let context = format!("{} at {step}, {first:?}, then at {second}, {survivors:?}", case.name);
+                    let survivors = if (step + second) % 2 == 0 {
+                        Survivors::None
+                    } else {
+                        Survivors::Some(count)
+                    };
+                    let context = format!(
+                        "{} at {step}, {first:?}, then at {second}, {survivors:?}",
+                        case.name
+                    );
                     let found = reopened(&disk.after_crash(survivors), &context);
-                    assert!(states[usize::from(outcome.is_ok())..].contains(&found), "{context}: {found:#?}");
+                    assert!(
+                        states[usize::from(outcome.is_ok())..].contains(&found),
+                        "{context}: {found:#?}"
+                    );
                     count += 1;
                 }
             }
@@ -197,23 +339,46 @@ fn a_power_cut_during_recovery_does_no_harm() {
 #[test]
 fn a_failed_operation_costs_at_most_its_write() {
     let mut count = 0;
-    let faults = [Fault::Once, Fault::OnceAfterwards, Fault::Unwritable(ErrorKind::StorageFull), Fault::Dead];
-    for (case, fault) in CASES.iter().flat_map(|case| faults.map(|fault| (case, fault))) {
+    let faults = [
+        Fault::Once,
+        Fault::OnceAfterwards,
+        Fault::Unwritable(ErrorKind::StorageFull),
+        Fault::Dead,
+    ];
+    for (case, fault) in CASES
+        .iter()
+        .flat_map(|case| faults.map(|fault| (case, fault)))
+    {
         let [old, new] = case.old_and_new();
         count += case.strike(fault, |disk, library, outcome, step| {
             let context = format!("{} with {fault:?} at {step}: {outcome:?}", case.name);
-            let is_in_doubt = outcome.as_ref().is_err_and(|error| error.to_string().contains("may or may not"));
+            let is_in_doubt = outcome
+                .as_ref()
+                .is_err_and(|error| error.to_string().contains("may or may not"));
             // The same process writes on, once the disk works again.
-            drop(library.store.writer().unwrap_or_else(|cause| panic!("{context}: {cause}")));
+            drop(
+                library
+                    .store
+                    .writer()
+                    .unwrap_or_else(|cause| panic!("{context}: {cause}")),
+            );
             let found = reopened(&disk.after_crash(Survivors::None), &context);
-            let allowed = if outcome.is_ok() { [&new, &new] } else { [&old, if is_in_doubt { &new } else { &old }] };
+            let allowed = if outcome.is_ok() {
+                [&new, &new]
+            } else {
+                [&old, if is_in_doubt { &new } else { &old }]
+            };
             assert!(allowed.contains(&&found), "{context}: {found:#?}");
             if found == old {
                 (case.write)(library).unwrap_or_else(|cause| panic!("{context}, then {cause}"));
             }
             assert_eq!(visible(library), new, "{context}");
             assert_eq!(library.health(), Health::Ok, "{context}");
-            assert_eq!(reopened(&disk.after_crash(Survivors::None), &context), new, "{context}");
+            assert_eq!(
+                reopened(&disk.after_crash(Survivors::None), &context),
+                new,
+                "{context}"
+            );
         });
     }
     println!("{count} failed operations");
@@ -230,20 +395,32 @@ fn a_power_cut_during_seeding_does_no_harm() {
             return println!("{} cuts during seeding", step * losses(0).count());
         }
         for survivors in losses(step) {
-            assert_eq!(reopened(&disk.after_crash(survivors), "seeding"), whole, "at {step}, {survivors:?}");
+            assert_eq!(
+                reopened(&disk.after_crash(survivors), "seeding"),
+                whole,
+                "at {step}, {survivors:?}"
+            );
         }
     }
 }
 
 #[test]
 fn a_full_or_read_only_disk_is_named_and_reads_go_on() {
-    for (kind, words) in
-        [(ErrorKind::StorageFull, "disk is full"), (ErrorKind::ReadOnlyFilesystem, "disk is read-only")]
-    {
+    for (kind, words) in [
+        (ErrorKind::StorageFull, "disk is full"),
+        (ErrorKind::ReadOnlyFilesystem, "disk is read-only"),
+    ] {
         let (disk, library) = CASES[0].start();
         disk.fail_after(0, Fault::Unwritable(kind));
         assert!(UPDATE(&library).unwrap_err().to_string().contains(words));
-        assert_eq!(library.read(&target("rules", None), None).unwrap().body.text, RULES);
+        assert_eq!(
+            library
+                .read(&target("rules", None), None)
+                .unwrap()
+                .body
+                .text,
+            RULES
+        );
         disk.mend();
         UPDATE(&library).unwrap();
     }
@@ -254,8 +431,16 @@ fn health_tells_of_a_write_in_doubt_until_it_is_settled() {
     let in_doubt = (0..100).filter(|step| {
         let (disk, library) = CASES[0].start();
         disk.fail_after(*step, Fault::Unwritable(ErrorKind::ReadOnlyFilesystem));
-        let is_in_doubt = UPDATE(&library).is_err_and(|error| error.to_string().contains("may or may not"));
-        assert_eq!(library.health(), if is_in_doubt { Health::InDoubt } else { Health::Ok });
+        let is_in_doubt =
+            UPDATE(&library).is_err_and(|error| error.to_string().contains("may or may not"));
+        assert_eq!(
+            library.health(),
+            if is_in_doubt {
+                Health::InDoubt
+            } else {
+                Health::Ok
+            }
+        );
         disk.mend();
         ADD_FILE(&library).unwrap();
         assert_eq!(library.health(), Health::Ok);
@@ -270,16 +455,29 @@ fn a_hand_edit_destroys_no_write_wherever_the_power_goes() {
     for step in 0.. {
         let (disk, library) = CASES[1].start();
         let file = "documents/rules.md".parse().unwrap();
-        disk.write(&file, 0, by_hand.as_bytes(), 0).and_then(|()| disk.sync(&file)).unwrap();
+        disk.write(&file, 0, by_hand.as_bytes(), 0)
+            .and_then(|()| disk.sync(&file))
+            .unwrap();
         disk.fail_after(step, Fault::Dead);
-        assert!(library.update(&intent(target("rules", None), written), "blind").is_err());
+        assert!(
+            library
+                .update(&intent(target("rules", None), written), "blind")
+                .is_err()
+        );
         for survivors in losses(step) {
             let library = open(&disk.after_crash(survivors)).unwrap();
             let read = |text: Option<&str>| {
-                library.read(&target("rules", None), text.map(|text| Revision::of(text.as_bytes())))
+                library.read(
+                    &target("rules", None),
+                    text.map(|text| Revision::of(text.as_bytes())),
+                )
             };
             assert_eq!(read(None).unwrap().body.text, by_hand);
-            assert_eq!(read(Some(written)).unwrap().body.text, written, "at {step}, {survivors:?}");
+            assert_eq!(
+                read(Some(written)).unwrap().body.text,
+                written,
+                "at {step}, {survivors:?}"
+            );
             assert_eq!(library.changes(None, None, 10).unwrap().items.len(), 2);
         }
         if !disk.mend() {
@@ -293,9 +491,15 @@ fn a_folder_in_a_committed_files_place_does_not_block_recovery() {
     let in_doubt = (0..100).filter(|step| {
         let (disk, library) = CASES[0].start();
         disk.fail_after(*step, Fault::Dead);
-        let is_in_doubt = UPDATE(&library).is_err_and(|error| error.to_string().contains("may or may not"));
-        let (disk, file) = (disk.after_crash(Survivors::All), "documents/rules.md".parse().unwrap());
-        disk.remove(&file).and_then(|()| disk.make_dir(&file)).unwrap();
+        let is_in_doubt =
+            UPDATE(&library).is_err_and(|error| error.to_string().contains("may or may not"));
+        let (disk, file) = (
+            disk.after_crash(Survivors::All),
+            "documents/rules.md".parse().unwrap(),
+        );
+        disk.remove(&file)
+            .and_then(|()| disk.make_dir(&file))
+            .unwrap();
         ADD_FILE(&open(&disk).unwrap()).unwrap();
         is_in_doubt
     });
@@ -308,5 +512,12 @@ fn a_write_is_dated_after_lines_that_ran_ahead_of_the_clock() {
     import(&open(&disk).unwrap(), "new").unwrap();
     let last_seen = library.changes(None, None, 1).unwrap().items[0].at;
     UPDATE(&library).unwrap();
-    assert_eq!(library.changes(None, Some(last_seen), 10).unwrap().items.len(), 1);
+    assert_eq!(
+        library
+            .changes(None, Some(last_seen), 10)
+            .unwrap()
+            .items
+            .len(),
+        1
+    );
 }

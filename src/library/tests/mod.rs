@@ -12,9 +12,14 @@ use crate::store::fake::{FakeClock, FakeDisk};
 const RULES: &str = "one\ntwo\nthree\n";
 
 fn seed() -> Seed {
-    const MANIFEST: &str = r#"[{"id": "rules", "kind": "document", "core": true}, {"id": "build", "kind": "skill"}]"#;
-    Seed::embedded(&[("manifest.json", MANIFEST), ("documents/rules.md", RULES), ("skills/build/SKILL.md", "Build.\n")])
-        .unwrap()
+    const MANIFEST: &str =
+        r#"[{"id": "rules", "kind": "document", "core": true}, {"id": "build", "kind": "skill"}]"#;
+    Seed::embedded(&[
+        ("manifest.json", MANIFEST),
+        ("documents/rules.md", RULES),
+        ("skills/build/SKILL.md", "Build.\n"),
+    ])
+    .unwrap()
 }
 
 fn open(disk: &Arc<FakeDisk>) -> Result<Library> {

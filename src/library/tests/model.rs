@@ -46,7 +46,9 @@ pub fn any_text(dice: &mut Dice, pieces: usize) -> String {
         "\u{202e}",
     ];
     let piece = |dice: &mut Dice| match dice.below(8) {
-        0 => char::from_u32(dice.below(0x11000) as u32).unwrap_or('x').to_string(),
+        0 => char::from_u32(dice.below(0x11000) as u32)
+            .unwrap_or('x')
+            .to_string(),
         _ => dice.pick(&PIECES).to_string(),
     };
     (0..dice.below(pieces + 1)).map(|_| piece(dice)).collect()
@@ -57,18 +59,29 @@ fn ids_and_paths_never_leave_their_folder() {
     let (mut dice, mut accepted) = (Dice(1), [0, 0]);
     for _ in 0..50_000 {
         let text = any_text(&mut dice, 5);
-        for id in text.parse::<EntryId>().into_iter().chain(EntryId::from_name(&text)) {
+        for id in text
+            .parse::<EntryId>()
+            .into_iter()
+            .chain(EntryId::from_name(&text))
+        {
             let id = id.as_str();
             assert!(
                 id.len() <= 81
                     && !id.starts_with('-')
-                    && id.trim_matches(|c| matches!(c, 'a'..='z' | '0'..='9' | '-')).is_empty()
+                    && id
+                        .trim_matches(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
+                        .is_empty()
             );
             accepted[0] += 1;
         }
         if let Ok(path) = text.parse::<RelPath>() {
             assert_eq!(path.as_str(), text);
-            assert!(Path::new(&text).components().all(|part| matches!(part, Component::Normal(_))), "{text:?}");
+            assert!(
+                Path::new(&text)
+                    .components()
+                    .all(|part| matches!(part, Component::Normal(_))),
+                "{text:?}"
+            );
             assert!(!text.contains(['\0', '\n', '\\']), "{text:?}");
             accepted[1] += 1;
         }
@@ -80,25 +93,63 @@ fn ids_and_paths_never_leave_their_folder() {
 type Model = BTreeMap<String, (Vec<String>, bool)>;
 
 fn random_write(library: &Library, model: &mut Model, dice: &mut Dice) -> usize {
-    let (id, text) = (*dice.pick(&["rules", "build", "a", "b"]), any_text(dice, 6).replace('\r', ""));
+    let (id, text) = (
+        *dice.pick(&["rules", "build", "a", "b"]),
+        any_text(dice, 6).replace('\r', ""),
+    );
     let Some((versions, archived)) = model.get_mut(id) else {
-        library.create(Metadata { core: true, ..meta(id, Kind::Document) }, &text, "anna").unwrap();
+        library
+            .create(
+                Metadata {
+                    core: true,
+                    ..meta(id, Kind::Document)
+                },
+                &text,
+                "anna",
+            )
+            .unwrap();
         model.insert(id.into(), (vec![text], false));
         return 1;
     };
-    let (current, earlier) = (versions.last().unwrap().clone(), dice.pick(versions).clone());
-    let base = if dice.below(4) == 0 { dice.pick(versions).clone() } else { current.clone() };
+    let (current, earlier) = (
+        versions.last().unwrap().clone(),
+        dice.pick(versions).clone(),
+    );
+    let base = if dice.below(4) == 0 {
+        dice.pick(versions).clone()
+    } else {
+        current.clone()
+    };
     let intent = intent(target(id, None), &base);
     let (outcome, new) = match dice.below(5) {
         0 => (library.update(&intent, &text), text),
-        1 => (library.edit(&intent, &Edits::new(vec![], "+").unwrap()), format!("{current}+")),
-        2 => (library.restore(&intent, Revision::of(earlier.as_bytes())), earlier),
-        3 => return library.create(meta(id, Kind::Skill), &text, "anna").map_or(0, |_| panic!("{id} was replaced")),
+        1 => (
+            library.edit(&intent, &Edits::new(vec![], "+").unwrap()),
+            format!("{current}+"),
+        ),
+        2 => (
+            library.restore(&intent, Revision::of(earlier.as_bytes())),
+            earlier,
+        ),
+        3 => {
+            return library
+                .create(meta(id, Kind::Skill), &text, "anna")
+                .map_or(0, |_| panic!("{id} was replaced"));
+        }
         _ => {
             *archived = !*archived;
-            let intent = Intent { expected: library.entry(&intent.target.id).unwrap().meta.revision(), ..intent };
+            let intent = Intent {
+                expected: library.entry(&intent.target.id).unwrap().meta.revision(),
+                ..intent
+            };
             library
-                .update_metadata(&intent, MetadataPatch { archived: Some(*archived), ..Default::default() })
+                .update_metadata(
+                    &intent,
+                    MetadataPatch {
+                        archived: Some(*archived),
+                        ..Default::default()
+                    },
+                )
                 .unwrap();
             return 1;
         }
@@ -113,7 +164,9 @@ fn random_write(library: &Library, model: &mut Model, dice: &mut Dice) -> usize 
 fn random_operations_agree_with_the_model() {
     for run in 0..40 {
         let (mut dice, mut disk, clock) = (Dice(run), FakeDisk::new(), FakeClock::new());
-        let start = |disk: &Arc<FakeDisk>| Library::new(Store::open(disk.clone(), clock.clone(), &seed()).unwrap());
+        let start = |disk: &Arc<FakeDisk>| {
+            Library::new(Store::open(disk.clone(), clock.clone(), &seed()).unwrap())
+        };
         let mut processes = [start(&disk), start(&disk)];
         let mut model = Model::from([
             ("rules".into(), (vec![RULES.into()], false)),
@@ -132,20 +185,32 @@ fn random_operations_agree_with_the_model() {
             let library = dice.pick(&processes);
             let context = library.context(&Selection::default());
             for (id, (versions, archived)) in &model {
-                let (target, (current, earlier)) = (target(id, None), versions.split_last().unwrap());
-                assert_eq!(library.read(&target, None).unwrap().body.text, *current, "run {run}");
+                let (target, (current, earlier)) =
+                    (target(id, None), versions.split_last().unwrap());
+                assert_eq!(
+                    library.read(&target, None).unwrap().body.text,
+                    *current,
+                    "run {run}"
+                );
                 assert_eq!(context.entries.contains(&target.id), !archived, "run {run}");
                 let history = library.history(&target, 100).unwrap().items;
                 assert!(
-                    history
+                    history.iter().map(|old| old.revision).eq(earlier
                         .iter()
-                        .map(|old| old.revision)
-                        .eq(earlier.iter().rev().map(|text| Revision::of(text.as_bytes()))),
+                        .rev()
+                        .map(|text| Revision::of(text.as_bytes()))),
                     "run {run}"
                 );
-                assert!(history.is_sorted_by(|newer, older| newer.saved_at > older.saved_at), "run {run}");
+                assert!(
+                    history.is_sorted_by(|newer, older| newer.saved_at > older.saved_at),
+                    "run {run}"
+                );
             }
-            assert_eq!(library.changes(None, None, 100).unwrap().items.len(), writes, "run {run}");
+            assert_eq!(
+                library.changes(None, None, 100).unwrap().items.len(),
+                writes,
+                "run {run}"
+            );
         }
     }
 }
@@ -158,13 +223,20 @@ fn a_merge_keeps_both_changes_or_refuses() {
         let (ours, theirs) = (dice.below(12), dice.below(12));
         let with = |changes: &[(usize, &str)]| {
             let mut lines = base.clone();
-            changes.iter().for_each(|(at, text)| lines[*at] = text.to_string());
+            changes
+                .iter()
+                .for_each(|(at, text)| lines[*at] = text.to_string());
             lines.concat()
         };
-        let (our_line, their_line) =
-            ((ours, *dice.pick(&["", "A\n", "A\nAA\n"])), (theirs, *dice.pick(&["B\n", "B\nBB\n"])));
+        let (our_line, their_line) = (
+            (ours, *dice.pick(&["", "A\n", "A\nAA\n"])),
+            (theirs, *dice.pick(&["B\n", "B\nBB\n"])),
+        );
         let merged = merge(&with(&[]), &with(&[our_line]), &with(&[their_line]));
-        assert_eq!(merged.ok(), (ours != theirs).then(|| with(&[our_line, their_line])));
+        assert_eq!(
+            merged.ok(),
+            (ours != theirs).then(|| with(&[our_line, their_line]))
+        );
     }
 }
 
@@ -172,7 +244,10 @@ fn a_merge_keeps_both_changes_or_refuses() {
 fn pages_join_to_the_whole_context() {
     let (library, mut dice) = (open(&FakeDisk::new()).unwrap(), Dice(3));
     library
-        .update(&intent(target("rules", None), RULES), &(0..50).map(|_| any_text(&mut dice, 9)).collect::<String>())
+        .update(
+            &intent(target("rules", None), RULES),
+            &(0..50).map(|_| any_text(&mut dice, 9)).collect::<String>(),
+        )
         .unwrap();
     let context = library.context(&Selection::default());
     for size in 4..100 {

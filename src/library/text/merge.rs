@@ -16,17 +16,33 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<String> {
     let (base, ours, theirs) = (lines(base), lines(ours), lines(theirs));
     let mut hunks: Vec<Hunk> = [&ours, &theirs]
         .into_iter()
-        .flat_map(|side| changes(&base, side).into_iter().map(|(base, new)| Hunk { base, lines: &side[new] }))
+        .flat_map(|side| {
+            changes(&base, side).into_iter().map(|(base, new)| Hunk {
+                base,
+                lines: &side[new],
+            })
+        })
         .collect();
     sort::sort_by_key(&mut hunks, |hunk| (hunk.base.start, hunk.base.end));
     // Both sides made the same change.
     hunks.dedup();
-    if let Some(pair) = hunks.windows(2).find(|pair| pair[0].collides_with(&pair[1])) {
-        return Err(Error::refused(format!("Both changes touch line {} of your revision.", pair[1].base.start + 1)));
+    if let Some(pair) = hunks
+        .windows(2)
+        .find(|pair| pair[0].collides_with(&pair[1]))
+    {
+        return Err(Error::refused(format!(
+            "Both changes touch line {} of your revision.",
+            pair[1].base.start + 1
+        )));
     }
     let (mut merged, mut done) = (String::new(), 0);
     for hunk in hunks {
-        merged.extend(base[done..hunk.base.start].iter().chain(hunk.lines).copied());
+        merged.extend(
+            base[done..hunk.base.start]
+                .iter()
+                .chain(hunk.lines)
+                .copied(),
+        );
         done = hunk.base.end;
     }
     merged.extend(base[done..].iter().copied());

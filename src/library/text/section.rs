@@ -9,7 +9,10 @@ const HEADINGS_NAMED: usize = 30;
 
 /// The headings, one a line.
 pub fn outline(text: &str) -> String {
-    headings(text).iter().map(|heading| marked(heading) + "\n").collect()
+    headings(text)
+        .iter()
+        .map(|heading| marked(heading) + "\n")
+        .collect()
 }
 
 /// From the heading `wanted` to the next one of its level. `wanted` is `Hero`, `## Hero`,
@@ -20,10 +23,15 @@ pub fn section<'a>(text: &'a str, wanted: &str) -> Result<&'a str> {
     if let Some((outer, inner)) = wanted.rsplit_once(" > ").filter(|_| found.is_empty()) {
         let outer = named(text, &all, outer);
         found = named(text, &all, inner);
-        found.retain(|inner| outer.first().is_some_and(|outer| outer.section.contains(&inner.section.start)));
+        found.retain(|inner| {
+            outer
+                .first()
+                .is_some_and(|outer| outer.section.contains(&inner.section.start))
+        });
     }
-    let list =
-        |headings: &mut dyn Iterator<Item = String>| headings.take(HEADINGS_NAMED).collect::<Vec<_>>().join(", ");
+    let list = |headings: &mut dyn Iterator<Item = String>| {
+        headings.take(HEADINGS_NAMED).collect::<Vec<_>>().join(", ")
+    };
     match found[..] {
         [heading] => Ok(&text[heading.section.clone()]),
         [] => Err(Error::NotFound(format!(
@@ -35,9 +43,9 @@ pub fn section<'a>(text: &'a str, wanted: &str) -> Result<&'a str> {
             "{} headings are called {}, on lines {}. Name one as \"Parent heading > Heading\", or read the whole entry.",
             found.len(),
             quoted(wanted),
-            list(
-                &mut found.iter().map(|heading| (text[..heading.section.start].matches('\n').count() + 1).to_string())
-            )
+            list(&mut found.iter().map(|heading| {
+                (text[..heading.section.start].matches('\n').count() + 1).to_string()
+            }))
         ))),
     }
 }
@@ -51,8 +59,18 @@ fn named<'a>(text: &str, all: &'a [Heading], wanted: &str) -> Vec<&'a Heading> {
     let plain = |name: &str| name.trim().nfc().collect::<String>().to_lowercase();
     let wanted = plain(wanted);
     let is_named = |heading: &&Heading| {
-        let line = text[heading.section.clone()].lines().next().unwrap_or_default();
-        [&heading.text, &marked(heading), line, line.trim_start_matches('#')].iter().any(|name| plain(name) == wanted)
+        let line = text[heading.section.clone()]
+            .lines()
+            .next()
+            .unwrap_or_default();
+        [
+            &heading.text,
+            &marked(heading),
+            line,
+            line.trim_start_matches('#'),
+        ]
+        .iter()
+        .any(|name| plain(name) == wanted)
     };
     all.iter().filter(is_named).collect()
 }

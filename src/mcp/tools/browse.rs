@@ -17,7 +17,11 @@ const ARCHIVED_TOO: Param = optional("includeArchived", Type::Flag).or("false");
 const PAGE: usize = 100;
 
 fn filter(args: &Args) -> Result<Filter> {
-    Ok(Filter { kind: args.kind(), project: args.optional("project")?, archived_too: args.is_set("includeArchived") })
+    Ok(Filter {
+        kind: args.kind(),
+        project: args.optional("project")?,
+        archived_too: args.is_set("includeArchived"),
+    })
 }
 
 pub const LIST: Tool = Tool {
@@ -79,8 +83,14 @@ pub struct Row<'a> {
 #[derive(Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
 enum State {
-    Readable { revision: Revision, updated_at: Timestamp, bytes: usize },
-    Broken { error: String },
+    Readable {
+        revision: Revision,
+        updated_at: Timestamp,
+        bytes: usize,
+    },
+    Broken {
+        error: String,
+    },
 }
 
 impl<'a> Row<'a> {
@@ -95,10 +105,14 @@ impl<'a> Row<'a> {
             project: meta.project.as_ref(),
             archived: meta.archived,
             state: match body {
-                Ok(body) => {
-                    State::Readable { revision: body.revision, updated_at: body.updated_at, bytes: body.text.len() }
-                }
-                Err(error) => State::Broken { error: error.to_string() },
+                Ok(body) => State::Readable {
+                    revision: body.revision,
+                    updated_at: body.updated_at,
+                    bytes: body.text.len(),
+                },
+                Err(error) => State::Broken {
+                    error: error.to_string(),
+                },
             },
             metadata_revision: meta.revision(),
         }
@@ -117,8 +131,16 @@ fn list(Call { library, args, .. }: &Call) -> Result<Output> {
     let (filter, cursor) = (filter(args)?, args.optional_text("cursor"));
     let limit = cursor.map_or(args.limit(), |_| args.integer("limit").unwrap_or(PAGE));
     let page = library.list(|meta| filter.admits(meta), cursor, limit)?;
-    let entries = page.items.iter().map(|entry| Row::new(&entry.meta, entry.body.as_deref())).collect();
-    Ok(Output::new(&Listing { next_cursor: page.next.as_ref(), entries }).cacheable_if(true))
+    let entries = page
+        .items
+        .iter()
+        .map(|entry| Row::new(&entry.meta, entry.body.as_deref()))
+        .collect();
+    Ok(Output::new(&Listing {
+        next_cursor: page.next.as_ref(),
+        entries,
+    })
+    .cacheable_if(true))
 }
 
 pub const QUERY: Param = required("query", Type::Line(Query::MAX));
@@ -129,7 +151,13 @@ pub const SEARCH: Tool = Tool {
     description: "Searches all entries in German or English, ignoring case and accents, also inside compound words. \
         Finds tokens such as #0a84ff as typed; \"quotes\" make a phrase. Best matches first, with snippets. Read-only.",
     effect: Effect::Reads,
-    params: &[QUERY, KIND, WITHIN_PROJECT, ARCHIVED_TOO, optional("limit", Type::Integer(1, 50)).or("10")],
+    params: &[
+        QUERY,
+        KIND,
+        WITHIN_PROJECT,
+        ARCHIVED_TOO,
+        optional("limit", Type::Integer(1, 50)).or("10"),
+    ],
     output: &[(
         "results",
         List(&[
@@ -162,8 +190,22 @@ struct Found<'a> {
 fn search(Call { library, args, .. }: &Call) -> Result<Output> {
     let hits = library.search(&args.get("query")?, &filter(args)?, args.limit());
     let results = hits.iter().map(|hit| {
-        let (Metadata { id, kind, title, .. }, revision) = (&hit.entry.meta, hit.entry.body()?.revision);
-        Ok(Found { id, kind: *kind, title, score: hit.score, snippet: hit.snippet(), revision })
+        let (
+            Metadata {
+                id, kind, title, ..
+            },
+            revision,
+        ) = (&hit.entry.meta, hit.entry.body()?.revision);
+        Ok(Found {
+            id,
+            kind: *kind,
+            title,
+            score: hit.score,
+            snippet: hit.snippet(),
+            revision,
+        })
     });
-    Ok(Output::new(&Results { results: results.collect::<Result<_>>()? }))
+    Ok(Output::new(&Results {
+        results: results.collect::<Result<_>>()?,
+    }))
 }

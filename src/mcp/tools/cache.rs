@@ -25,7 +25,10 @@ pub struct Edition {
 impl Edition {
     /// With the entries and the search index, this room keeps memory under three times the content.
     pub fn of(catalog: &Catalog) -> Self {
-        Self { version: catalog.version(), room: BASE_BYTES + catalog.text_bytes() / 3 * 2 }
+        Self {
+            version: catalog.version(),
+            room: BASE_BYTES + catalog.text_bytes() / 3 * 2,
+        }
     }
 }
 
@@ -43,7 +46,13 @@ impl Cache {
     pub fn get(&self, edition: Edition, (tool, arguments): Key) -> Option<Payload> {
         let mut results = locked(&self.0);
         if results.version < edition.version {
-            let outdated = mem::replace(&mut *results, Results { version: edition.version, ..Results::default() });
+            let outdated = mem::replace(
+                &mut *results,
+                Results {
+                    version: edition.version,
+                    ..Results::default()
+                },
+            );
             // Unlocks first: freeing thousands of results must not hold up other readers.
             drop((results, outdated));
             return None;
@@ -58,7 +67,11 @@ impl Cache {
         let bytes = results.bytes + arguments.len() + result.bytes_held() + OVERHEAD_BYTES;
         if results.version == edition.version && bytes <= edition.room {
             results.bytes = bytes;
-            results.by_tool.entry(tool).or_default().insert(arguments.into(), result.clone());
+            results
+                .by_tool
+                .entry(tool)
+                .or_default()
+                .insert(arguments.into(), result.clone());
         }
     }
 }
@@ -69,14 +82,23 @@ mod tests {
 
     #[test]
     fn it_keeps_what_fits_until_the_catalog_changes() {
-        let (cache, result) = (Cache::default(), Payload::new(format!("{{{}}}", " ".repeat(1000))));
-        let [old, new] = [1, 2].map(|version| Edition { version, room: 2500 });
+        let (cache, result) = (
+            Cache::default(),
+            Payload::new(format!("{{{}}}", " ".repeat(1000))),
+        );
+        let [old, new] = [1, 2].map(|version| Edition {
+            version,
+            room: 2500,
+        });
         let keeps = |edition, arguments| {
             cache.put(edition, ("read", arguments), &result);
             cache.get(edition, ("read", arguments)).is_some()
         };
         assert!(cache.get(old, ("read", "a")).is_none());
-        assert_eq!(["a", "b", "c"].map(|arguments| keeps(old, arguments)), [true, true, false]);
+        assert_eq!(
+            ["a", "b", "c"].map(|arguments| keeps(old, arguments)),
+            [true, true, false]
+        );
         assert!(cache.get(new, ("read", "a")).is_none());
         assert_eq!([keeps(old, "a"), keeps(new, "c")], [false, true]);
     }

@@ -2,7 +2,8 @@
 
 use super::output::Output;
 use super::param::{
-    CONTENT, DESCRIPTION, EXPECTED, ID, NEW_ID, PROJECT, SUMMARY, TITLE, Type, confirmation, optional, required,
+    CONTENT, DESCRIPTION, EXPECTED, ID, NEW_ID, PROJECT, SUMMARY, TITLE, Type, confirmation,
+    optional, required,
 };
 use super::revise::{WRITTEN, written};
 use super::{Call, Effect, Tool};
@@ -16,7 +17,14 @@ pub const CREATE_SKILL: Tool = Tool {
     description: "Writes: adds a skill, a reusable instruction that every agent gets with the context. content is \
         its SKILL.md (up to 1 MiB); description says when to use it. Fails if the id is in use.",
     effect: Effect::Adds,
-    params: &[NEW_ID, TITLE, DESCRIPTION, CONTENT, PROJECT, confirmation(&["CREATE_SKILL"])],
+    params: &[
+        NEW_ID,
+        TITLE,
+        DESCRIPTION,
+        CONTENT,
+        PROJECT,
+        confirmation(&["CREATE_SKILL"]),
+    ],
     output: WRITTEN,
     run: |call| create(call, Kind::Skill),
 };
@@ -41,18 +49,41 @@ pub const CREATE_DOCUMENT: Tool = Tool {
     run: |call| create(call, Kind::Document),
 };
 
-const MIME_TYPES: [&str; 4] = [DOCUMENT_TYPES[0].0, DOCUMENT_TYPES[1].0, DOCUMENT_TYPES[2].0, DOCUMENT_TYPES[3].0];
+const MIME_TYPES: [&str; 4] = [
+    DOCUMENT_TYPES[0].0,
+    DOCUMENT_TYPES[1].0,
+    DOCUMENT_TYPES[2].0,
+    DOCUMENT_TYPES[3].0,
+];
 
-fn create(Call { library, args, actor, .. }: &Call, kind: Kind) -> Result<Output> {
-    let (title, description) = (args.get::<Title>("title")?, args.get::<Description>("description")?);
+fn create(
+    Call {
+        library,
+        args,
+        actor,
+        ..
+    }: &Call,
+    kind: Kind,
+) -> Result<Output> {
+    let (title, description) = (
+        args.get::<Title>("title")?,
+        args.get::<Description>("description")?,
+    );
     let meta = Metadata {
         core: args.is_set("core"),
         project: args.optional("project")?,
         ..Metadata::new(args.get("id")?, kind, title.into(), description.into())
             .with_mime_type(args.optional_text("mimeType").unwrap_or(MARKDOWN))
     };
-    let (target, notice) = (Target::from(&meta.id), skill::name_warning(&meta.id).filter(|_| meta.is_skill()));
-    Ok(written(&target, &library.create(meta, args.text("content")?, actor)?, notice))
+    let (target, notice) = (
+        Target::from(&meta.id),
+        skill::name_warning(&meta.id).filter(|_| meta.is_skill()),
+    );
+    Ok(written(
+        &target,
+        &library.create(meta, args.text("content")?, actor)?,
+        notice,
+    ))
 }
 
 pub const WRITE_SKILL_FILE: Tool = Tool {
@@ -70,9 +101,24 @@ pub const WRITE_SKILL_FILE: Tool = Tool {
         confirmation(&["WRITE_SKILL_FILE"]),
     ],
     output: WRITTEN,
-    run: |Call { library, args, actor, .. }| {
-        let (target, expected, summary) = (args.target()?, args.optional(EXPECTED.name)?, args.get(SUMMARY.name)?);
-        let outcome = library.write_skill_file(target.clone(), args.text("content")?, expected, summary, actor)?;
+    run: |Call {
+              library,
+              args,
+              actor,
+              ..
+          }| {
+        let (target, expected, summary) = (
+            args.target()?,
+            args.optional(EXPECTED.name)?,
+            args.get(SUMMARY.name)?,
+        );
+        let outcome = library.write_skill_file(
+            target.clone(),
+            args.text("content")?,
+            expected,
+            summary,
+            actor,
+        )?;
         Ok(written(&target, &outcome, None))
     },
 };

@@ -111,7 +111,9 @@ impl Tool {
                 "openWorldHint": false,
             },
         });
-        read::client_hints(self.name).into_iter().for_each(|hints| tool["_meta"] = hints);
+        read::client_hints(self.name)
+            .into_iter()
+            .for_each(|hints| tool["_meta"] = hints);
         tool
     }
 }
@@ -122,29 +124,53 @@ pub fn writes(name: &str) -> bool {
 
 pub(super) fn list(options: &Options, caller: &Caller) -> Value {
     let may_write = options.writes_enabled && caller.rights == Rights::Write;
-    let offered = TOOLS.iter().filter(|tool| tool.exists(options) && (may_write || !tool.writes()));
+    let offered = TOOLS
+        .iter()
+        .filter(|tool| tool.exists(options) && (may_write || !tool.writes()));
     json!({ "tools": offered.map(|tool| tool.describe()).collect::<Vec<_>>() })
 }
 
-pub(super) fn call(server: &Server, params: &Fields, caller: &Caller) -> std::result::Result<Payload, RpcError> {
-    let Server { library, options, results, .. } = server;
+pub(super) fn call(
+    server: &Server,
+    params: &Fields,
+    caller: &Caller,
+) -> std::result::Result<Payload, RpcError> {
+    let Server {
+        library,
+        options,
+        results,
+        ..
+    } = server;
     let name = params.text("name")?;
-    let tool = TOOLS.iter().find(|tool| tool.name == name && tool.exists(options));
-    let tool =
-        tool.ok_or_else(|| RpcError::invalid_params(format!("Unknown tool {}. See tools/list.", quoted(&name))))?;
+    let tool = TOOLS
+        .iter()
+        .find(|tool| tool.name == name && tool.exists(options));
+    let tool = tool.ok_or_else(|| {
+        RpcError::invalid_params(format!("Unknown tool {}. See tools/list.", quoted(&name)))
+    })?;
     if tool.writes() && options.writes_enabled && caller.rights == Rights::ReadScope {
-        return Err(RpcError::invalid_request("insufficient_scope: this grant is read-only. Connect again to write.")
-            .with_verdict(Verdict::NeedsWriteScope));
+        return Err(RpcError::invalid_request(
+            "insufficient_scope: this grant is read-only. Connect again to write.",
+        )
+        .with_verdict(Verdict::NeedsWriteScope));
     }
 
     let edition = Edition::of(&library.catalog());
-    let key = (tool.name, params.get("arguments").map_or("", |raw| raw.get()));
+    let key = (
+        tool.name,
+        params.get("arguments").map_or("", |raw| raw.get()),
+    );
     if let Some(result) = results.get(edition, key) {
         return Ok(result);
     }
     let arguments = params.object("arguments")?;
     let outcome = check_rights(tool, options, caller).and_then(|()| {
-        (tool.run)(&Call { library, options, actor: &caller.actor, args: Args::decode(tool.params, &arguments)? })
+        (tool.run)(&Call {
+            library,
+            options,
+            actor: &caller.actor,
+            args: Args::decode(tool.params, &arguments)?,
+        })
     });
     let output = outcome.unwrap_or_else(|error| Output::failure(&error));
     if output.is_cacheable {
@@ -156,9 +182,13 @@ pub(super) fn call(server: &Server, params: &Fields, caller: &Caller) -> std::re
 fn check_rights(tool: &Tool, options: &Options, caller: &Caller) -> Result<()> {
     let why = match caller.rights {
         _ if !tool.writes() => return Ok(()),
-        _ if !options.writes_enabled => "Writes are disabled on this server (LS_DESIGN_WRITES_ENABLED=false).",
+        _ if !options.writes_enabled => {
+            "Writes are disabled on this server (LS_DESIGN_WRITES_ENABLED=false)."
+        }
         Rights::Write => return Ok(()),
         Rights::Read | Rights::ReadScope => "Your token is read-only.",
     };
-    Err(Error::refused(format!("{why} Nothing was written. Show the user your change, or ask the operator.")))
+    Err(Error::refused(format!(
+        "{why} Nothing was written. Show the user your change, or ask the operator."
+    )))
 }

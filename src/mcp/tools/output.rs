@@ -16,7 +16,13 @@ impl Output {
     /// The text block holds the same JSON.
     pub fn new(fields: &impl Serialize) -> Self {
         let fields = json::to_line(fields);
-        Self::of(&[OPEN_TEXT, &json::text_to_line(&fields), OPEN_FIELDS, &fields, "}"])
+        Self::of(&[
+            OPEN_TEXT,
+            &json::text_to_line(&fields),
+            OPEN_FIELDS,
+            &fields,
+            "}",
+        ])
     }
 
     /// For a long text: it comes last, since clients cut results, and unescaped in the text block.
@@ -26,21 +32,34 @@ impl Output {
         let (open_line, open_fields) = (&line[..line.len() - 1], &fields[..fields.len() - 1]);
         let before = [OPEN_TEXT, open_line, r"\n\n"].concat();
         let between = [OPEN_FIELDS, open_fields, ",\"", name, "\":\""].concat();
-        Self { payload: Payload::repeating(&before, &text[1..], &between, "}}"), is_cacheable: false }
+        Self {
+            payload: Payload::repeating(&before, &text[1..], &between, "}}"),
+            is_cacheable: false,
+        }
     }
 
     /// Text only: clients would check structured content against the schema, and hide the message.
     pub fn failure(error: &Error) -> Self {
-        Self::of(&[OPEN_TEXT, &json::to_line(&error.to_string()), r#"}],"isError":true}"#])
+        Self::of(&[
+            OPEN_TEXT,
+            &json::to_line(&error.to_string()),
+            r#"}],"isError":true}"#,
+        ])
     }
 
     /// For results that depend on the catalog and the arguments alone.
     pub fn cacheable_if(self, is_cacheable: bool) -> Self {
-        Self { is_cacheable, ..self }
+        Self {
+            is_cacheable,
+            ..self
+        }
     }
 
     fn of(parts: &[&str]) -> Self {
-        Self { payload: Payload::new(parts.concat()), is_cacheable: false }
+        Self {
+            payload: Payload::new(parts.concat()),
+            is_cacheable: false,
+        }
     }
 }
 
@@ -49,7 +68,10 @@ const OPEN_FIELDS: &str = r#"}],"structuredContent":"#;
 
 /// Leaves out what is null, since a property has one type.
 pub fn present(mut object: Value) -> Value {
-    object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    object
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.retain(|_, value| !value.is_null()));
     object
 }
 
@@ -79,6 +101,9 @@ pub fn schema(fields: &[Field]) -> Value {
         };
         (name.trim_end_matches('?').into(), schema)
     };
-    let required = fields.iter().map(|(name, _)| *name).filter(|name| !name.ends_with('?'));
+    let required = fields
+        .iter()
+        .map(|(name, _)| *name)
+        .filter(|name| !name.ends_with('?'));
     object(fields.iter().map(property).collect(), required.collect())
 }

@@ -25,11 +25,20 @@ pub enum Type {
 }
 
 pub const fn optional(name: &'static str, kind: Type) -> Param {
-    Param { name, kind, is_required: false, default: None, about: "" }
+    Param {
+        name,
+        kind,
+        is_required: false,
+        default: None,
+        about: "",
+    }
 }
 
 pub const fn required(name: &'static str, kind: Type) -> Param {
-    Param { is_required: true, ..optional(name, kind) }
+    Param {
+        is_required: true,
+        ..optional(name, kind)
+    }
 }
 
 pub const fn confirmation(word: &'static [&'static str; 1]) -> Param {
@@ -53,11 +62,17 @@ impl Param {
     }
 
     pub const fn or(self, default: &'static str) -> Self {
-        Self { default: Some(default), ..self }
+        Self {
+            default: Some(default),
+            ..self
+        }
     }
 
     pub const fn or_none(self) -> Self {
-        Self { is_required: false, ..self }
+        Self {
+            is_required: false,
+            ..self
+        }
     }
 
     /// Flat, with one type each: some client refuses anything else.
@@ -70,8 +85,12 @@ impl Param {
             Type::OneOf(words) => json!({ "type": "string", "enum": words }),
             Type::Edits => json!({ "type": "array", "items": schema(&EDIT) }),
         };
-        let default = self.default.and_then(|json| serde_json::from_str(json).ok());
-        default.into_iter().for_each(|default| schema["default"] = default);
+        let default = self
+            .default
+            .and_then(|json| serde_json::from_str(json).ok());
+        default
+            .into_iter()
+            .for_each(|default| schema["default"] = default);
         if !self.about.is_empty() {
             schema["description"] = self.about.into();
         }
@@ -79,11 +98,24 @@ impl Param {
     }
 }
 
-pub const EDIT: [Param; 2] = [required("oldText", Type::Text), required("newText", Type::Text)];
+pub const EDIT: [Param; 2] = [
+    required("oldText", Type::Text),
+    required("newText", Type::Text),
+];
 
 pub fn schema(params: &[Param]) -> Value {
-    let properties: Map<String, Value> = params.iter().map(|param| (param.name.into(), param.schema())).collect();
-    object(properties, params.iter().filter(|param| param.is_required).map(|param| param.name).collect())
+    let properties: Map<String, Value> = params
+        .iter()
+        .map(|param| (param.name.into(), param.schema()))
+        .collect();
+    object(
+        properties,
+        params
+            .iter()
+            .filter(|param| param.is_required)
+            .map(|param| param.name)
+            .collect(),
+    )
 }
 
 pub fn object(properties: Map<String, Value>, required: Vec<&str>) -> Value {

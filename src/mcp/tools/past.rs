@@ -19,20 +19,32 @@ pub const HISTORY: Tool = Tool {
     output: &[
         ("hasMore", Flag),
         ("notice?", Text),
-        ("history", List(&[("revision", Text), ("savedAt", Text), ("changeSummary", Text), ("actor?", Text)])),
+        (
+            "history",
+            List(&[
+                ("revision", Text),
+                ("savedAt", Text),
+                ("changeSummary", Text),
+                ("actor?", Text),
+            ]),
+        ),
     ],
     run: history,
 };
 
 fn history(Call { library, args, .. }: &Call) -> Result<Output> {
-    Ok(recent("history", library.history(&args.target()?, args.limit())?, |snapshot| {
-        json!({
-            "revision": snapshot.revision,
-            "savedAt": snapshot.saved_at,
-            "changeSummary": snapshot.summary,
-            "actor": snapshot.actor,
-        })
-    }))
+    Ok(recent(
+        "history",
+        library.history(&args.target()?, args.limit())?,
+        |snapshot| {
+            json!({
+                "revision": snapshot.revision,
+                "savedAt": snapshot.saved_at,
+                "changeSummary": snapshot.summary,
+                "actor": snapshot.actor,
+            })
+        },
+    ))
 }
 
 pub const CHANGES: Tool = Tool {
@@ -67,15 +79,30 @@ pub const CHANGES: Tool = Tool {
 };
 
 fn changes(Call { library, args, .. }: &Call) -> Result<Output> {
-    let lines = library.changes(args.optional("id")?.as_ref(), args.optional("since")?, args.limit())?;
+    let lines = library.changes(
+        args.optional("id")?.as_ref(),
+        args.optional("since")?,
+        args.limit(),
+    )?;
     Ok(recent("changes", lines, |line| json!(line)))
 }
 
-fn recent<T>(name: &str, Recent { items, has_more, damaged }: Recent<T>, describe: impl Fn(&T) -> Value) -> Output {
-    let notice =
-        (damaged > 0).then(|| format!("Damaged items left out: {damaged}. The operator can run `design-mcp verify`."));
+fn recent<T>(
+    name: &str,
+    Recent {
+        items,
+        has_more,
+        damaged,
+    }: Recent<T>,
+    describe: impl Fn(&T) -> Value,
+) -> Output {
+    let notice = (damaged > 0).then(|| {
+        format!("Damaged items left out: {damaged}. The operator can run `design-mcp verify`.")
+    });
     let items: Vec<Value> = items.iter().map(describe).map(present).collect();
-    Output::new(&present(json!({ "hasMore": has_more, "notice": notice, name: items })))
+    Output::new(&present(
+        json!({ "hasMore": has_more, "notice": notice, name: items }),
+    ))
 }
 
 pub const DIFF: Tool = Tool {

@@ -49,10 +49,18 @@ fn context(Call { library, args, .. }: &Call) -> Result<Output> {
         Some("index") => SkillDetail::Index,
         _ => SkillDetail::Full,
     };
-    let (cursor, known) = (args.optional_text("cursor"), args.optional("knownRevision")?);
-    let context = library.context(&Selection { skills, project: args.optional("project")? });
+    let (cursor, known) = (
+        args.optional_text("cursor"),
+        args.optional("knownRevision")?,
+    );
+    let context = library.context(&Selection {
+        skills,
+        project: args.optional("project")?,
+    });
     if cursor.is_none() && known == Some(context.revision) {
-        return Ok(Output::new(&json!({ "revision": context.revision, "unchanged": true })));
+        return Ok(Output::new(
+            &json!({ "revision": context.revision, "unchanged": true }),
+        ));
     }
     let page = context.page(cursor, args.integer("maxBytes"))?;
     let content = &context.text[page.range];
@@ -74,9 +82,13 @@ fn notice(context: &Context, is_whole: bool) -> Option<String> {
             context.text.len()
         )
     });
-    let broken =
-        context.broken.iter().map(|id| format!("{id} is left out, since its file cannot be read. Tell the user."));
-    long.into_iter().chain(broken).reduce(|all, next| format!("{all} {next}"))
+    let broken = context
+        .broken
+        .iter()
+        .map(|id| format!("{id} is left out, since its file cannot be read. Tell the user."));
+    long.into_iter()
+        .chain(broken)
+        .reduce(|all, next| format!("{all} {next}"))
 }
 
 pub const READ: Tool = Tool {
@@ -129,11 +141,16 @@ struct Reading<'a> {
 
 const PARTIAL: &str = "This is only an excerpt. Never send it to design_update_entry as the whole content: \
     the rest would be lost. Change it with design_edit_entry.";
-const EARLIER: &str = "This is an earlier version, replaced at updatedAt. design_restore_entry brings it back.";
+const EARLIER: &str =
+    "This is an earlier version, replaced at updatedAt. design_restore_entry brings it back.";
 
 fn read(Call { library, args, .. }: &Call) -> Result<Output> {
     let target = args.target()?;
-    let Version { entry, body, is_current } = library.read(&target, args.optional("revision")?)?;
+    let Version {
+        entry,
+        body,
+        is_current,
+    } = library.read(&target, args.optional("revision")?)?;
     let excerpt = match (args.is_set("outline"), args.optional_text("section")) {
         (true, Some(_)) => return Err(Error::refused("Give `outline` or `section`, not both.")),
         (true, None) => Some(section::outline(&body.text)),
@@ -141,16 +158,25 @@ fn read(Call { library, args, .. }: &Call) -> Result<Output> {
         (false, None) => None,
     };
     let (meta, file) = (&entry.meta, target.file.as_ref());
-    let files = (meta.is_skill() && file.is_none()).then(|| library.files(meta)).transpose()?;
+    let files = (meta.is_skill() && file.is_none())
+        .then(|| library.files(meta))
+        .transpose()?;
     let mut row = Row::new(meta, Ok(&body));
-    file.into_iter().for_each(|file| row.mime_type = file.mime_type().unwrap_or("text/plain"));
+    file.into_iter()
+        .for_each(|file| row.mime_type = file.mime_type().unwrap_or("text/plain"));
     let reading = Reading {
         row,
         file,
         files: files.map(|files| files.into_iter().map(|(path, _)| path).collect()),
-        notice: if excerpt.is_some() { Some(PARTIAL) } else { (!is_current).then_some(EARLIER) },
+        notice: if excerpt.is_some() {
+            Some(PARTIAL)
+        } else {
+            (!is_current).then_some(EARLIER)
+        },
     };
-    let (name, text) = excerpt.as_ref().map_or(("content", &body.text), |excerpt| ("excerpt", excerpt));
+    let (name, text) = excerpt
+        .as_ref()
+        .map_or(("content", &body.text), |excerpt| ("excerpt", excerpt));
     Ok(Output::with_text(&reading, name, text).cacheable_if(is_current && !meta.is_skill()))
 }
 
@@ -160,5 +186,7 @@ pub fn client_hints(tool: &str) -> Option<Value> {
         "anthropic/alwaysLoad": (tool == CONTEXT.name).then_some(true),
         "anthropic/maxResultSizeChars": 500_000,
     });
-    [CONTEXT.name, READ.name].contains(&tool).then(|| present(hints))
+    [CONTEXT.name, READ.name]
+        .contains(&tool)
+        .then(|| present(hints))
 }

@@ -18,10 +18,18 @@ pub const SEARCH: Tool = Tool {
     description: "Searches the team's design rules and skills. Returns up to 20 ids for fetch. Read-only.",
     effect: Effect::Researches,
     params: &[QUERY],
-    output: &[("results", List(&[("id", Text), ("title", Text), ("url", Text)]))],
+    output: &[(
+        "results",
+        List(&[("id", Text), ("title", Text), ("url", Text)]),
+    )],
     run: |call| {
-        let hits = call.library.search(&call.args.get("query")?, &Filter::default(), RESULTS);
-        let results: Vec<Value> = hits.iter().map(|hit| citation(call, &hit.entry.meta)).collect();
+        let hits = call
+            .library
+            .search(&call.args.get("query")?, &Filter::default(), RESULTS);
+        let results: Vec<Value> = hits
+            .iter()
+            .map(|hit| citation(call, &hit.entry.meta))
+            .collect();
         Ok(Output::new(&json!({ "results": results })))
     },
 };

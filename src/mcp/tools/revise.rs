@@ -5,14 +5,16 @@ use serde_json::json;
 use super::output::Shape::{Flag, Integer, Text};
 use super::output::{Field, Output, present};
 use super::param::{
-    CONTENT, DESCRIPTION, EXPECTED, FILE, ID, PROJECT, Param, SUMMARY, TITLE, Type, confirmation, optional, required,
+    CONTENT, DESCRIPTION, EXPECTED, FILE, ID, PROJECT, Param, SUMMARY, TITLE, Type, confirmation,
+    optional, required,
 };
 use super::{Call, Effect, Tool};
 use crate::entry::{Error, Result, Target};
 use crate::library::text::edit::Edits;
 use crate::library::{Intent, MetadataPatch, Written};
 
-const ON_CONFLICT: Param = optional("onConflict", Type::OneOf(&["reject", "merge"])).or("\"reject\"");
+const ON_CONFLICT: Param =
+    optional("onConflict", Type::OneOf(&["reject", "merge"])).or("\"reject\"");
 
 pub const WRITTEN: &[Field] = &[
     ("id", Text),
@@ -60,11 +62,22 @@ pub const UPDATE: Tool = Tool {
         stays in the history. A stale expectedRevision fails with \"Revisionskonflikt\": read again and retry, or use \
         merge, which joins changes to different lines. For small changes prefer design_edit_entry.",
     effect: Effect::Replaces,
-    params: &[ID, CONTENT, EXPECTED, SUMMARY, ON_CONFLICT, confirmation(&["UPDATE_ENTRY"])],
+    params: &[
+        ID,
+        CONTENT,
+        EXPECTED,
+        SUMMARY,
+        ON_CONFLICT,
+        confirmation(&["UPDATE_ENTRY"]),
+    ],
     output: WRITTEN,
     run: |call| {
         let intent = intent(call, EXPECTED.name)?;
-        Ok(written(&intent.target, &call.library.update(&intent, call.args.text("content")?)?, None))
+        Ok(written(
+            &intent.target,
+            &call.library.update(&intent, call.args.text("content")?)?,
+            None,
+        ))
     },
 };
 
@@ -87,8 +100,15 @@ pub const EDIT: Tool = Tool {
     output: WRITTEN,
     run: |call| {
         let intent = intent(call, EXPECTED.name)?;
-        let edits = Edits::new(call.args.edits(), call.args.optional_text("append").unwrap_or_default())?;
-        Ok(written(&intent.target, &call.library.edit(&intent, &edits)?, None))
+        let edits = Edits::new(
+            call.args.edits(),
+            call.args.optional_text("append").unwrap_or_default(),
+        )?;
+        Ok(written(
+            &intent.target,
+            &call.library.edit(&intent, &edits)?,
+            None,
+        ))
     },
 };
 
@@ -98,11 +118,22 @@ pub const RESTORE: Tool = Tool {
     description: "Writes: undoes changes by making a revision from the history current again. The replaced version \
         is kept. Fails unless expectedRevision is the current one.",
     effect: Effect::Replaces,
-    params: &[ID, FILE, required("revision", Type::Text), EXPECTED, SUMMARY, confirmation(&["RESTORE_ENTRY"])],
+    params: &[
+        ID,
+        FILE,
+        required("revision", Type::Text),
+        EXPECTED,
+        SUMMARY,
+        confirmation(&["RESTORE_ENTRY"]),
+    ],
     output: WRITTEN,
     run: |call| {
         let intent = intent(call, EXPECTED.name)?;
-        Ok(written(&intent.target, &call.library.restore(&intent, call.args.get("revision")?)?, None))
+        Ok(written(
+            &intent.target,
+            &call.library.restore(&intent, call.args.get("revision")?)?,
+            None,
+        ))
     },
 };
 
@@ -140,11 +171,21 @@ pub const UPDATE_METADATA: Tool = Tool {
 fn update_metadata(call @ Call { library, args, .. }: &Call) -> Result<Output> {
     let intent = intent(call, "expectedMetadataRevision")?;
     let project = match (args.optional("project")?, args.is_set("clearProject")) {
-        (Some(_), true) => return Err(Error::refused("Give `project` or `clearProject`, not both.")),
+        (Some(_), true) => {
+            return Err(Error::refused(
+                "Give `project` or `clearProject`, not both.",
+            ));
+        }
         (project, clear) => (project.is_some() || clear).then_some(project),
     };
     let (title, description) = (args.optional("title")?, args.optional("description")?);
-    let patch = MetadataPatch { title, description, core: args.flag("core"), project, archived: args.flag("archived") };
+    let patch = MetadataPatch {
+        title,
+        description,
+        core: args.flag("core"),
+        project,
+        archived: args.flag("archived"),
+    };
     let meta = library.update_metadata(&intent, patch)?;
     Ok(Output::new(&present(json!({
         "id": meta.id,

@@ -18,13 +18,18 @@ pub struct Reply {
 impl Reply {
     pub fn header(&self, name: &str) -> Option<&str> {
         let mut fields = self.head.lines().filter_map(|line| line.split_once(": "));
-        fields.find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+        fields
+            .find(|(found, _)| found.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value)
     }
 
     /// From a JSON body or from one event.
     #[track_caller]
     pub fn json(&self) -> Value {
-        let json = self.body.strip_prefix("event: message\ndata: ").unwrap_or(&self.body);
+        let json = self
+            .body
+            .strip_prefix("event: message\ndata: ")
+            .unwrap_or(&self.body);
         serde_json::from_str(json).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
     }
 }
@@ -44,17 +49,34 @@ impl Wire {
         self.0.get_mut().write_all(bytes.as_ref())
     }
 
-    pub fn send_request(&mut self, request_line: &str, headers: &[(&str, &str)], body: &str) -> io::Result<()> {
-        let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+    pub fn send_request(
+        &mut self,
+        request_line: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> io::Result<()> {
+        let headers: String = headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
         self.send(format!(
             "{request_line} HTTP/1.1\r\nHost: test\r\n{headers}Content-Length: {}\r\n\r\n{body}",
             body.len()
         ))
     }
 
-    pub fn request(&mut self, request_line: &str, headers: &[(&str, &str)], body: &str) -> io::Result<Reply> {
+    pub fn request(
+        &mut self,
+        request_line: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> io::Result<Reply> {
         self.send_request(request_line, headers, body)?;
-        if request_line.starts_with("HEAD") { self.head() } else { self.reply() }
+        if request_line.starts_with("HEAD") {
+            self.head()
+        } else {
+            self.reply()
+        }
     }
 
     pub fn head(&mut self) -> io::Result<Reply> {
@@ -64,12 +86,20 @@ impl Wire {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
         }
-        Ok(Reply { status: head[9..12].parse().unwrap(), head, body: String::new() })
+        Ok(Reply {
+            status: head[9..12].parse().unwrap(),
+            head,
+            body: String::new(),
+        })
     }
 
     pub fn reply(&mut self) -> io::Result<Reply> {
         let reply = self.head()?;
-        let body = self.text(reply.header("Content-Length").map_or(0, |length| length.parse().unwrap()))?;
+        let body = self.text(
+            reply
+                .header("Content-Length")
+                .map_or(0, |length| length.parse().unwrap()),
+        )?;
         Ok(Reply { body, ..reply })
     }
 
@@ -83,7 +113,9 @@ impl Wire {
     pub fn event(&mut self) -> Option<Value> {
         let mut size = String::new();
         self.0.read_line(&mut size).unwrap();
-        let chunk = self.text(usize::from_str_radix(size.trim(), 16).unwrap() + 2).unwrap();
+        let chunk = self
+            .text(usize::from_str_radix(size.trim(), 16).unwrap() + 2)
+            .unwrap();
         match chunk.split_once("data: ") {
             Some((_, json)) => Some(serde_json::from_str(json).unwrap()),
             None if chunk.starts_with(':') => self.event(),
@@ -93,6 +125,9 @@ impl Wire {
 
     /// Whether the server has closed the connection, with nothing more to say.
     pub fn is_closed(&mut self) -> bool {
-        self.0.read(&mut [0]).map_or_else(|cause| cause.kind() == io::ErrorKind::ConnectionReset, |count| count == 0)
+        self.0.read(&mut [0]).map_or_else(
+            |cause| cause.kind() == io::ErrorKind::ConnectionReset,
+            |count| count == 0,
+        )
     }
 }

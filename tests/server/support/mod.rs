@@ -44,17 +44,37 @@ impl TestServer {
     /// Under a shell's `ulimit`.
     pub fn limited(limit: &str) -> Self {
         let dir = Scratch::new();
-        Self::spawn(&dir, dir.command("sh").args(["-c", &format!("ulimit {limit} && exec \"$0\""), BINARY]))
+        Self::spawn(
+            &dir,
+            dir.command("sh")
+                .args(["-c", &format!("ulimit {limit} && exec \"$0\""), BINARY]),
+        )
     }
 
     pub fn spawn(dir: &Arc<Scratch>, command: &mut Command) -> Self {
         let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let mut server = Self { dir: dir.clone(), port: 0, process, log: Arc::default() };
+        let mut lines = BufReader::new(process.stderr.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
+        let mut server = Self {
+            dir: dir.clone(),
+            port: 0,
+            process,
+            log: Arc::default(),
+        };
         let log = server.log.clone();
         let keep = move |line: &String| *log.lock().unwrap() += &format!("{line}\n");
-        let line = lines.by_ref().inspect(&keep).find(|line| line.contains("listening on"));
-        server.port = line.expect("the server did not start").rsplit(':').next().unwrap().parse().unwrap();
+        let line = lines
+            .by_ref()
+            .inspect(&keep)
+            .find(|line| line.contains("listening on"));
+        server.port = line
+            .expect("the server did not start")
+            .rsplit(':')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap();
         std::thread::spawn(move || lines.for_each(|line| keep(&line)));
         server
     }
@@ -69,7 +89,13 @@ impl TestServer {
 
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.process.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn wire(&self) -> Wire {
@@ -85,7 +111,10 @@ impl TestServer {
     }
 
     pub fn client(&self, token: &str) -> Client {
-        Client { port: self.port, bearer: format!("Bearer {token}") }
+        Client {
+            port: self.port,
+            bearer: format!("Bearer {token}"),
+        }
     }
 
     pub fn owner(&self) -> Client {
@@ -93,7 +122,11 @@ impl TestServer {
     }
 
     pub fn add_token(&self, arguments: &[&str]) -> String {
-        self.dir.run(&[&["token", "add"], arguments].concat()).ok().trim_end().into()
+        self.dir
+            .run(&[&["token", "add"], arguments].concat())
+            .ok()
+            .trim_end()
+            .into()
     }
 }
 
@@ -114,7 +147,9 @@ pub struct Client {
 impl Client {
     pub fn post(&self, headers: &[(&str, &str)], body: &str) -> Reply {
         let headers = [&[("Authorization", &*self.bearer)], headers].concat();
-        Wire::connect(self.port).request("POST /mcp", &headers, body).unwrap()
+        Wire::connect(self.port)
+            .request("POST /mcp", &headers, body)
+            .unwrap()
     }
 
     pub fn rpc(&self, method: &str, params: Value) -> Value {
@@ -122,16 +157,24 @@ impl Client {
     }
 
     pub fn status(&self) -> u16 {
-        self.post(&[], &request("ping", json!({})).to_string()).status
+        self.post(&[], &request("ping", json!({})).to_string())
+            .status
     }
 
     pub fn tool_names(&self) -> Vec<String> {
-        column(&self.rpc("tools/list", json!({}))["result"]["tools"], "name")
+        column(
+            &self.rpc("tools/list", json!({}))["result"]["tools"],
+            "name",
+        )
     }
 
     /// A 2026-07-28 request whose reply is still to be read.
     pub fn send_stateless(&self, method: &str, params: Value) -> Wire {
-        let name = params["name"].as_str().or(params["uri"].as_str()).unwrap_or_default().to_owned();
+        let name = params["name"]
+            .as_str()
+            .or(params["uri"].as_str())
+            .unwrap_or_default()
+            .to_owned();
         let headers = [
             ("Authorization", &*self.bearer),
             ("MCP-Protocol-Version", STATELESS),
@@ -139,7 +182,12 @@ impl Client {
             ("Mcp-Name", &name),
         ];
         let mut wire = Wire::connect(self.port);
-        wire.send_request("POST /mcp", &headers, &stateless(method, params).to_string()).unwrap();
+        wire.send_request(
+            "POST /mcp",
+            &headers,
+            &stateless(method, params).to_string(),
+        )
+        .unwrap();
         wire
     }
 
@@ -152,7 +200,10 @@ impl Client {
         let response = self.post(&[], &call(tool, arguments).to_string()).json();
         let result = &response["result"];
         if result["isError"] != true {
-            return Ok(result.get("structuredContent").unwrap_or_else(|| panic!("{response}")).clone());
+            return Ok(result
+                .get("structuredContent")
+                .unwrap_or_else(|| panic!("{response}"))
+                .clone());
         }
         assert!(result.get("structuredContent").is_none(), "{result}");
         Err(text(&result["content"][0]["text"]))
@@ -184,29 +235,45 @@ impl Client {
 
     /// Replaces the current content, and returns the new revision.
     pub fn put(&self, id: &str, content: &str) -> Value {
-        let arguments = json!({ "id": id, "content": content, "expectedRevision": self.read(id)["revision"] });
+        let arguments =
+            json!({ "id": id, "content": content, "expectedRevision": self.read(id)["revision"] });
         self.write("update_entry", arguments)["revision"].take()
     }
 
     pub fn create(&self, tool: &str, id: &str, content: &str) -> Value {
-        self.write(tool, json!({ "id": id, "title": id, "description": "About it", "content": content }))
+        self.write(
+            tool,
+            json!({ "id": id, "title": id, "description": "About it", "content": content }),
+        )
     }
 
     pub fn set_metadata(&self, id: &str, fields: Value) -> Value {
         self.write(
             "update_metadata",
-            merged(json!({ "id": id, "expectedMetadataRevision": self.read(id)["metadataRevision"] }), fields),
+            merged(
+                json!({ "id": id, "expectedMetadataRevision": self.read(id)["metadataRevision"] }),
+                fields,
+            ),
         )
     }
 }
 
 pub fn confirmed(tool: &str, arguments: Value) -> Value {
-    let summary = if tool.starts_with("create") { json!({}) } else { json!({ "changeSummary": "A test" }) };
-    merged(merged(summary, json!({ "confirmation": tool.to_uppercase() })), arguments)
+    let summary = if tool.starts_with("create") {
+        json!({})
+    } else {
+        json!({ "changeSummary": "A test" })
+    };
+    merged(
+        merged(summary, json!({ "confirmation": tool.to_uppercase() })),
+        arguments,
+    )
 }
 
 pub fn merged(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     base
 }
 
@@ -215,7 +282,10 @@ pub fn request(method: &str, params: Value) -> Value {
 }
 
 pub fn call(tool: &str, arguments: Value) -> Value {
-    request("tools/call", json!({ "name": format!("design_{tool}"), "arguments": arguments }))
+    request(
+        "tools/call",
+        json!({ "name": format!("design_{tool}"), "arguments": arguments }),
+    )
 }
 
 pub fn stateless(method: &str, mut params: Value) -> Value {
@@ -225,22 +295,36 @@ pub fn stateless(method: &str, mut params: Value) -> Value {
 
 #[track_caller]
 pub fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("not text: {value}")).into()
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("not text: {value}"))
+        .into()
 }
 
 #[track_caller]
 pub fn column(rows: &Value, name: &str) -> Vec<String> {
-    rows.as_array().unwrap_or_else(|| panic!("not a list: {rows}")).iter().map(|row| text(&row[name])).collect()
+    rows.as_array()
+        .unwrap_or_else(|| panic!("not a list: {rows}"))
+        .iter()
+        .map(|row| text(&row[name]))
+        .collect()
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 #[track_caller]
 pub fn assert_has(text: impl AsRef<str>, parts: &[&str]) {
     for part in parts {
-        assert!(text.as_ref().contains(part), "{part:?} is not in {:?}", text.as_ref());
+        assert!(
+            text.as_ref().contains(part),
+            "{part:?} is not in {:?}",
+            text.as_ref()
+        );
     }
 }
 
@@ -248,7 +332,10 @@ pub fn assert_has(text: impl AsRef<str>, parts: &[&str]) {
 pub fn eventually(mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(30), "it never came to hold");
+        assert!(
+            started.elapsed() < Duration::from_secs(30),
+            "it never came to hold"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }

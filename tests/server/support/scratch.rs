@@ -21,8 +21,13 @@ pub struct Ran {
 impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { code: output.status.code(), out, err }
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            code: output.status.code(),
+            out,
+            err,
+        }
     }
 
     #[track_caller]
@@ -42,7 +47,11 @@ impl Ran {
 impl Scratch {
     pub fn new() -> Arc<Self> {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let name = format!("test-{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let name = format!(
+            "test-{}-{}",
+            std::process::id(),
+            COUNT.fetch_add(1, Ordering::Relaxed)
+        );
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         let _ = fs::remove_dir_all(&path);
         fs::create_dir_all(&path).unwrap();
@@ -68,26 +77,42 @@ impl Scratch {
         let mut open = vec![root.clone()];
         while let Some(path) = open.pop() {
             if path.is_dir() {
-                open.extend(fs::read_dir(&path).unwrap().map(|item| item.unwrap().path()));
+                open.extend(
+                    fs::read_dir(&path)
+                        .unwrap()
+                        .map(|item| item.unwrap().path()),
+                );
             } else if path.is_file() && !path.ends_with(".lock") {
-                found.insert(path.strip_prefix(&root).unwrap().to_str().unwrap().into(), fs::read(&path).unwrap());
+                found.insert(
+                    path.strip_prefix(&root).unwrap().to_str().unwrap().into(),
+                    fs::read(&path).unwrap(),
+                );
             }
         }
         found
     }
 
     pub fn copy_in(&self, from: &str, to: &str) {
-        self.tree(from).into_iter().for_each(|(name, bytes)| self.write(&format!("{to}/{name}"), bytes));
+        self.tree(from)
+            .into_iter()
+            .for_each(|(name, bytes)| self.write(&format!("{to}/{name}"), bytes));
     }
 
     pub fn audit(&self) -> Vec<Value> {
-        self.read("data/audit.ndjson").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.read("data/audit.ndjson")
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// With nothing from the environment of whoever runs the tests.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", &self.0);
+        command
+            .current_dir(&self.0)
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("HOME", &self.0);
         command
             .env("MCP_BEARER_TOKEN", TOKEN)
             .env("LS_DESIGN_LISTEN", "127.0.0.1:0")

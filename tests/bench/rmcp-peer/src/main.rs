@@ -22,14 +22,21 @@ impl ServerHandler for Peer {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let id = request.arguments.as_ref().and_then(|arguments| arguments.get("id")?.as_str());
-        let result = self.0.get(id.unwrap_or_default()).ok_or_else(|| ErrorData::invalid_params("unknown id", None))?;
+        let id = request
+            .arguments
+            .as_ref()
+            .and_then(|arguments| arguments.get("id")?.as_str());
+        let result = self
+            .0
+            .get(id.unwrap_or_default())
+            .ok_or_else(|| ErrorData::invalid_params("unknown id", None))?;
         Ok(result.clone().into())
     }
 }
 
 fn result(mut fields: Value, content: String) -> CallToolResult {
-    let mut result = CallToolResult::success(vec![ContentBlock::text(format!("{fields}\n\n{content}"))]);
+    let mut result =
+        CallToolResult::success(vec![ContentBlock::text(format!("{fields}\n\n{content}"))]);
     fields["content"] = content.into();
     result.structured_content = Some(fields);
     result
@@ -41,19 +48,30 @@ fn load(corpus: &Path) -> Peer {
     let (mut results, mut parts) = (HashMap::new(), Vec::new());
     for (id, entry) in fields["entries"].as_object().unwrap() {
         let content = read(&format!("documents/{id}.md"));
-        parts.extend((entry["core"] == true).then(|| format!("# {}\n\n{content}", entry["title"].as_str().unwrap())));
+        parts.extend(
+            (entry["core"] == true)
+                .then(|| format!("# {}\n\n{content}", entry["title"].as_str().unwrap())),
+        );
         results.insert(id.clone(), result(entry.clone(), content));
     }
-    results.insert(String::new(), result(fields["context"].clone(), parts.join("\n\n---\n\n")));
+    results.insert(
+        String::new(),
+        result(fields["context"].clone(), parts.join("\n\n---\n\n")),
+    );
     Peer(Arc::new(results))
 }
 
 #[tokio::main]
 async fn main() -> std::io::Result<()> {
     let peer = load(Path::new(&std::env::args().nth(1).expect("the corpus")));
-    let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_sse_keep_alive(None);
-    let service =
-        StreamableHttpService::new(move || Ok(peer.clone()), Arc::new(NeverSessionManager::default()), config);
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_sse_keep_alive(None);
+    let service = StreamableHttpService::new(
+        move || Ok(peer.clone()),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    );
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     eprintln!("listening on http://{}", listener.local_addr()?);
     let listener = listener.tap_io(|socket| socket.set_nodelay(true).unwrap());
