@@ -4,9 +4,9 @@ use std::io::{self, BufRead, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Instant;
 
-use crate::access::{Caller, Rights};
 use crate::entry::actor;
 use crate::entry::limits::REQUEST_BYTES;
+use crate::library::Caller;
 use crate::mcp::{
     self, Envelope, Incoming, Reply, Response, RpcError, Server, Subscription, Version,
 };
@@ -88,10 +88,7 @@ impl<W: Write> Session<'_, W> {
             self.subscriptions
                 .retain(|subscription| subscription.id() != id);
         }
-        let caller = Caller {
-            actor: actor::STDIO.into(),
-            rights: Rights::Write,
-        };
+        let caller = Caller::unlimited(actor::STDIO);
         match self
             .server
             .handle(&incoming, &caller, Envelope::Stdio(self.version))

@@ -16,21 +16,7 @@ pub use tokens::{Name, Tokens};
 pub use url::Url;
 
 use crate::entry::{Clock, Result, actor};
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Caller {
-    /// The name in audit lines.
-    pub actor: String,
-    pub rights: Rights,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Rights {
-    Write,
-    Read,
-    /// An OAuth grant without `design:write`, which its client can ask for.
-    ReadScope,
-}
+use crate::library::{Caller, Rights, Scope};
 
 /// The fixed tokens: the main one, and the named ones.
 pub struct Keys {
@@ -56,23 +42,18 @@ impl Keys {
 
     pub fn caller(&self, token: Digest) -> Option<Caller> {
         if token == self.owner {
-            return Some(Caller {
-                actor: actor::OWNER.into(),
-                rights: Rights::Write,
-            });
+            return Some(Caller::unlimited(actor::OWNER));
         }
         let all = self.named.all().ok()?;
         let found = all
             .iter()
             .find(|named| named.hash == token && !named.has_expired(self.clock.now()))?;
-        Some(Caller {
-            actor: found.name.to_string(),
-            rights: if found.read_only {
-                Rights::Read
-            } else {
-                Rights::Write
-            },
-        })
+        let rights = if found.read_only {
+            Rights::Read
+        } else {
+            Rights::Write
+        };
+        Some(Caller::new(found.name.to_string(), rights, Scope::All))
     }
 }
 

@@ -14,6 +14,9 @@ use crate::library::skill::{self, Served};
 use crate::store::disk::{EXECUTABLE, PLAIN};
 use crate::store::{Manifest, Seed, layout};
 
+pub const HELP: &str = "
+  export DIR                 Write all entries to a new folder, as a seed";
+
 pub fn run(mut args: Parser) -> Outcome {
     let dir = PathBuf::from(
         operand(&mut args)?.ok_or(Failure::Usage("name the folder to export to".into()))?,

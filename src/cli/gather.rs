@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::entry::limits::{self, CONTENT_BYTES, SKILL_BYTES};
 use crate::entry::{
     DOCUMENT_TYPES, EntryId, Error, Frontmatter, Kind, MARKDOWN, Metadata, RelPath, Result,
-    SKILL_FILE, outline, sort,
+    SKILL_FILE, outline,
 };
 use crate::library::{Incoming, IncomingFile};
 use crate::store::{Seed, layout};
@@ -98,7 +98,7 @@ fn children(dir: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
         fs::read_dir(dir)?.map(|item| item.and_then(|item| Ok((item.path(), item.metadata()?))));
     let mut children = items.collect::<io::Result<Vec<_>>>()?;
     children.retain(|(path, _)| !RelPath::trusted(name(path)).is_clutter());
-    sort::sort_by(&mut children, |a, b| a.0.cmp(&b.0));
+    children.sort_by(|a, b| a.0.cmp(&b.0));
     Ok(children)
 }
 

@@ -10,6 +10,13 @@ use super::{Failure, Outcome, one_line, print, remark, storage};
 use crate::entry::{EntryId, Error, Frontmatter, MARKDOWN, Project, Result};
 use crate::library::{ImportOptions, Imported, Incoming, Library, skill};
 
+pub const HELP: &str = "
+  import PATH...             Take in files, folders and skill folders
+      --core                   new documents join the context
+      --project NAME           new entries belong to this project
+      --update                 replace content that differs, through the history
+      --dry-run                only report";
+
 /// One commit takes about this much. It bounds the memory, and how long other writers wait.
 const BATCH_FILES: usize = 256;
 const BATCH_BYTES: usize = 16 << 20;

@@ -1,16 +1,21 @@
 //! The command line. This is the only place that wires the parts together.
 
+mod context;
+mod erase;
 mod export;
 mod gather;
 mod import;
-mod local;
 mod logging;
 mod probe;
+mod proposal;
 mod serve;
 mod settings;
+mod stdio;
 mod storage;
+mod sync;
 mod systemd;
 mod token;
+mod verify;
 
 use std::io::{self, Write};
 
@@ -25,33 +30,32 @@ const USAGE: &str = "\
 design-mcp: a team's design rules, project context and skills, for every agent over MCP
 
 Usage: design-mcp [COMMAND]
+";
 
-  serve                      Serve HTTP (the default)
-  stdio                      Serve one local client on standard input and output
-  context                    Print the context
-      --project NAME           with this project's entries
-      --skills full|index|none
-  import PATH...             Take in files, folders and skill folders
-      --core                   new documents join the context
-      --project NAME           new entries belong to this project
-      --update                 replace content that differs, through the history
-      --dry-run                only report
-  export DIR                 Write all entries to a new folder, as a seed
-  verify [DIR]               Check a store without changing it
-  token add NAME             Print a new named token, once
-      --read-only
-      --expires 90d
-  token list                 Show named tokens and OAuth grants
-  token revoke NAME|GRANT    End a token with its grants, or one grant
-  probe CONTRACT.json        Test a connection to any MCP server, and print the proof
-      --template               print a contract to start from
-      --check                  check a saved proof instead
+const OPTIONS: &str = "
 
   -h, --help
   -V, --version
 
 Settings (environment):
 ";
+
+/// Name, help and entry point.
+type Command = (&'static str, &'static str, fn(Parser) -> Outcome);
+
+const COMMANDS: &[Command] = &[
+    ("serve", serve::HELP, serve::run),
+    ("stdio", stdio::HELP, stdio::run),
+    ("context", context::HELP, context::run),
+    ("import", import::HELP, import::run),
+    ("export", export::HELP, export::run),
+    ("sync", sync::HELP, sync::run),
+    ("token", token::HELP, token::run),
+    ("proposal", proposal::HELP, proposal::run),
+    ("verify", verify::HELP, verify::run),
+    ("erase", erase::HELP, erase::run),
+    ("probe", probe::HELP, probe::run),
+];
 
 pub enum Failure {
     Usage(String),
@@ -70,7 +74,8 @@ pub fn run() -> Outcome {
             .any(|arg| flags.iter().any(|flag| arg == *flag))
     };
     if has(["-h", "--help"]) {
-        return print(&format!("{USAGE}{}", settings::help()));
+        let commands: String = COMMANDS.iter().map(|(_, help, _)| *help).collect();
+        return print(&format!("{USAGE}{commands}{OPTIONS}{}", settings::help()));
     }
     if has(["-V", "--version"]) {
         return print(&format!("{SERVER_NAME} {SERVER_VERSION}\n"));
@@ -90,16 +95,9 @@ pub fn run() -> Outcome {
     settings::warn_of_unknown();
     // Past a file size limit, a write must fail rather than end the process.
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
-    match &*command {
-        "serve" => no_more(args).and_then(|()| serve::run()),
-        "stdio" => no_more(args).and_then(|()| local::stdio()),
-        "context" => local::context(args),
-        "verify" => local::verify(args),
-        "import" => import::run(args),
-        "export" => export::run(args),
-        "token" => token::run(args),
-        "probe" => probe::run(args),
-        _ => Err(Failure::Usage(format!("there is no command {command:?}"))),
+    match COMMANDS.iter().find(|(name, ..)| *name == command) {
+        Some((_, _, run)) => run(args),
+        None => Err(Failure::Usage(format!("there is no command {command:?}"))),
     }
 }
 

@@ -8,6 +8,11 @@ use super::{Failure, Outcome, print, remark};
 use crate::entry::{Clock, Error, SystemClock};
 use crate::probe::{self, Contract};
 
+pub const HELP: &str = "
+  probe CONTRACT.json        Test a connection to any MCP server, and print the proof
+      --template               print a contract to start from
+      --check                  check a saved proof instead";
+
 pub fn run(mut args: Parser) -> Outcome {
     let (mut path, mut check) = (None, false);
     while let Some(arg) = args.next()? {

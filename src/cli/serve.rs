@@ -16,7 +16,11 @@ use crate::entry::SystemClock;
 use crate::http::{App, Gate, Site, Watchdog};
 use crate::mcp::{Options, SERVER_VERSION};
 
-pub fn run() -> Outcome {
+pub const HELP: &str = "
+  serve                      Serve HTTP (the default)";
+
+pub fn run(args: lexopt::Parser) -> Outcome {
+    super::no_more(args)?;
     let token = settings::token()?;
     let listener = listen(token.is_some())?;
     let address = listener.local_addr()?;

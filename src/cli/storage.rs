@@ -9,7 +9,7 @@ use crate::access::Vault;
 use crate::entry::SystemClock;
 use crate::library::Library;
 use crate::store::layout::MANIFEST;
-use crate::store::{Folder, Seed, Store, in_temporary_dir};
+use crate::store::{Folder, Seed, Store};
 
 macro_rules! embed {
     ($($path:literal,)*) => {
@@ -89,7 +89,8 @@ pub fn preview(work: impl FnOnce(&Library) -> Outcome) -> Outcome {
     if has_manifest(&settings::data_dir()?) {
         return work(&*library()?);
     }
-    in_temporary_dir(|dir| Ok(DataDir::at(dir.into()).and_then(|dir| work(&*dir.library()?))))?
+    let scratch = tempfile::tempdir()?;
+    work(&*DataDir::at(scratch.path().into())?.library()?)
 }
 
 fn has_manifest(dir: &Path) -> bool {

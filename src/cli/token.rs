@@ -8,6 +8,13 @@ use crate::access::oauth::{Grant, Grants};
 use crate::access::{Name, Tokens};
 use crate::entry::{Clock, SystemClock};
 
+pub const HELP: &str = "
+  token add NAME             Print a new named token, once
+      --read-only
+      --expires 90d
+  token list                 Show named tokens and OAuth grants
+  token revoke NAME|GRANT    End a token with its grants, or one grant";
+
 pub fn run(mut args: Parser) -> Outcome {
     match operand(&mut args)?.as_ref().and_then(|verb| verb.to_str()) {
         Some("add") => add(args),

@@ -1,30 +1,313 @@
-//! The failures that a caller can be told about.
+//! The failures that a caller can be told about, and their words for agents and commands.
 
 use std::fmt;
+
+use super::limits::{CONTENT_BYTES, ID_CHARS, SKILL_FILES};
+use super::{Conflict, EntryId, Project, Revision, Target, quoted};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Each message names the cause and the next step, and never a path on the server.
+/// The pages have their own words, so whatever a person can meet there has a variant.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Error {
-    /// The request breaks a rule or is out of date. Nothing was changed.
+    BadId {
+        text: String,
+    },
+    BadPath {
+        text: String,
+        cause: String,
+    },
+    BadJson {
+        cause: String,
+    },
+    Blank,
+    TooLong {
+        chars: usize,
+        limit: usize,
+    },
+    TooLarge {
+        bytes: usize,
+    },
+    FolderFull {
+        files: usize,
+        bytes: u64,
+    },
+    NotText(Target),
+    IdTaken {
+        id: EntryId,
+        archived: bool,
+    },
+    /// Taken by something that the caller must learn nothing about.
+    IdUnavailable(EntryId),
+    Conflict(Box<Conflict>),
+    /// Both sides of a merge changed this line, counted from 1.
+    Overlap {
+        line: usize,
+    },
+    Denied(Denial),
+    HoldsToken,
+    TooManyProposals {
+        count: usize,
+        bytes: usize,
+    },
+    AlreadyDecided {
+        accepted: bool,
+        reviewer: String,
+    },
+    /// Accepting would now apply something else than the reviewer saw.
+    NotAsShown,
+    /// Any other rule that the request breaks.
     Refused(String),
+
+    UnknownEntry {
+        id: EntryId,
+        closest: Vec<EntryId>,
+    },
+    UnknownFile {
+        target: Target,
+        is_skill: bool,
+    },
+    UnknownRevision {
+        target: Target,
+        revision: Revision,
+    },
+    UnknownProposal,
     NotFound(String),
-    /// The store is busy, full or damaged.
+
+    Busy {
+        seconds: u64,
+    },
+    /// The caller left before its write began.
+    Abandoned,
+    DiskFull {
+        cause: String,
+    },
+    InDoubt {
+        cause: String,
+    },
+    /// The write is on record, but a hand edit reached the file first and was kept.
+    Overtaken,
+    Unreadable {
+        id: EntryId,
+        cause: String,
+    },
+    /// Any other fault of the store.
     Storage(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Denial {
+    WritesOff,
+    ReadOnly,
+    /// An OAuth grant without `design:write`, which its client can ask for.
+    ReadScope,
+    /// The caller writes within these projects only.
+    OutsideProjects(Vec<Project>),
+    /// It takes full write rights, and the caller only proposes.
+    OnlyProposes,
+}
+
+/// What a transport makes of an error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorClass {
+    /// The request breaks a rule or is out of date. Nothing was changed.
+    Refused,
+    NotFound,
+    /// The store is busy, full or damaged.
+    Storage,
 }
 
 impl Error {
     pub fn refused(message: impl Into<String>) -> Self {
         Self::Refused(message.into())
     }
+
+    pub fn class(&self) -> ErrorClass {
+        match self {
+            Self::UnknownEntry { .. }
+            | Self::UnknownFile { .. }
+            | Self::UnknownRevision { .. }
+            | Self::UnknownProposal
+            | Self::NotFound(_) => ErrorClass::NotFound,
+            Self::Busy { .. }
+            | Self::Abandoned
+            | Self::DiskFull { .. }
+            | Self::InDoubt { .. }
+            | Self::Overtaken
+            | Self::Unreadable { .. }
+            | Self::Storage(_) => ErrorClass::Storage,
+            _ => ErrorClass::Refused,
+        }
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Refused(message) | Self::NotFound(message) | Self::Storage(message)) = self;
-        f.write_str(message)
+        match self {
+            Self::BadId { text } => write!(
+                f,
+                "{} is not a valid id. Use 1 to {ID_CHARS} characters from a-z, 0-9 and -, \
+                 not starting with a hyphen.",
+                quoted(text)
+            ),
+            Self::BadPath { text, cause } => write!(
+                f,
+                "{} is not a usable path: {cause}. Use a relative path such as references/colors.md.",
+                quoted(text)
+            ),
+            Self::BadJson { cause } => write!(
+                f,
+                "The content must be valid JSON, and is not: {cause}. Correct it and try again."
+            ),
+            Self::Blank => write!(f, "It is empty. Write a few words."),
+            Self::TooLong { chars, limit } => {
+                write!(
+                    f,
+                    "It has {chars} characters; the limit is {limit}. Shorten it."
+                )
+            }
+            Self::TooLarge { bytes } => write!(
+                f,
+                "The content has {bytes} bytes; the limit is 1 MiB ({CONTENT_BYTES} bytes). \
+                 Split it into several entries."
+            ),
+            Self::FolderFull { files, bytes } => write!(
+                f,
+                "That is {files} files with {bytes} bytes; \
+                 the limit for a skill is {SKILL_FILES} files and 16 MiB."
+            ),
+            Self::NotText(target) => write!(
+                f,
+                "{target} is not UTF-8 text. Read it as the resource skill://{target}; \
+                 change it with `design-mcp import`."
+            ),
+            Self::IdTaken { id, archived } => write!(
+                f,
+                "The id {id} already exists: it is in use{}. \
+                 Choose another id, or read and update that entry.",
+                if *archived {
+                    " by an archived entry"
+                } else {
+                    ""
+                }
+            ),
+            Self::IdUnavailable(id) => {
+                write!(f, "The id {id} is not available. Choose another id.")
+            }
+            Self::Conflict(conflict) => conflict.fmt(f),
+            Self::Overlap { line } => write!(f, "Both changes touch line {line} of your revision."),
+            Self::Denied(denial) => write!(
+                f,
+                "{denial} Nothing was written. Show the user your change, or ask the operator."
+            ),
+            Self::HoldsToken => write!(
+                f,
+                "The text holds a live token of this server, which every reader would get. \
+                 Nothing was written. Remove the token."
+            ),
+            Self::TooManyProposals { count, bytes } => write!(
+                f,
+                "The limit for one token is {count} waiting proposals with {} MiB of text. \
+                 Nothing was stored. Ask a person to review them first.",
+                bytes >> 20
+            ),
+            Self::AlreadyDecided { accepted, reviewer } => write!(
+                f,
+                "The proposal was already {} by {reviewer}.",
+                if *accepted { "accepted" } else { "rejected" }
+            ),
+            Self::NotAsShown => write!(
+                f,
+                "The entry changed after the proposal was shown. Nothing was written. \
+                 Look at the proposal again."
+            ),
+            Self::UnknownEntry { id, closest } => {
+                write!(f, "No entry has the id {id}.")?;
+                if !closest.is_empty() {
+                    write!(f, " Did you mean {}?", listed(closest))?;
+                }
+                write!(f, " design_list_entries shows all ids.")
+            }
+            Self::UnknownFile { target, is_skill } => match &target.file {
+                Some(file) if *is_skill => write!(
+                    f,
+                    "The skill {} has no file {file}. Reading the skill lists its files.",
+                    target.id
+                ),
+                _ => write!(
+                    f,
+                    "{} is a document, and only skills have files. Leave out `file`.",
+                    target.id
+                ),
+            },
+            Self::UnknownRevision { target, revision } => write!(
+                f,
+                "{target} has no version with the revision {revision}. \
+                 design_entry_history lists the earlier ones."
+            ),
+            Self::UnknownProposal => write!(
+                f,
+                "There is no such proposal. `design-mcp proposal list` shows those that wait."
+            ),
+            Self::Busy { seconds } => write!(
+                f,
+                "The store is busy: another write or a backup held its lock for {seconds} seconds. \
+                 Nothing was changed. Try again shortly."
+            ),
+            Self::Abandoned => write!(
+                f,
+                "The write was cancelled before it began. Nothing was changed."
+            ),
+            Self::DiskFull { cause } => write!(
+                f,
+                "The server's disk is full ({cause}). Nothing was changed. \
+                 Tell the operator, then try again."
+            ),
+            Self::InDoubt { cause } => write!(
+                f,
+                "The disk failed during the write ({cause}), so it may or may not have been saved. \
+                 Read the entry again before you retry."
+            ),
+            Self::Overtaken => write!(
+                f,
+                "A file was edited by hand during this write. Your version is in the history, \
+                 and the hand edit was kept on top of it. Read the entry again."
+            ),
+            Self::Unreadable { id, cause } => write!(
+                f,
+                "The file of {id} cannot be read: {cause}. Ask the operator to run `design-mcp verify`."
+            ),
+            Self::Refused(message) | Self::NotFound(message) | Self::Storage(message) => {
+                f.write_str(message)
+            }
+        }
+    }
+}
+
+impl fmt::Display for Denial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::WritesOff => write!(
+                f,
+                "Writes are disabled on this server (LS_DESIGN_WRITES_ENABLED=false)."
+            ),
+            Self::ReadOnly | Self::ReadScope => write!(f, "Your token is read-only."),
+            Self::OutsideProjects(projects) => {
+                write!(
+                    f,
+                    "Your token writes only within these projects: {}.",
+                    listed(projects)
+                )
+            }
+            Self::OnlyProposes => write!(f, "Your token can only propose changes."),
+        }
     }
 }
 
 impl std::error::Error for Error {}
+
+fn listed(names: &[impl ToString]) -> String {
+    let names: Vec<String> = names.iter().map(ToString::to_string).collect();
+    names.join(", ")
+}

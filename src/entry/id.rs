@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::limits::ID_CHARS;
 use super::{Error, Result, quoted};
-
-const MAX_LEN: usize = 81;
 
 /// Matches `^[a-z0-9][a-z0-9-]{0,80}$`, so it is safe in a path, a URL and a page.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -17,7 +16,8 @@ const MAX_LEN: usize = 81;
 pub struct EntryId(String);
 
 /// One of the agency's clients. Its name is spelled like an id.
-pub type Project = EntryId;
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Project(EntryId);
 
 impl EntryId {
     /// The id for a name as people write it: `Übergabe Regeln` gives `uebergabe-regeln`.
@@ -35,7 +35,7 @@ impl EntryId {
             .collect();
         name.parse().or_else(|_| words.join("-").to_ascii_lowercase().parse()).map_err(|_| {
             Error::refused(format!(
-                "The name {} gives no id, which needs 1 to {MAX_LEN} Latin letters, digits or hyphens. Rename it.",
+                "The name {} gives no id, which needs 1 to {ID_CHARS} Latin letters, digits or hyphens. Rename it.",
                 quoted(name)
             ))
         })
@@ -56,16 +56,13 @@ impl TryFrom<String> for EntryId {
 
     fn try_from(text: String) -> Result<Self> {
         let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-        if (1..=MAX_LEN).contains(&text.len())
+        if (1..=ID_CHARS).contains(&text.len())
             && !text.starts_with('-')
             && text.bytes().all(allowed)
         {
             return Ok(Self(text));
         }
-        Err(Error::refused(format!(
-            "{} is not a valid id. Use 1 to {MAX_LEN} characters from a-z, 0-9 and -, not starting with a hyphen.",
-            quoted(&text)
-        )))
+        Err(Error::BadId { text })
     }
 }
 
@@ -80,5 +77,25 @@ impl FromStr for EntryId {
 impl fmt::Display for EntryId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+impl Project {
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+}
+
+impl FromStr for Project {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        text.parse().map(Self)
+    }
+}
+
+impl fmt::Display for Project {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }

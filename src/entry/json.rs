@@ -43,10 +43,8 @@ fn escape_breaks(line: String) -> String {
 
 pub fn check_document(text: &str) -> Result<()> {
     let text = without_bom(text);
-    serde_json::from_str::<IgnoredAny>(text).map_err(|cause| {
-        Error::refused(format!(
-            "The content must be valid JSON, and is not: {cause}. Correct it and try again."
-        ))
+    serde_json::from_str::<IgnoredAny>(text).map_err(|cause| Error::BadJson {
+        cause: cause.to_string(),
     })?;
     count_values(text).map(drop)
 }

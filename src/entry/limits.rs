@@ -2,6 +2,7 @@
 
 use super::{Error, Result};
 
+pub const ID_CHARS: usize = 81;
 pub const CONTENT_BYTES: usize = 1 << 20;
 pub const REQUEST_BYTES: usize = 8 << 20;
 pub const JSON_DEPTH: usize = 128;
@@ -17,7 +18,8 @@ pub type Summary = Line<2000>;
 pub type Query = Line<500>;
 
 /// Text that is not blank and has at most `MAX` characters.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Deserialize)]
+#[serde(try_from = "String")]
 pub struct Line<const MAX: usize>(String);
 
 impl<const MAX: usize> Line<MAX> {
@@ -33,12 +35,18 @@ impl<const MAX: usize> std::str::FromStr for Line<MAX> {
 
     fn from_str(text: &str) -> Result<Self> {
         match text.chars().count() {
-            _ if text.trim().is_empty() => Err(Error::refused("It is empty. Write a few words.")),
-            count if count > MAX => Err(Error::refused(format!(
-                "It has {count} characters; the limit is {MAX}. Shorten it."
-            ))),
+            _ if text.trim().is_empty() => Err(Error::Blank),
+            chars if chars > MAX => Err(Error::TooLong { chars, limit: MAX }),
             _ => Ok(Self(text.into())),
         }
+    }
+}
+
+impl<const MAX: usize> TryFrom<String> for Line<MAX> {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
     }
 }
 
@@ -52,17 +60,12 @@ pub fn content(text: &str) -> Result<()> {
     if text.len() <= CONTENT_BYTES {
         return Ok(());
     }
-    Err(Error::refused(format!(
-        "The content has {} bytes; the limit is 1 MiB ({CONTENT_BYTES} bytes). Split it into several entries.",
-        text.len()
-    )))
+    Err(Error::TooLarge { bytes: text.len() })
 }
 
 pub fn skill_folder(files: usize, bytes: u64) -> Result<()> {
     if files <= SKILL_FILES && bytes <= SKILL_BYTES as u64 {
         return Ok(());
     }
-    Err(Error::refused(format!(
-        "That is {files} files with {bytes} bytes; the limit for a skill is {SKILL_FILES} files and 16 MiB."
-    )))
+    Err(Error::FolderFull { files, bytes })
 }

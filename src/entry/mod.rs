@@ -1,5 +1,6 @@
 //! What an entry is, and the rules its parts obey. Nothing here does I/O.
 
+mod conflict;
 mod error;
 mod frontmatter;
 mod id;
@@ -8,14 +9,17 @@ pub mod limits;
 pub mod outline;
 mod path;
 mod revision;
-pub mod sort;
+
 mod time;
+pub mod warning;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
-pub use error::{Error, Result};
+pub use conflict::{Conflict, Credit, Stale};
+pub use error::{Denial, Error, ErrorClass, Result};
 pub use frontmatter::Frontmatter;
 pub use id::{EntryId, Project};
 pub use path::RelPath;
@@ -70,6 +74,56 @@ pub struct Metadata {
     pub core: bool,
     pub project: Option<Project>,
     pub archived: bool,
+    /// Which file `import` took it from, so that a later run finds it again.
+    pub origin: Option<String>,
+    /// The proposing caller that wrote this document with no review.
+    pub note_by: Option<String>,
+}
+
+/// The fields of an entry that callers can change.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Details {
+    pub title: String,
+    pub description: String,
+    pub core: bool,
+    pub project: Option<Project>,
+    pub archived: bool,
+}
+
+impl Details {
+    /// Each field that differs in `new`, as `{"from": old, "to": new}`.
+    pub fn changes(&self, new: &Self) -> Map<String, Value> {
+        let new = new.fields();
+        let differing = self
+            .fields()
+            .into_iter()
+            .filter(|(name, from)| new[name] != *from);
+        differing
+            .map(|(name, from)| {
+                let change = json!({ "from": from, "to": new[&name] });
+                (name, change)
+            })
+            .collect()
+    }
+
+    /// These, with what changed from `base` to `other`. `None` if both changed a field differently.
+    pub fn merged(&self, base: &Self, other: &Self) -> Option<Self> {
+        let mut fields = self.fields();
+        for (name, change) in base.changes(other) {
+            if fields[&name] != change["from"] && fields[&name] != change["to"] {
+                return None;
+            }
+            fields.insert(name, change["to"].clone());
+        }
+        serde_json::from_value(fields.into()).ok()
+    }
+
+    pub fn fields(&self) -> Map<String, Value> {
+        match json!(self) {
+            Value::Object(fields) => fields,
+            _ => unreachable!("a struct is an object"),
+        }
+    }
 }
 
 impl Metadata {
@@ -85,6 +139,8 @@ impl Metadata {
             core: false,
             project: None,
             archived: false,
+            origin: None,
+            note_by: None,
         }
     }
 
@@ -94,6 +150,42 @@ impl Metadata {
             path: usual_path(&self.id, self.kind, mime_type),
             mime_type: mime_type.into(),
             ..self
+        }
+    }
+
+    pub fn details(&self) -> Details {
+        let Self {
+            title,
+            description,
+            core,
+            project,
+            archived,
+            ..
+        } = self.clone();
+        Details {
+            title,
+            description,
+            core,
+            project,
+            archived,
+        }
+    }
+
+    pub fn with_details(&self, details: Details) -> Self {
+        let Details {
+            title,
+            description,
+            core,
+            project,
+            archived,
+        } = details;
+        Self {
+            title,
+            description,
+            core,
+            project,
+            archived,
+            ..self.clone()
         }
     }
 
@@ -112,6 +204,11 @@ impl Metadata {
 
     pub fn is_skill(&self) -> bool {
         self.kind == Kind::Skill
+    }
+
+    /// Whether this is a handover note, which no person has passed.
+    pub fn is_note(&self) -> bool {
+        self.note_by.is_some() && !self.core
     }
 
     pub fn is_json(&self) -> bool {

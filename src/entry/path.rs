@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result, quoted};
+use super::{Error, Result};
 
 const MAX_NAME: usize = 255;
 const MAX_DEPTH: usize = 16;
@@ -135,10 +135,7 @@ impl TryFrom<String> for RelPath {
         } else {
             return Ok(Self(text));
         };
-        Err(Error::refused(format!(
-            "{} is not a usable path: {cause}. Use a relative path such as references/colors.md.",
-            quoted(&text)
-        )))
+        Err(Error::BadPath { text, cause })
     }
 }
 

@@ -8,7 +8,8 @@ use std::time::Instant;
 use super::App;
 use super::head::{Head, Header};
 use super::response::{Answer, Content, Outlet, Pieces, Response};
-use crate::access::{Caller, Digest, Url};
+use crate::access::{Digest, Url};
+use crate::library::Caller;
 use crate::mcp::{self, Envelope, Headers, Incoming, Reply, Subscription, Verdict};
 
 const KNOWN_ORIGINS: [&str; 3] = [

@@ -5,7 +5,7 @@ use super::head::{Head, Header};
 use super::response::Response;
 use crate::access::oauth::Form;
 use crate::access::{Digest, Sessions, Url};
-use crate::entry::Error;
+use crate::entry::ErrorClass;
 use crate::web::{self, View};
 
 const COOKIE: &str = "design_mcp_session";
@@ -49,9 +49,14 @@ fn show(app: &App, head: &Head, token: Option<Digest>) -> Response {
     };
     match view.page(head.path().strip_prefix(HOME).unwrap_or_default()) {
         Ok(page) => app.page(200, page),
-        Err(error @ Error::Refused(_)) => app.page(400, view.failure(&error)),
-        Err(error @ Error::NotFound(_)) => app.page(404, view.failure(&error)),
-        Err(error @ Error::Storage(_)) => app.page(503, view.failure(&error)),
+        Err(error) => {
+            let status = match error.class() {
+                ErrorClass::Refused => 400,
+                ErrorClass::NotFound => 404,
+                ErrorClass::Storage => 503,
+            };
+            app.page(status, view.failure(&error))
+        }
     }
 }
 

@@ -20,7 +20,7 @@ pub struct MetadataPatch {
 impl Library {
     pub fn create(&self, meta: Metadata, content: &str, actor: &str) -> Result<Written> {
         meta.check_content(content)?;
-        let writer = self.store.writer()?;
+        let writer = self.store.writer(&|| true)?;
         if let Some(taken) = writer.catalog().get(&meta.id) {
             let by = if taken.meta.archived {
                 " by an archived entry"
@@ -70,7 +70,7 @@ impl Library {
                 content,
             );
         }
-        let writer = self.store.writer()?;
+        let writer = self.store.writer(&|| true)?;
         let entry = existing(&writer, &target.id)?;
         let Some(file) = &target.file else {
             return Err(self.conflict(&target, None, entry.body()?, None));
@@ -103,7 +103,7 @@ impl Library {
 
     /// Returns the new metadata. `intent.expected` is a metadata revision here.
     pub fn update_metadata(&self, intent: &Intent, patch: MetadataPatch) -> Result<Metadata> {
-        let writer = self.store.writer()?;
+        let writer = self.store.writer(&|| true)?;
         let entry = existing(&writer, &intent.target.id)?;
         let old = &entry.meta;
         if old.revision() != intent.expected {

@@ -38,7 +38,7 @@ impl Library {
         batch: &[Incoming],
         options: ImportOptions,
     ) -> Result<Vec<Result<Imported>>> {
-        let writer = self.store.writer()?;
+        let writer = self.store.writer(&|| true)?;
         let mut change = writer.change();
         let outcomes = batch
             .iter()

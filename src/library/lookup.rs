@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Library;
-use crate::entry::{Entry, EntryId, Error, Kind, Metadata, Project, Result, quoted, sort};
+use crate::entry::{Entry, EntryId, Error, Kind, Metadata, Project, Result, quoted};
 use crate::store::Catalog;
 
 /// The default covers every entry that is not archived.
@@ -74,10 +74,7 @@ pub fn unknown(catalog: &Catalog, id: &EntryId) -> Error {
     let wanted = letter_pairs(id);
     let likeness = |other: &EntryId| {
         let pairs = letter_pairs(other);
-        let shared = pairs
-            .iter()
-            .filter(|pair| wanted.binary_search(pair).is_ok())
-            .count();
+        let shared = pairs.iter().filter(|pair| wanted.contains(pair)).count();
         let inside = other.as_str().contains(id.as_str()) && id.as_str().len() > 2;
         (200 * shared / (pairs.len() + wanted.len())).max(if inside { 50 } else { 0 })
     };
@@ -86,7 +83,7 @@ pub fn unknown(catalog: &Catalog, id: &EntryId) -> Error {
         .map(|other| (likeness(other), other.as_str()))
         .filter(|found| found.0 >= 35)
         .collect();
-    sort::sort_by_key(&mut close, |(likeness, _)| std::cmp::Reverse(*likeness));
+    close.sort_by_key(|(likeness, _)| std::cmp::Reverse(*likeness));
     let names: Vec<&str> = close.iter().take(3).map(|(_, name)| *name).collect();
     let hint = if names.is_empty() {
         String::new()
@@ -98,12 +95,12 @@ pub fn unknown(catalog: &Catalog, id: &EntryId) -> Error {
     ))
 }
 
-fn letter_pairs(id: &EntryId) -> Vec<(u8, u8)> {
+fn letter_pairs(id: &EntryId) -> std::collections::BTreeSet<(u8, u8)> {
     let padded = || {
         b"-".iter()
             .chain(id.as_str().as_bytes())
             .chain(b"-")
             .copied()
     };
-    sort::distinct(padded().zip(padded().skip(1)))
+    std::collections::BTreeSet::from_iter(padded().zip(padded().skip(1)))
 }

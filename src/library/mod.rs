@@ -1,8 +1,11 @@
 //! The use cases: what agents and people do with entries. Nothing here knows JSON-RPC or HTTP.
 
+pub mod brief;
+mod caller;
 mod conflict;
 mod context;
 mod create;
+pub mod erase;
 mod import;
 mod lookup;
 mod read;
@@ -15,6 +18,7 @@ pub mod text;
 
 use std::sync::{Arc, Mutex, RwLock};
 
+pub use caller::{Caller, Rights, Scope, Secrets};
 pub use context::{Context, Selection, SkillDetail};
 pub use create::MetadataPatch;
 pub use import::{ImportOptions, Imported, Incoming, IncomingFile};

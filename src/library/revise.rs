@@ -80,7 +80,7 @@ impl Library {
         let Intent {
             target, expected, ..
         } = intent;
-        let writer = self.store.writer()?;
+        let writer = self.store.writer(&|| true)?;
         let entry = existing(&writer, &target.id)?;
         let current = self.current(&writer, &entry, target)?;
 

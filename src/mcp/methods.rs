@@ -6,8 +6,8 @@ use super::era::Era;
 use super::payload::Payload;
 use super::rpc::{METHOD_NOT_FOUND, Request};
 use super::{Reply, RpcError, Server, Subscription, prompts, resources, skills, tools};
-use crate::access::Caller;
 use crate::entry::{EntryId, json, quoted};
+use crate::library::Caller;
 
 /// Clients cut these at 2 KB, and some read only the first 512 characters.
 const INSTRUCTIONS: &str = "The team's design rules, project context and skills. Call design_get_agent_context first \

@@ -19,7 +19,7 @@ pub use era::{Envelope, Headers, STATELESS, Version, meta};
 pub use listen::{KEEP_ALIVE, MAX_STREAMS, Subscription, TICK};
 pub use rpc::{INTERNAL_ERROR, Incoming, Response, RpcError, Verdict};
 
-use crate::access::Caller;
+use crate::library::Caller;
 use crate::library::Library;
 use rpc::{Message, Request};
 

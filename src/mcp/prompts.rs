@@ -6,7 +6,7 @@ use super::RpcError;
 use super::fields::Fields;
 use super::methods::{PAGE, page};
 use super::uri::ENTRY_TEMPLATE;
-use crate::entry::{Entry, Metadata, quoted, sort};
+use crate::entry::{Entry, Metadata, quoted};
 use crate::library::{Library, Selection};
 
 /// No id has an underscore, so no skill can take this name.
@@ -98,8 +98,13 @@ pub fn complete(library: &Library, params: &Fields) -> Result<Value, RpcError> {
             )));
         }
     };
-    let mut values = sort::distinct(known.into_iter().filter(|value| value.contains(&typed)));
-    sort::sort_by_key(&mut values, |value| !value.starts_with(&typed));
+    let mut values: Vec<&str> = known
+        .into_iter()
+        .filter(|value| value.contains(&typed))
+        .collect();
+    values.sort_unstable();
+    values.dedup();
+    values.sort_by_key(|value| !value.starts_with(&typed));
     let total = values.len();
     values.truncate(MAX_COMPLETIONS);
     Ok(

@@ -8,7 +8,7 @@ use super::methods::{PAGE, page};
 use super::rpc::RESOURCE_NOT_FOUND;
 use super::uri::{ENTRY_TEMPLATE, Uri};
 use super::{RpcError, skills};
-use crate::entry::{Error, Metadata, Result, quoted};
+use crate::entry::{Error, ErrorClass, Metadata, Result, quoted};
 use crate::library::{Library, skill};
 
 pub fn list(
@@ -55,7 +55,7 @@ pub fn read(library: &Library, params: &Fields) -> std::result::Result<Value, Rp
     let uri = params.text("uri")?;
     match contents(library, &uri) {
         Ok(contents) => Ok(json!({ "contents": [contents] })),
-        Err(Error::NotFound(why)) => Err(RpcError::new(
+        Err(why) if why.class() == ErrorClass::NotFound => Err(RpcError::new(
             RESOURCE_NOT_FOUND,
             format!("Resource not found. {why}"),
         )

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::fields::{self, Fields};
 use super::payload::Payload;
 use super::{Version, tools};
-use crate::entry::{Error, json, without_bom};
+use crate::entry::{Error, ErrorClass, json, without_bom};
 
 const MAX_BATCH: usize = 32;
 
@@ -219,9 +219,9 @@ impl RpcError {
 
 impl From<Error> for RpcError {
     fn from(error: Error) -> Self {
-        match error {
-            Error::Refused(_) | Error::NotFound(_) => Self::invalid_params(error),
-            Error::Storage(_) => Self::internal(error),
+        match error.class() {
+            ErrorClass::Refused | ErrorClass::NotFound => Self::invalid_params(error),
+            ErrorClass::Storage => Self::internal(error),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::proof::{
     WRONG_TOKEN,
 };
 use super::steps::{is_read_only, list_tools, secret};
-use crate::entry::sort;
+
 use crate::mcp::INTERNAL_ERROR;
 
 const MAX_TRIES: usize = 5;
@@ -88,9 +88,7 @@ fn calls(contract: &Contract, tools: &[Value], spoil: Spoil) -> Vec<[Value; 2]> 
             .unwrap_or_default()
     };
     let mut readers: Vec<&Value> = tools.iter().filter(is_safe).collect();
-    sort::sort_by_key(&mut readers, |tool| {
-        (tool["name"] != *contract.call.name, required(tool).len())
-    });
+    readers.sort_by_key(|tool| (tool["name"] != *contract.call.name, required(tool).len()));
     let pair = |tool: &Value| {
         let properties = &tool["inputSchema"]["properties"];
         let (name, value) = properties

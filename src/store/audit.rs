@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::disk::{Disk, optional};
 use super::layout::{self, AUDIT};
 use super::{commit, locked};
+use crate::entry::warning::Warning;
 use crate::entry::{EntryId, Timestamp, without_bom};
 
 /// Longer than any line that we write.
@@ -35,6 +36,23 @@ pub struct AuditLine {
     /// Changed fields, each as `{"from": old, "to": new}`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metadata: Option<Value>,
+    #[serde(flatten)]
+    pub remarks: Remarks,
+}
+
+/// What a line says beyond who changed what.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Remarks {
+    /// The accepted proposal. The line's actor made it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewer: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
+    /// Stands for the call's arguments, so that a repeated call is recognised.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
 }
 
 fn parse(line: &[u8]) -> Option<AuditLine> {

@@ -3,13 +3,11 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use serde_json::{Map, json};
-
 use super::commit::{NewFile, Over, Transaction};
 use super::disk::{Disk, EXECUTABLE, PLAIN, optional};
 use super::kept::{self, Label};
 use super::layout::{self, MANIFEST};
-use super::{AuditLine, Manifest, Snapshot, Store, locked, seed, unreadable};
+use super::{AuditLine, Manifest, Remarks, Snapshot, Store, locked, seed, unreadable};
 use crate::entry::{EntryId, Error, Metadata, RelPath, Result, Revision, Target, Timestamp, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,6 +60,7 @@ pub struct Change<'a> {
     paths: Option<HashSet<RelPath>>,
     touched: Vec<EntryId>,
     log: Vec<String>,
+    remarks: Remarks,
 }
 
 impl<'a> Change<'a> {
@@ -73,6 +72,7 @@ impl<'a> Change<'a> {
             paths: None,
             touched: Vec::new(),
             log: Vec::new(),
+            remarks: Remarks::default(),
         }
     }
 
@@ -127,6 +127,18 @@ impl<'a> Change<'a> {
         })
     }
 
+    /// Goes into the next audit line.
+    pub fn remark(&mut self, remarks: Remarks) {
+        self.remarks = remarks;
+    }
+
+    /// Adds a file of the store's own, which has no history.
+    pub(super) fn attach(&mut self, to: RelPath, bytes: Vec<u8>) {
+        self.transaction
+            .files
+            .push(NewFile::plain(to, Over::Anything, bytes));
+    }
+
     /// Makes the file that was put last executable.
     pub fn make_executable(&mut self) {
         self.transaction
@@ -152,12 +164,8 @@ impl<'a> Change<'a> {
                 .map(|entry| entry.meta.path.clone())
                 .collect()
         });
-        meta.path = free_path(disk, &meta, paths).ok_or_else(|| {
-            Error::refused(format!(
-                "The id {} is in use by a folder on the server. Choose another id.",
-                meta.id
-            ))
-        })?;
+        meta.path =
+            free_path(disk, &meta, paths).ok_or_else(|| Error::IdUnavailable(meta.id.clone()))?;
         paths.insert(meta.path.clone());
         let at = self.put(&meta, None, None, content.as_bytes(), reason)?;
         self.rows.push(meta);
@@ -171,35 +179,12 @@ impl<'a> Change<'a> {
         content: Option<Revision>,
         reason: Reason,
     ) -> Result<()> {
-        let fields = |meta: &Metadata| {
-            let Metadata {
-                title,
-                description,
-                core,
-                project,
-                archived,
-                ..
-            } = meta;
-            [
-                json!(title),
-                json!(description),
-                json!(core),
-                json!(project),
-                json!(archived),
-            ]
-        };
-        let pairs = ["title", "description", "core", "project", "archived"]
-            .into_iter()
-            .zip(fields(old).into_iter().zip(fields(&new)));
-        let changed: Map<_, _> = pairs
-            .filter(|(_, (from, to))| from != to)
-            .map(|(name, (from, to))| (name.into(), json!({ "from": from, "to": to })))
-            .collect();
+        let changed = old.details().changes(&new.details());
         let target = Target::from(&new.id);
         let line = audit_line(&target, self.time_for(&target)?, content, content, reason);
         self.add_line(
             &target,
-            &AuditLine {
+            AuditLine {
                 metadata: Some(changed.into()),
                 ..line
             },
@@ -249,7 +234,7 @@ impl<'a> Change<'a> {
             .push(NewFile::plain(layout::kept(target), Over::Anything, copy));
         self.add_line(
             target,
-            &audit_line(target, at, from, Some(revision), reason),
+            audit_line(target, at, from, Some(revision), reason),
             reason,
         );
         Ok(at)
@@ -257,7 +242,7 @@ impl<'a> Change<'a> {
 
     /// On disk and visible to every process when this returns.
     pub fn commit(mut self) -> Result<()> {
-        if self.touched.is_empty() {
+        if self.touched.is_empty() && self.transaction.files.is_empty() {
             return Ok(());
         }
         if !self.rows.is_empty() {
@@ -280,8 +265,9 @@ impl<'a> Change<'a> {
         Ok(())
     }
 
-    fn add_line(&mut self, target: &Target, line: &AuditLine, reason: Reason) {
-        self.transaction.audit += &(json::to_line(line) + "\n");
+    fn add_line(&mut self, target: &Target, mut line: AuditLine, reason: Reason) {
+        line.remarks = std::mem::take(&mut self.remarks);
+        self.transaction.audit += &(json::to_line(&line) + "\n");
         self.touched.push(target.id.clone());
         self.log
             .push(format!("{} {target} by {}", line.action, reason.actor));
@@ -322,6 +308,7 @@ fn audit_line(
         actor: Some(reason.actor.into()),
         file: target.file.as_ref().map(RelPath::to_string),
         metadata: None,
+        remarks: Remarks::default(),
     }
 }
 

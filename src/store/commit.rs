@@ -7,13 +7,14 @@
 //! Recovery repeats step 3 if the plan's lines are in the audit log, and else discards the plan.
 //! The caller holds the store's lock.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
 use super::disk::{Disk, FileKind, PLAIN, optional};
 use super::layout::{self, AUDIT, STAGING};
-use crate::entry::{RelPath, Revision, json, sort};
+use crate::entry::{RelPath, Revision, json};
 
 #[derive(Default)]
 pub struct Transaction {
@@ -236,8 +237,8 @@ impl Plan {
     }
 
     /// Every directory on the way to a new file, parents first.
-    fn directories(&self) -> Vec<RelPath> {
-        sort::distinct(
+    fn directories(&self) -> BTreeSet<RelPath> {
+        BTreeSet::from_iter(
             self.moves
                 .iter()
                 .flat_map(|step| std::iter::successors(step.to.parent(), RelPath::parent)),
@@ -288,7 +289,7 @@ impl Plan {
                 placed_all = false;
             }
         }
-        let dirs = sort::distinct(self.moves.iter().map(|step| parent(&step.to)));
+        let dirs = BTreeSet::from_iter(self.moves.iter().map(|step| parent(&step.to)));
         dirs.iter().try_for_each(|dir| disk.sync(dir))?;
         Ok(placed_all)
     }

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::entry::{RelPath, Timestamp, sort};
+use crate::entry::{RelPath, Timestamp};
 
 /// Nothing bigger is read whole. It leaves room for content that the old server accepted.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -62,7 +62,7 @@ pub trait Disk: Send + Sync {
                 }
             }
         }
-        sort::sort_by(&mut found, |a, b| a.0.cmp(&b.0));
+        found.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(found)
     }
 }

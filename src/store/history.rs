@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::disk::{Disk, FileKind, Stat, optional};
 use super::{layout, locked};
-use crate::entry::{RelPath, Revision, Target, Timestamp, json, sort, without_bom};
+use crate::entry::{RelPath, Revision, Target, Timestamp, json, without_bom};
 
 pub struct Snapshot {
     pub revision: Revision,
@@ -177,9 +177,8 @@ impl Index {
                 }
             }
         }
-        sort::sort_by(&mut self.sound, |a, b| {
-            (a.saved_at, &a.name).cmp(&(b.saved_at, &b.name))
-        });
+        self.sound
+            .sort_by(|a, b| (a.saved_at, &a.name).cmp(&(b.saved_at, &b.name)));
         Ok(())
     }
 }

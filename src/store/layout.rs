@@ -8,6 +8,7 @@ pub const DOCUMENTS: &str = "documents";
 pub const SKILLS: &str = "skills";
 pub const HISTORY: &str = "history";
 pub const ACCESS: &str = "access";
+pub const PROPOSALS: &str = ".proposals";
 pub const KEPT: &str = ".kept";
 pub const STAGING: &str = ".staging";
 pub const LOCK: &str = ".lock";
@@ -19,9 +20,11 @@ pub fn path(name: &'static str) -> RelPath {
 /// Whether the store keeps its own files there, so that no entry may.
 pub fn is_reserved(path: &RelPath) -> bool {
     let first = path.names().next().unwrap_or_default();
-    [MANIFEST, AUDIT, HISTORY, ACCESS, KEPT, STAGING, LOCK]
-        .iter()
-        .any(|name| name.eq_ignore_ascii_case(first))
+    [
+        MANIFEST, AUDIT, HISTORY, ACCESS, PROPOSALS, KEPT, STAGING, LOCK,
+    ]
+    .iter()
+    .any(|name| name.eq_ignore_ascii_case(first))
 }
 
 pub fn history(Target { id, file }: &Target) -> RelPath {

@@ -26,6 +26,8 @@ struct Row {
     core: Option<bool>,
     project: Option<Project>,
     archived: Option<bool>,
+    imported_from: Option<String>,
+    note_by: Option<String>,
 }
 
 impl Row {
@@ -56,6 +58,8 @@ impl Row {
             core: self.core == Some(true),
             archived: self.archived == Some(true),
             project: self.project,
+            origin: self.imported_from,
+            note_by: self.note_by,
             ..meta
         })
     }
@@ -149,6 +153,8 @@ impl Manifest {
             ("core", json!(meta.core)),
             ("project", json!(meta.project)),
             ("archived", json!(meta.archived)),
+            ("importedFrom", json!(meta.origin)),
+            ("noteBy", json!(meta.note_by)),
         ];
         for (name, value) in fields {
             match value {

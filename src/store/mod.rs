@@ -14,8 +14,10 @@ pub mod layout;
 mod lock;
 mod manifest;
 mod mirror;
+pub mod past;
+pub mod proposals;
 mod seed;
-mod temporary;
+
 pub mod verify;
 mod writer;
 
@@ -24,7 +26,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use audit::AuditLine;
+pub use audit::{AuditLine, Remarks};
 pub use catalog::Catalog;
 pub use change::{Action, Change, Reason};
 pub use commit::make_dir;
@@ -32,11 +34,12 @@ pub use folder::Folder;
 pub use history::Snapshot;
 pub use lock::WriteLock;
 pub use manifest::Manifest;
+pub use past::Recent;
 pub use seed::Seed;
-pub use temporary::in_temporary_dir;
+
 pub use writer::Writer;
 
-use crate::entry::{Clock, EntryId, Error, Metadata, RelPath, Result, Revision, Target, Timestamp};
+use crate::entry::{Clock, Error, Metadata, RelPath, Result, Revision, Target, Timestamp};
 use commit::Failure;
 use disk::{Disk, FileKind, Stat, optional};
 
@@ -50,6 +53,7 @@ pub struct Store {
     lock: WriteLock,
     history: history::History,
     audit: audit::AuditLog,
+    proposals: proposals::Known,
     last_write: Mutex<Timestamp>,
     in_doubt: AtomicBool,
 }
@@ -62,14 +66,6 @@ pub enum Health {
     Unreadable,
 }
 
-/// The newest items of a history or of the log.
-pub struct Recent<T> {
-    pub items: Vec<T>,
-    pub has_more: bool,
-    /// How many damaged items were passed over.
-    pub damaged: usize,
-}
-
 impl Store {
     /// Recovers, seeds and loads. An error is for the operator, and may name files.
     pub fn open(disk: Arc<dyn Disk>, clock: Arc<dyn Clock>, seed: &Seed) -> Result<Self> {
@@ -80,6 +76,7 @@ impl Store {
             lock: WriteLock::new(layout::path(layout::LOCK)),
             history: history::History::default(),
             audit: audit::AuditLog::default(),
+            proposals: proposals::Known::default(),
             last_write: Mutex::default(),
             in_doubt: AtomicBool::new(false),
         };
@@ -117,8 +114,18 @@ impl Store {
         }
     }
 
-    pub fn writer(&self) -> Result<Writer<'_>> {
-        Writer::new(self, PATIENCE)
+    /// Waits for the lock. A write that is no longer wanted by then does not begin.
+    pub fn writer(&self, is_wanted: &dyn Fn() -> bool) -> Result<Writer<'_>> {
+        let writer = Writer::new(self, PATIENCE)?;
+        if is_wanted() {
+            Ok(writer)
+        } else {
+            Err(Error::Abandoned)
+        }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
     }
 
     pub fn health(&self) -> Health {
@@ -166,50 +173,6 @@ impl Store {
             let _ =
                 Writer::new(self, Duration::ZERO).and_then(|writer| writer.skill_file(skill, file));
         }
-    }
-
-    /// The newest snapshots, without their content.
-    pub fn history(&self, target: &Target, limit: usize) -> Result<Recent<Snapshot>> {
-        Recent::collect(limit, |take| {
-            let take = |snapshot| {
-                take(Snapshot {
-                    content: Vec::new(),
-                    ..snapshot
-                })
-            };
-            self.history
-                .visit(&*self.disk, self.clock.now(), target, |_| true, take)
-        })
-    }
-
-    /// The newest snapshot with this revision.
-    pub fn snapshot(&self, target: &Target, revision: Revision) -> Result<Option<Snapshot>> {
-        let mut found = None;
-        let keep = |snapshot| found.replace(snapshot).is_some();
-        self.history
-            .visit(
-                &*self.disk,
-                self.clock.now(),
-                target,
-                |held| held == revision,
-                keep,
-            )
-            .map_err(unreadable)?;
-        Ok(found)
-    }
-
-    /// The newest audit lines after `since` that `wanted` picks.
-    pub fn changes(
-        &self,
-        id: Option<&EntryId>,
-        since: Option<Timestamp>,
-        limit: usize,
-        wanted: impl Fn(&AuditLine) -> bool,
-    ) -> Result<Recent<AuditLine>> {
-        Recent::collect(limit, |take| {
-            self.audit
-                .visit(&*self.disk, id, since, |line| !wanted(&line) || take(line))
-        })
     }
 
     /// Takes the lock and settles whatever the last holder left unfinished.
@@ -277,25 +240,6 @@ struct DoubtOnPanic<'a>(&'a AtomicBool);
 impl Drop for DoubtOnPanic<'_> {
     fn drop(&mut self) {
         self.0.fetch_or(std::thread::panicking(), Ordering::Relaxed);
-    }
-}
-
-impl<T> Recent<T> {
-    fn collect(
-        limit: usize,
-        source: impl FnOnce(&mut dyn FnMut(T) -> bool) -> io::Result<usize>,
-    ) -> Result<Self> {
-        let (mut items, mut has_more) = (Vec::new(), false);
-        let damaged = source(&mut |item| {
-            has_more = items.len() == limit;
-            items.extend((!has_more).then_some(item));
-            !has_more
-        });
-        Ok(Self {
-            damaged: damaged.map_err(unreadable)?,
-            items,
-            has_more,
-        })
     }
 }
 

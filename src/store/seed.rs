@@ -1,5 +1,6 @@
 //! Seeding: copies in the entries that a store lacks, and adopts files that have no manifest row.
 
+use std::collections::BTreeSet;
 use std::collections::HashSet;
 use std::io;
 use std::path::Path;
@@ -10,7 +11,7 @@ use super::disk::{Disk, EXECUTABLE, FileKind, PLAIN, optional};
 use super::layout::{self, DOCUMENTS, KEPT, MANIFEST, SKILLS};
 use super::mirror::read_text;
 use super::{Folder, Manifest, manifest, skill_files, unreadable};
-use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, limits, outline, sort};
+use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, limits, outline};
 
 /// Bounds the memory that a large seed needs.
 const FILES_AT_ONCE: usize = 256;
@@ -183,11 +184,7 @@ impl Seed {
             refuse_lost_manifest(disk)?;
             refuse_unnamed_documents(disk, &paths)?;
         }
-        let folders = sort::distinct(
-            disk.list(&layout::path(SKILLS))
-                .unwrap_or_default()
-                .into_iter(),
-        );
+        let folders = BTreeSet::from_iter(disk.list(&layout::path(SKILLS)).unwrap_or_default());
         for id in folders
             .iter()
             .filter_map(|name| name.parse::<EntryId>().ok())

@@ -19,7 +19,10 @@ macro_rules! pages {
 /// Name, label and text. The first is the front page.
 const PAGES: &[(&str, &str, &str)] = &pages! {
     "clients": "Connect",
+    "first-day": "The first day",
     "agents": "An agent's day",
+    "sync": "Sync",
+    "pages": "The pages",
     "reference": "Reference",
     "access": "Access",
     "probe": "Probe",

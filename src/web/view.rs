@@ -1,12 +1,13 @@
 //! The read-only view: its frame, and the pages about all entries.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use super::html::Html;
 use super::page::{Page, PageKind, nav_link};
 use crate::access::oauth::Form;
 use crate::entry::limits::Query;
-use crate::entry::{Entry, Error, Project, Result, Target, sort};
+use crate::entry::{Entry, Error, Project, Result, Target};
 use crate::library::search::highlights;
 use crate::library::{Filter, Library, Selection, SkillDetail};
 
@@ -95,7 +96,7 @@ impl View<'_> {
             )
         };
         let mut entries = catalog.entries().to_vec();
-        sort::sort_by_key(&mut entries, |entry| group(entry));
+        entries.sort_by_key(|entry| group(entry));
         let sections = entries
             .chunk_by(|a, b| group(a) == group(b))
             .map(|entries| {
@@ -166,7 +167,7 @@ impl View<'_> {
             self.query.get("skillDetail") == Some("index"),
         );
         let catalog = self.library.catalog();
-        let projects = sort::distinct(
+        let projects = BTreeSet::from_iter(
             catalog
                 .entries()
                 .iter()

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::clients::Client;
 use super::{Form, OAuth, Refusal, asks_to_write};
-use crate::access::{Digest, Rights, secret};
+use crate::access::{Digest, secret};
 use crate::entry::Timestamp;
+use crate::library::Rights;
 use crate::store::locked;
 
 const CODE_LIFETIME: Duration = Duration::from_secs(120);

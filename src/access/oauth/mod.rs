@@ -15,8 +15,9 @@ use serde_json::{Value, json};
 pub use authorize::{Authorization, Rejection};
 pub use grants::{Grant, Grants};
 
-use super::{Caller, Digest, Keys, Rights, Url, Vault};
+use super::{Digest, Keys, Url, Vault};
 use crate::entry::Error;
+use crate::library::{Caller, Rights};
 
 pub const SCOPES: &str = "design:read design:write";
 const READ_SCOPE: &str = "design:read";
@@ -132,7 +133,7 @@ impl OAuth {
         } else {
             Rights::ReadScope
         };
-        Some(Caller { rights, ..holder })
+        Some(Caller::new(holder.actor, rights, holder.scope))
     }
 
     /// What `WWW-Authenticate` carries after the scheme.

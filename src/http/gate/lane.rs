@@ -16,7 +16,7 @@ use super::paced::write_pieces;
 use super::{Routes, guarded};
 use crate::http::head::Head;
 use crate::http::response::Answer;
-use crate::store::{in_temporary_dir, locked};
+use crate::store::locked;
 
 /// Nothing waits for a lock or a client on them.
 const THREADS: usize = 4;
@@ -38,7 +38,8 @@ struct Ticket {
 impl Lane {
     /// The socket is private while the lane is opened, and has no name afterwards.
     pub fn open(routes: &Arc<dyn Routes>) -> io::Result<Arc<Self>> {
-        in_temporary_dir(|dir| Self::open_at(&dir.join("s"), routes))
+        let dir = tempfile::tempdir()?;
+        Self::open_at(&dir.path().join("s"), routes)
     }
 
     fn open_at(path: &Path, routes: &Arc<dyn Routes>) -> io::Result<Arc<Self>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::query::Pattern;
 use super::words::{fold, spellings, words};
-use crate::entry::{Entry, sort};
+use crate::entry::Entry;
 use crate::store::Catalog;
 
 /// A word's offset is kept for every so many words, and found by counting from there.
@@ -136,9 +136,7 @@ impl Index {
             .hits(&self.lines)
             .map(|(at, weight)| (term_at(at), weight))
             .collect();
-        sort::sort_by_key(&mut weights, |(term, weight)| {
-            (*term, std::cmp::Reverse(*weight))
-        });
+        weights.sort_by_key(|(term, weight)| (*term, std::cmp::Reverse(*weight)));
         weights.dedup_by_key(|found| found.0);
         Terms(weights)
     }

@@ -2,7 +2,8 @@
 
 use super::index::{Index, Sieve, Terms};
 use super::query;
-use crate::entry::sort;
+
+use std::collections::BTreeSet;
 
 /// Compared field by field.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,7 +69,7 @@ fn count(index: &Index, phrase: &Vec<Terms>, tallies: &mut [Tally]) {
         .flat_map(|found| postings(&found.0));
     let phrases = std::slice::from_ref(phrase);
     let sieve = Sieve::new(phrases);
-    for at in sort::distinct(candidates.map(|posting| posting.document as usize)) {
+    for at in BTreeSet::from_iter(candidates.map(|posting| posting.document as usize)) {
         let document = &index.documents[at];
         occurrences(&document.terms, phrases, &sieve, |hit| {
             tallies[at].weight += u32::from(hit.weight);

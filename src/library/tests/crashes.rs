@@ -359,7 +359,7 @@ fn a_failed_operation_costs_at_most_its_write() {
             drop(
                 library
                     .store
-                    .writer()
+                    .writer(&|| true)
                     .unwrap_or_else(|cause| panic!("{context}: {cause}")),
             );
             let found = reopened(&disk.after_crash(Survivors::None), &context);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::diff::{changes, lines};
-use crate::entry::{Error, Result, sort};
+use crate::entry::{Error, Result};
 
 /// Lines of the base, and what one side put in their place.
 #[derive(PartialEq)]
@@ -23,17 +23,16 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<String> {
             })
         })
         .collect();
-    sort::sort_by_key(&mut hunks, |hunk| (hunk.base.start, hunk.base.end));
+    hunks.sort_by_key(|hunk| (hunk.base.start, hunk.base.end));
     // Both sides made the same change.
     hunks.dedup();
     if let Some(pair) = hunks
         .windows(2)
         .find(|pair| pair[0].collides_with(&pair[1]))
     {
-        return Err(Error::refused(format!(
-            "Both changes touch line {} of your revision.",
-            pair[1].base.start + 1
-        )));
+        return Err(Error::Overlap {
+            line: pair[1].base.start + 1,
+        });
     }
     let (mut merged, mut done) = (String::new(), 0);
     for hunk in hunks {

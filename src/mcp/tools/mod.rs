@@ -18,9 +18,9 @@ pub use cache::Cache;
 use super::fields::Fields;
 use super::payload::Payload;
 use super::{Options, RpcError, Server, Verdict};
-use crate::access::{Caller, Rights};
 use crate::entry::{Error, Result, quoted};
 use crate::library::Library;
+use crate::library::{Caller, Rights};
 use args::Args;
 use cache::Edition;
 use output::{Field, Output};
@@ -186,7 +186,7 @@ fn check_rights(tool: &Tool, options: &Options, caller: &Caller) -> Result<()> {
             "Writes are disabled on this server (LS_DESIGN_WRITES_ENABLED=false)."
         }
         Rights::Write => return Ok(()),
-        Rights::Read | Rights::ReadScope => "Your token is read-only.",
+        Rights::Read | Rights::ReadScope | Rights::Propose => "Your token is read-only.",
     };
     Err(Error::refused(format!(
         "{why} Nothing was written. Show the user your change, or ask the operator."

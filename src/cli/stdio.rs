@@ -1,0 +1,23 @@
+//! `stdio`: serves one local client.
+
+use std::io::{self, BufReader};
+
+use lexopt::Parser;
+
+use super::storage::DataDir;
+use super::{Outcome, no_more, serve, settings};
+use crate::mcp::Server;
+
+pub const HELP: &str = "
+  stdio                      Serve one local client on standard input and output";
+
+pub fn run(args: Parser) -> Outcome {
+    no_more(args)?;
+    let options = serve::options(&settings::public_url(settings::listen()?)?)?;
+    let server = Server::new(DataDir::open()?.library()?, options);
+    Ok(crate::stdio::serve(
+        &server,
+        BufReader::new(io::stdin()),
+        io::stdout().lock(),
+    )?)
+}

@@ -1,0 +1,3 @@
+//! What the fuzzers check. `cargo test` replays their seeds through the same code.
+
+pub mod text;

@@ -1,0 +1,1 @@
+//! Frontmatter, Markdown and the other parsers of stored text.

@@ -1,0 +1,40 @@
+//! design-mcp: a team's design rules, project context and skills, for every agent over MCP.
+//!
+//! Imports point inward: `cli`, then `http`, `stdio`, `probe` and `sync`, then
+//! `client`, `web`, `mcp`, `access`, `library`, `store` and `entry`.
+
+mod access;
+mod cli;
+mod client;
+mod entry;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
+mod http;
+mod library;
+mod mcp;
+mod probe;
+mod stdio;
+mod store;
+mod sync;
+mod web;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use cli::Failure;
+
+/// Runs the command line. The crate has no other public item but the fuzzers' harnesses.
+pub fn main() -> ExitCode {
+    let (code, message) = match cli::run() {
+        Ok(()) | Err(Failure::ReaderLeft) => return ExitCode::SUCCESS,
+        Err(Failure::Usage(message)) => (2, format!("{message}. See `design-mcp --help`.")),
+        Err(Failure::Failed(message)) => (1, message),
+    };
+    let _ = writeln!(
+        std::io::stderr(),
+        "{}design-mcp: {}",
+        cli::error_prefix(),
+        cli::one_line(&message)
+    );
+    ExitCode::from(code)
+}

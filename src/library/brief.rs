@@ -1,0 +1,1 @@
+//! The context in a form that fits every client.

@@ -1,0 +1,1 @@
+//! Erasing, for the operator.

@@ -1,0 +1,4 @@
+//! Changes that wait for a person.
+
+#[derive(Default)]
+pub struct Known(());

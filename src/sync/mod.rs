@@ -1,0 +1,1 @@
+//! Keeps a repository's files in step with a server.

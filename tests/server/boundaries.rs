@@ -1,0 +1,1 @@
+//! Tokens that are limited to projects, or only propose.

@@ -1,0 +1,1 @@
+//! Erasing, and the reserve of free space.

@@ -1,0 +1,1 @@
+//! History, changes and undo.

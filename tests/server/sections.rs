@@ -1,0 +1,1 @@
+//! Outlines, sections and edits of text as people write it.

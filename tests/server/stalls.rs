@@ -1,0 +1,1 @@
+//! No request stalls another.

@@ -1,0 +1,1 @@
+//! A repository in step with a server.
