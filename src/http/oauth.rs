@@ -1,27 +1,19 @@
 //! The OAuth routes. With OAuth off, none of them exists.
 
-use std::sync::Arc;
-
 use serde_json::{Value, json};
 
 use super::App;
 use super::head::Head;
-use super::response::{Answer, Response};
+use super::response::Response;
 use crate::access::Digest;
 use crate::access::oauth::{Form, OAuth, Refusal, Rejection, route};
 use crate::web;
 
-pub fn answer(app: Arc<App>, head: Arc<Head>, body: Vec<u8>) -> Answer {
-    // Some of these wait for the disk.
-    Answer::Later(Box::new(move || {
-        app.access
-            .oauth
-            .as_ref()
-            .map_or_else(Response::not_found, |oauth| {
-                respond(&app, oauth, &head, &body)
-            })
-            .into()
-    }))
+pub fn answer(app: &App, head: &Head, body: &[u8]) -> Response {
+    match &app.access.oauth {
+        Some(oauth) => respond(app, oauth, head, body),
+        None => Response::not_found(),
+    }
 }
 
 fn respond(app: &App, oauth: &OAuth, head: &Head, body: &[u8]) -> Response {

@@ -48,7 +48,9 @@ impl Routes for App {
         }
         let section = head.path().split('/').nth(1).unwrap_or_default();
         match (head.method(), section) {
-            (_, "oauth" | ".well-known") => oauth::answer(self, head, body),
+            (_, "oauth" | ".well-known") => {
+                Answer::Later(Box::new(move || oauth::answer(&self, &head, &body).into()))
+            }
             (_, "ui") => view::answer(&self, &head, &body).into(),
             ("GET" | "HEAD", _) => self
                 .public(head.path())
