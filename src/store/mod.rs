@@ -66,6 +66,17 @@ pub enum Health {
     Unreadable,
 }
 
+impl Health {
+    /// The `status` of `/health`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::InDoubt => "in_doubt",
+            Self::Unreadable => "unreadable",
+        }
+    }
+}
+
 impl Store {
     /// Recovers, seeds and loads. An error is for the operator, and may name files.
     pub fn open(disk: Arc<dyn Disk>, clock: Arc<dyn Clock>, seed: &Seed) -> Result<Self> {
