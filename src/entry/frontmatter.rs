@@ -1,6 +1,7 @@
 //! The YAML block at the top of a Markdown file.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use serde_json::{Map, Value};
 use yaml_rust2::parser::{Event, Parser};
@@ -41,6 +42,13 @@ impl<'a> Frontmatter<'a> {
         split(text)
             .filter(|(yaml, _)| yaml.contains(':'))
             .map_or(text, |(_, body)| body)
+    }
+
+    /// Where the YAML of such a block stands in `text`.
+    pub fn block(text: &str) -> Option<Range<usize>> {
+        let (yaml, _) = split(without_bom(text)).filter(|(yaml, _)| yaml.contains(':'))?;
+        let start = yaml.as_ptr().addr() - text.as_ptr().addr();
+        Some(start..start + yaml.len())
     }
 
     pub fn is_broken(text: &str) -> bool {

@@ -1,8 +1,10 @@
 //! What a Markdown text says about itself: its headings, a title and a description.
 
-use std::ops::Range;
+use std::collections::HashMap;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::Frontmatter;
 use super::limits::{Description, Title};
@@ -10,32 +12,50 @@ use super::limits::{Description, Title};
 pub struct Heading {
     pub level: usize,
     pub text: String,
-    /// From the heading to the next one of the same or a higher level.
-    pub section: Range<usize>,
+    pub start: usize,
 }
 
 pub fn headings(text: &str) -> Vec<Heading> {
     let body = Frontmatter::skip(text);
     let skipped = text.len() - body.len();
-    let mut found: Vec<Heading> = Vec::new();
-    let mut open: Vec<usize> = Vec::new();
+    let mut found = Vec::new();
     let mut events = Parser::new(body).into_offset_iter();
     while let Some((event, range)) = events.next() {
-        let Event::Start(Tag::Heading { level, .. }) = event else {
-            continue;
-        };
-        let (level, start) = (level as usize, skipped + range.start);
-        while let Some(ended) = open.pop_if(|index| found[*index].level >= level) {
-            found[ended].section.end = start;
+        if let Event::Start(Tag::Heading { level, .. }) = event {
+            found.push(Heading {
+                level: level as usize,
+                text: words(events.by_ref().map(|(event, _)| event)),
+                start: skipped + range.start,
+            });
         }
-        open.push(found.len());
-        found.push(Heading {
-            level,
-            text: words(events.by_ref().map(|(event, _)| event)),
-            section: start..text.len(),
-        });
     }
     found
+}
+
+/// The id that GitHub gives each of these headings, so that links written for it work here.
+pub fn anchors(headings: &[Heading]) -> Vec<String> {
+    let mut repeats: HashMap<String, usize> = HashMap::new();
+    let mut anchors = Vec::new();
+    for heading in headings {
+        let slug = slug(&heading.text);
+        let mut anchor = slug.clone();
+        while repeats.contains_key(&anchor) {
+            let count = repeats.entry(slug.clone()).or_default();
+            *count += 1;
+            anchor = format!("{slug}-{count}");
+        }
+        repeats.insert(anchor.clone(), 0);
+        anchors.push(anchor);
+    }
+    anchors
+}
+
+fn slug(heading: &str) -> String {
+    let lowercase = heading.to_lowercase();
+    let kept = lowercase
+        .nfc()
+        .filter(|c| c.is_alphanumeric() || is_combining_mark(*c) || matches!(c, ' ' | '-' | '_'));
+    kept.map(|c| if c == ' ' { '-' } else { c }).collect()
 }
 
 /// A title and a description from the frontmatter, else the first heading, else `name`.

@@ -4,3 +4,4 @@ pub mod diff;
 pub mod edit;
 pub mod merge;
 pub mod section;
+pub mod sections;

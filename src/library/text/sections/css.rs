@@ -1,0 +1,74 @@
+//! CSS and SCSS by selector. An at-rule with a block is a section too, around its rules.
+
+use cssparser::{Parser, Token};
+
+use super::tree::{Kind, Tree};
+
+/// What an open brace began.
+enum Block {
+    Rule,
+    /// SCSS's `#{…}`, which is part of a selector or a value.
+    Interpolation,
+}
+
+pub fn read(text: &str, start: usize, tree: &mut Tree) {
+    let mut blocks: Vec<Block> = Vec::new();
+    // What stands since the last statement ended, without comments, and where it begins.
+    let mut prelude = String::new();
+    let mut prelude_start = start;
+    let mut at = start;
+    while let Some((token, length)) = next_token(text, at) {
+        let end = at + length;
+        match token {
+            Token::Comment(_) => {}
+            Token::WhiteSpace(_) if prelude.is_empty() || prelude.ends_with(' ') => {}
+            Token::WhiteSpace(_) => prelude.push(' '),
+            Token::Semicolon => prelude.clear(),
+            Token::CurlyBracketBlock if prelude.ends_with('#') => {
+                blocks.push(Block::Interpolation);
+                prelude.push('{');
+            }
+            Token::CurlyBracketBlock => {
+                blocks.push(Block::Rule);
+                let start = if prelude.is_empty() {
+                    at
+                } else {
+                    prelude_start
+                };
+                tree.open(Kind::Rule, prelude.trim_end(), start);
+                prelude.clear();
+            }
+            Token::CloseCurlyBracket => match blocks.pop() {
+                Some(Block::Interpolation) => prelude.push('}'),
+                Some(Block::Rule) | None => {
+                    tree.close(end);
+                    prelude.clear();
+                }
+            },
+            _ => {
+                if prelude.is_empty() {
+                    prelude_start = at;
+                }
+                prelude.push_str(&text[at..end]);
+            }
+        }
+        at = end;
+    }
+    tree.close_all(text.len());
+}
+
+/// The token at `at`, and its length. A parser for each token lets us step over SCSS's line
+/// comments, whose quotes and braces mean nothing, and needs no recursion for blocks.
+fn next_token(text: &str, at: usize) -> Option<(Token<'_>, usize)> {
+    let rest = &text[at..];
+    if rest.starts_with("//") && !text[..at].ends_with(':') {
+        let length = rest.find(['\n', '\r']).unwrap_or(rest.len());
+        return Some((Token::Comment(&rest[..length]), length));
+    }
+    let mut parser = Parser::new(rest);
+    let token = parser
+        .next_including_whitespace_and_comments()
+        .ok()?
+        .clone();
+    Some((token, parser.position().byte_index()))
+}

@@ -1,0 +1,243 @@
+//! Sections, and how each gets a name that no other of its text has.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::entry::warning::is_invisible;
+
+/// Whatever comes later or lies deeper is still text of the section around it.
+const MAX_SECTIONS: usize = 50_000;
+pub const MAX_DEPTH: usize = 16;
+/// A long key above many short ones must not be copied into all their names.
+const NAME_BYTES: usize = 300;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Markdown,
+    Json,
+    Yaml,
+    Css,
+    Plain,
+}
+
+impl Format {
+    pub fn of(mime_type: &str) -> Self {
+        let essence = mime_type.split(';').next().unwrap_or_default();
+        match essence.trim().to_ascii_lowercase().as_str() {
+            "text/markdown" | "text/x-markdown" | "text/mdx" => Self::Markdown,
+            "application/json" => Self::Json,
+            "application/yaml" | "application/x-yaml" | "text/yaml" => Self::Yaml,
+            "text/css" | "text/x-scss" => Self::Css,
+            _ => Self::Plain,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Heading { level: usize },
+    Key,
+    Rule,
+}
+
+#[derive(Debug)]
+pub struct Section {
+    /// Unique in its text: `Home > Hero`, `color.brand`, or `.button [2]` among twins.
+    pub name: String,
+    /// Its own heading, key or selector.
+    pub label: String,
+    pub range: Range<usize>,
+    /// 1 at the top.
+    pub depth: usize,
+    /// An index into the same list.
+    pub parent: Option<usize>,
+    pub kind: Kind,
+}
+
+impl Section {
+    pub fn is_heading(&self) -> bool {
+        matches!(self.kind, Kind::Heading { .. })
+    }
+
+    /// As an outline shows it.
+    pub fn printed(&self) -> String {
+        match self.kind {
+            Kind::Heading { level } => format!("{} {}", "#".repeat(level), self.label),
+            Kind::Key | Kind::Rule => self.name.clone(),
+        }
+    }
+
+    /// Where it begins, counted from 1.
+    pub fn line(&self, text: &str) -> usize {
+        memchr::memchr_iter(b'\n', &text.as_bytes()[..self.range.start]).count() + 1
+    }
+}
+
+/// Collects sections as a parser meets their starts and ends.
+#[derive(Default)]
+pub struct Tree {
+    sections: Vec<Section>,
+    open: Vec<usize>,
+    /// How many sections past the limits are open.
+    ignored: usize,
+}
+
+impl Tree {
+    pub fn open(&mut self, kind: Kind, label: &str, start: usize) {
+        if self.is_full() {
+            self.ignored += 1;
+            return;
+        }
+        let parent = self.open.last().copied();
+        self.open.push(self.sections.len());
+        self.sections.push(Section {
+            name: String::new(),
+            label: shortened(label.into()),
+            range: start..start,
+            depth: self.open.len(),
+            parent,
+            kind,
+        });
+    }
+
+    /// Ends the section that was opened last.
+    pub fn close(&mut self, end: usize) {
+        if self.ignored > 0 {
+            self.ignored -= 1;
+        } else if let Some(index) = self.open.pop() {
+            let range = &mut self.sections[index].range;
+            range.end = end.max(range.start);
+        }
+    }
+
+    pub fn close_all(&mut self, end: usize) {
+        self.ignored = 0;
+        while !self.open.is_empty() {
+            self.close(end);
+        }
+    }
+
+    /// Whether a section opened now would be ignored.
+    pub fn is_full(&self) -> bool {
+        self.open.len() == MAX_DEPTH || self.sections.len() == MAX_SECTIONS
+    }
+
+    pub fn finish(self) -> Vec<Section> {
+        let mut sections = self.sections;
+        name_by_path(&mut sections);
+        let ambiguous = qualify_headings(&mut sections);
+        mark_shadowed_keys(&mut sections);
+        number_twins(&mut sections, &ambiguous);
+        sections
+    }
+}
+
+fn name_by_path(sections: &mut [Section]) {
+    for index in 0..sections.len() {
+        let section = &sections[index];
+        let label = single_spaced(&section.label);
+        let parent = section.parent.map(|parent| &sections[parent].name);
+        sections[index].name = shortened(match (section.kind, parent) {
+            (Kind::Key, Some(parent)) => format!("{parent}.{label}"),
+            (Kind::Rule, Some(parent)) => format!("{parent} > {label}"),
+            _ => label,
+        });
+    }
+}
+
+/// Puts as many parents before a heading as it takes to tell it from its twins.
+/// Returns the headings that no path tells apart.
+fn qualify_headings(sections: &mut [Section]) -> HashSet<usize> {
+    let mut ambiguous = HashSet::new();
+    // Each heading still to name, the outermost one that its path names so far, and that path.
+    let mut paths: Vec<(usize, usize, String)> = (0..sections.len())
+        .filter(|index| sections[*index].is_heading())
+        .map(|index| (index, index, sections[index].name.clone()))
+        .collect();
+    while !paths.is_empty() {
+        let is_twin = twins(paths.iter().map(|(.., path)| path.as_str()));
+        let mut longer = Vec::new();
+        for ((index, outermost, path), is_twin) in paths.into_iter().zip(is_twin) {
+            match sections[outermost].parent {
+                _ if !is_twin => sections[index].name = path,
+                Some(parent) if sections[parent].label.len() + path.len() < NAME_BYTES => {
+                    let path = single_spaced(&format!("{} > {path}", sections[parent].label));
+                    longer.push((index, parent, path));
+                }
+                _ => {
+                    ambiguous.insert(index);
+                }
+            }
+        }
+        paths = longer;
+    }
+    ambiguous
+}
+
+/// `colors` finds the heading Colors, so the frontmatter's key is called `colors:` beside one.
+fn mark_shadowed_keys(sections: &mut [Section]) {
+    if sections.first().is_none_or(Section::is_heading) {
+        return;
+    }
+    let headings = sections.iter().filter(|section| section.is_heading());
+    let taken: HashSet<String> = headings.map(|heading| folded(&heading.label)).collect();
+    if taken.is_empty() {
+        return;
+    }
+    for key in sections.iter_mut().filter(|section| !section.is_heading()) {
+        if taken.contains(&folded(&key.name)) {
+            key.name.push(':');
+        }
+    }
+}
+
+fn number_twins(sections: &mut [Section], ambiguous: &HashSet<usize>) {
+    let is_twin = twins(sections.iter().map(|section| section.name.as_str()));
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for (index, Section { name, .. }) in sections.iter_mut().enumerate() {
+        // A name that looks numbered gets a number too, or it could equal one made here.
+        if is_twin[index] || ambiguous.contains(&index) || name.is_empty() || is_numbered(name) {
+            let count = counts.entry(name.clone()).or_default();
+            *count += 1;
+            *name = format!("{name} [{count}]").trim_start().into();
+        }
+    }
+}
+
+fn is_numbered(name: &str) -> bool {
+    let last_word = name.rsplit(' ').next().unwrap_or_default();
+    let number = last_word
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'));
+    number.is_some_and(|number| number.parse::<usize>().is_ok())
+}
+
+/// For each name, whether another equals it.
+fn twins<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<bool> {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for name in names.clone() {
+        *counts.entry(name).or_default() += 1;
+    }
+    names.map(|name| counts[name] > 1).collect()
+}
+
+fn shortened(mut text: String) -> String {
+    if text.len() > NAME_BYTES {
+        text.truncate(text.floor_char_boundary(NAME_BYTES - '…'.len_utf8()));
+        text.push('…');
+    }
+    text
+}
+
+fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Without the differences that a reader does not see or mean.
+pub fn folded(text: &str) -> String {
+    let start = shortened(text.trim().into());
+    let visible: String = start.nfc().filter(|c| !is_invisible(*c)).collect();
+    single_spaced(&visible).to_lowercase()
+}
