@@ -1,73 +1,83 @@
 //! Who is calling, and what they may do. Only hashes of secrets are kept.
 
-mod ledger;
+mod dir;
+mod expiring;
+mod keys;
+mod live;
 pub mod oauth;
+mod records;
 mod secret;
 mod sessions;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod url;
 
 use std::sync::Arc;
 
-pub use ledger::Vault;
+pub use dir::AccessDir;
+pub use keys::{Keys, MainToken};
+pub use live::LiveTokens;
 pub use secret::Digest;
 pub use sessions::Sessions;
-pub use tokens::{Name, Tokens};
+pub use tokens::{Limits, Name, Token, Tokens};
 pub use url::Url;
 
-use crate::entry::{Clock, Result, actor};
-use crate::library::{Caller, Rights, Scope};
+use crate::entry::Result;
+use crate::library::Caller;
+use oauth::{Grants, OAuth};
 
-/// The fixed tokens: the main one, and the named ones.
-pub struct Keys {
-    owner: Digest,
-    named: Tokens,
-    clock: Arc<dyn Clock>,
-}
-
-impl Keys {
-    pub fn new(owner: Digest, vault: &Arc<Vault>) -> Self {
-        Self {
-            owner,
-            named: Tokens::new(vault),
-            clock: vault.clock.clone(),
-        }
-    }
-
-    /// Removes the grants of a main token that was rotated, so that they can never come back.
-    pub fn forget_rotated(&self, vault: &Arc<Vault>) -> Result<usize> {
-        oauth::Grants::new(vault)
-            .remove(|grant| grant.actor == actor::OWNER && grant.token != self.owner)
-    }
-
-    pub fn caller(&self, token: Digest) -> Option<Caller> {
-        if token == self.owner {
-            return Some(Caller::unlimited(actor::OWNER));
-        }
-        let all = self.named.all().ok()?;
-        let found = all
-            .iter()
-            .find(|named| named.hash == token && !named.has_expired(self.clock.now()))?;
-        let rights = if found.read_only {
-            Rights::Read
-        } else {
-            Rights::Write
-        };
-        Some(Caller::new(found.name.to_string(), rights, Scope::All))
-    }
-}
+pub type Vault = AccessDir;
 
 /// Every way in.
 pub struct Access {
     pub keys: Arc<Keys>,
-    pub oauth: Option<oauth::OAuth>,
+    pub oauth: Option<OAuth>,
 }
 
 impl Access {
-    /// Asked again for each request, so that a revocation takes effect at once.
-    pub fn caller(&self, token: Digest) -> Option<Caller> {
-        self.keys
-            .caller(token)
-            .or_else(|| self.oauth.as_ref()?.caller(token))
+    /// Also ends the grants of a main token that was rotated, so that they can never come back.
+    pub fn open(dir: &Arc<AccessDir>, main: MainToken, oauth: Option<oauth::Settings>) -> Self {
+        match Grants::new(dir).end_rotated(main) {
+            Ok(0) => {}
+            Ok(count) => {
+                log::warn!("the main token was rotated; grants that ended with it: {count}")
+            }
+            // That must not keep the main token out.
+            Err(error) => log::error!("{error}"),
+        }
+        let keys = Arc::new(Keys::with(main, dir));
+        let oauth = oauth.map(|settings| OAuth::with(settings, keys.clone(), dir));
+        Self { keys, oauth }
     }
+
+    /// Asked again for each request, so that a revocation takes effect at once.
+    /// An error means that the token may be good, but the file that would know is unreadable.
+    pub fn identify(&self, token: Digest) -> Result<Option<Caller>> {
+        let fixed = self.keys.identify(token);
+        if let (Ok(None) | Err(_), Some(oauth)) = (&fixed, &self.oauth)
+            && let Some(caller) = oauth.identify(token)?
+        {
+            return Ok(Some(caller));
+        }
+        fixed
+    }
+
+    pub fn caller(&self, token: Digest) -> Option<Caller> {
+        self.identify(token).ok().flatten()
+    }
+
+    /// Fails while a file is unreadable that this server needs to know its callers.
+    pub fn check(&self) -> Result<()> {
+        self.keys.named.all()?;
+        self.oauth.as_ref().map_or(Ok(()), OAuth::check)
+    }
+}
+
+/// What is wrong with the files, for `verify`.
+pub fn damage(dir: &Arc<AccessDir>) -> Vec<String> {
+    let errors = [Tokens::new(dir).all().err(), Grants::new(dir).all().err()];
+    let with_cure =
+        |error| format!("{error}. Restore it from a backup, or delete it and all that it admits");
+    errors.iter().flatten().map(with_cure).collect()
 }

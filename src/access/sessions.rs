@@ -1,24 +1,21 @@
-//! Sign-ins to the view. They live in memory, and stand or fall with the token behind them.
+//! Sign-ins to the pages. They live in memory, and stand or fall with the token behind them.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::expiring::Expiring;
 use super::{Digest, secret};
-use crate::entry::{Clock, Timestamp};
+use crate::entry::Clock;
 use crate::store::locked;
 
-/// Counted for each token, so that nobody can push out another's.
-const MAX_PER_TOKEN: usize = 64;
-
 pub struct Sessions {
-    open: Mutex<Vec<Session>>,
+    open: Mutex<Expiring<Session>>,
     clock: Arc<dyn Clock>,
 }
 
 struct Session {
     cookie: Digest,
     token: Digest,
-    until: Timestamp,
 }
 
 impl Sessions {
@@ -26,41 +23,43 @@ impl Sessions {
 
     pub fn new(clock: Arc<dyn Clock>) -> Self {
         Self {
-            open: Mutex::default(),
+            open: Mutex::new(Expiring::new(Self::LIFETIME)),
             clock,
         }
     }
 
     /// Returns the cookie's value.
     pub fn begin(&self, token: Digest) -> String {
-        let (cookie, now) = (secret::random(), self.clock.now());
-        let mut open = locked(&self.open);
-        open.retain(|session| session.until > now);
-        let own: Vec<usize> = (0..open.len())
-            .filter(|at| open[*at].token == token)
-            .collect();
-        if own.len() >= MAX_PER_TOKEN {
-            open.remove(own[0]);
-        }
-        open.push(Session {
+        let cookie = cookie(token, &secret::random());
+        let session = Session {
             cookie: Digest::of(&cookie),
             token,
-            until: now.plus(Self::LIFETIME),
-        });
+        };
+        locked(&self.open).add(Some(token), session, self.clock.now());
         cookie
     }
 
     /// The token that signed in with this cookie. The caller checks that it still holds.
     pub fn token(&self, cookie: &str) -> Option<Digest> {
-        let (cookie, now) = (Digest::of(cookie), self.clock.now());
-        locked(&self.open)
-            .iter()
-            .find(|session| session.cookie == cookie && session.until > now)
-            .map(|found| found.token)
+        let cookie = Digest::of(cookie);
+        let mut open = locked(&self.open);
+        let session = open.find(self.clock.now(), |session| session.cookie == cookie)?;
+        Some(session.token)
     }
 
     pub fn end(&self, cookie: &str) {
         let cookie = Digest::of(cookie);
-        locked(&self.open).retain(|session| session.cookie != cookie);
+        locked(&self.open).remove(|session| session.cookie == cookie);
     }
+}
+
+/// Whether a sign-in with this token gave the cookie, however long ago.
+pub fn was_given_to(token: Digest, text: &str) -> bool {
+    text.split_once('.')
+        .is_some_and(|(nonce, _)| Digest::of(text) == Digest::of(&cookie(token, nonce)))
+}
+
+fn cookie(token: Digest, nonce: &str) -> String {
+    let proof = Digest::of(&format!("{token}{nonce}"));
+    format!("{nonce}.{proof}")
 }

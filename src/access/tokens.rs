@@ -1,15 +1,19 @@
 //! Named tokens.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Ledger, Vault};
-use super::{Digest, secret};
-use crate::entry::{Clock, Error, Result, Timestamp, actor, quoted};
+use super::records::{Record, Records};
+use super::{AccessDir, Digest, secret};
+use crate::entry::{Clock, Error, Project, Result, Timestamp, actor, quoted};
+use crate::library::{Caller, Rights, Scope};
+
+const MAX_NAME_CHARS: usize = 64;
+const RESERVED_NAMES: [&str; 4] = [actor::OWNER, actor::STDIO, actor::CLI, actor::DISK];
 
 /// An actor's name: safe in a log line, and none of the reserved ones.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -19,23 +23,21 @@ impl FromStr for Name {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let plain = text
-            .chars()
-            .all(|c| c.is_alphanumeric() || "-_.@".contains(c));
-        let why = if !plain || !text.starts_with(char::is_alphanumeric) || text.chars().count() > 64
-        {
-            "use up to 64 letters, digits and - _ . @, starting with a letter or digit"
-        } else if [actor::OWNER, actor::STDIO, actor::CLI, actor::DISK]
-            .contains(&&*text.to_lowercase())
-        {
-            "it is reserved"
-        } else {
-            return Ok(Self(text.into()));
-        };
-        Err(Error::refused(format!(
-            "{} cannot name a token: {why}.",
-            quoted(text)
-        )))
+        let refusal = |why| Error::refused(format!("{} cannot name a token: {why}.", quoted(text)));
+        let is_plain = text.starts_with(char::is_alphanumeric)
+            && text
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_.@".contains(c))
+            && text.chars().count() <= MAX_NAME_CHARS;
+        if !is_plain {
+            return Err(refusal(
+                "use up to 64 letters, digits and - _ . @, starting with a letter or digit",
+            ));
+        }
+        if RESERVED_NAMES.contains(&text.to_lowercase().as_str()) {
+            return Err(refusal("it is reserved"));
+        }
+        Ok(Self(text.into()))
     }
 }
 
@@ -52,67 +54,97 @@ impl fmt::Display for Name {
     }
 }
 
+/// What a token may not do. The default is no limit.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Limits {
+    pub read_only: bool,
+    #[serde(default)]
+    pub proposes: bool,
+    pub projects: Option<BTreeSet<Project>>,
+    pub expires_at: Option<Timestamp>,
+}
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Token {
     pub name: Name,
     pub hash: Digest,
-    pub read_only: bool,
     pub created_at: Timestamp,
-    pub expires_at: Option<Timestamp>,
+    #[serde(flatten)]
+    pub limits: Limits,
 }
 
 impl Token {
     pub fn has_expired(&self, now: Timestamp) -> bool {
-        self.expires_at.is_some_and(|end| end <= now)
+        self.limits.expires_at.is_some_and(|end| end <= now)
+    }
+
+    pub fn caller(&self) -> Caller {
+        let rights = if self.limits.read_only {
+            Rights::Read
+        } else if self.limits.proposes {
+            Rights::Propose
+        } else {
+            Rights::Write
+        };
+        let projects = self.limits.projects.clone();
+        let scope = projects.map_or(Scope::All, Scope::Projects);
+        Caller::new(self.name.to_string(), rights, scope)
+    }
+}
+
+impl Record for Token {
+    const FILE: &str = "tokens.json";
+    const TOKEN_FIELD: &str = "hash";
+
+    fn token(&self) -> Digest {
+        self.hash
+    }
+
+    fn is_limited(&self) -> bool {
+        self.limits.proposes || self.limits.projects.is_some()
     }
 }
 
 pub struct Tokens {
-    ledger: Ledger<Token>,
+    records: Records<Token>,
     clock: Arc<dyn Clock>,
 }
 
 impl Tokens {
-    pub fn new(vault: &Arc<Vault>) -> Self {
+    pub fn new(dir: &Arc<AccessDir>) -> Self {
         Self {
-            ledger: Ledger::new(vault, "tokens.json"),
-            clock: vault.clock.clone(),
+            records: Records::new(dir),
+            clock: dir.clock.clone(),
         }
     }
 
     pub fn all(&self) -> Result<Arc<Vec<Token>>> {
-        self.ledger.read()
+        self.records.read()
     }
 
     /// Returns the token, which is not kept.
-    pub fn add(&self, name: Name, read_only: bool, lifetime: Option<Duration>) -> Result<String> {
-        let (token, now) = (secret::random(), self.clock.now());
-        self.ledger.change(|tokens| {
+    pub fn add(&self, name: Name, limits: Limits) -> Result<String> {
+        self.records.change(|tokens| {
             if tokens.iter().any(|taken| taken.name == name) {
                 return Err(Error::refused(format!(
                     "A token named {name} exists. Revoke it first, or use another name."
                 )));
             }
-            let expires_at = lifetime.map(|span| now.plus(span));
+            let token = secret::random();
             tokens.push(Token {
                 name,
                 hash: Digest::of(&token),
-                read_only,
-                created_at: now,
-                expires_at,
+                created_at: self.clock.now(),
+                limits,
             });
             Ok(token)
         })?
     }
 
-    /// The token that was removed, if there was one of that name.
-    pub fn revoke(&self, name: &Name) -> Result<Option<Token>> {
-        self.ledger.change(|tokens| {
-            tokens
-                .iter()
-                .position(|token| token.name == *name)
-                .map(|at| tokens.remove(at))
-        })
+    /// Returns what went. A name can stand for two tokens, if one was added during a rollback.
+    pub fn revoke(&self, name: &Name) -> Result<Vec<Token>> {
+        self.records.remove(|token| token.name == *name)
     }
 }

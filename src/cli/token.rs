@@ -1,15 +1,19 @@
 //! `token add`, `token list` and `token revoke`.
 
+use std::time::Duration;
+
 use lexopt::{Arg, Parser, ValueExt};
 
 use super::storage::DataDir;
 use super::{Failure, Outcome, no_more, one_line, operand, print, remark};
 use crate::access::oauth::{Grant, Grants};
-use crate::access::{Name, Tokens};
-use crate::entry::{Clock, SystemClock};
+use crate::access::{Limits, Name, Token, Tokens};
+use crate::entry::{Clock, Project, SystemClock, Timestamp, actor};
 
 pub const HELP: &str = "
   token add NAME             Print a new named token, once
+      --project P            It sees shared entries and P, and writes only in P; repeatable
+      --propose              Its changes wait for a person
       --read-only
       --expires 90d
   token list                 Show named tokens and OAuth grants
@@ -18,119 +22,190 @@ pub const HELP: &str = "
 pub fn run(mut args: Parser) -> Outcome {
     match operand(&mut args)?.as_ref().and_then(|verb| verb.to_str()) {
         Some("add") => add(args),
-        Some("list") => no_more(args).and_then(|()| list()),
-        Some("revoke") => {
-            let name = operand(&mut args)?.ok_or(Failure::Usage(
-                "name the token or the grant to revoke".into(),
-            ))?;
-            no_more(args).and_then(|()| revoke(&name.string()?))
+        Some("list") => {
+            no_more(args)?;
+            list()
         }
-        _ => Err(Failure::Usage(
-            "say `token add NAME`, `token list` or `token revoke NAME`".into(),
+        Some("revoke") => {
+            let name = operand(&mut args)?;
+            let name = name.ok_or_else(|| usage("name the token or the grant to revoke"))?;
+            no_more(args)?;
+            revoke(&name.string()?)
+        }
+        _ => Err(usage(
+            "say `token add NAME`, `token list` or `token revoke NAME`",
         )),
     }
 }
 
+fn usage(message: &str) -> Failure {
+    Failure::Usage(message.into())
+}
+
 fn add(mut args: Parser) -> Outcome {
-    let (mut name, mut read_only, mut lifetime) = (None::<Name>, false, None);
+    let now = SystemClock.now();
+    let mut name: Option<Name> = None;
+    let mut limits = Limits::default();
     while let Some(arg) = args.next()? {
         match arg {
             Arg::Value(text) if name.is_none() => name = Some(text.string()?.parse()?),
-            Arg::Long("read-only") => read_only = true,
+            Arg::Long("project") => {
+                let project: Project = args.value()?.parse()?;
+                limits.projects.get_or_insert_default().insert(project);
+            }
+            Arg::Long("propose") => limits.proposes = true,
+            Arg::Long("read-only") => limits.read_only = true,
             Arg::Long("expires") => {
-                let span = |text: &str| {
-                    humantime::parse_duration(text)
-                        .ok()
-                        .filter(|span| !span.is_zero())
-                };
-                lifetime = Some(args.value()?.parse_with(|text| {
-                    span(text).ok_or("--expires takes a span such as 90d or 12h")
-                })?);
+                limits.expires_at = Some(now.plus(args.value()?.parse_with(lifetime)?));
             }
             _ => return Err(arg.unexpected().into()),
         }
     }
-    let name = name.ok_or(Failure::Usage("give the token a name".into()))?;
-    let token = Tokens::new(&DataDir::open()?.vault()).add(name.clone(), read_only, lifetime)?;
+    let name = name.ok_or_else(|| usage("give the token a name"))?;
+    if limits.read_only && limits.proposes {
+        return Err(usage(
+            "a read-only token cannot propose; choose --read-only or --propose",
+        ));
+    }
+
+    let token = Tokens::new(&DataDir::open()?.vault()).add(name.clone(), limits.clone())?;
+    let time_left = limits.expires_at.map_or(String::new(), |end| {
+        format!(" (in {})", in_words(end.since(now)))
+    });
     remark(&format!(
-        "This is the token for {name}. It cannot be shown again."
+        "This is the token for {name}: {}, {}, {}{time_left}. It cannot be shown again.",
+        rights(!limits.read_only, limits.proposes),
+        projects(&limits),
+        expiry(&limits, now),
     ));
     print(&format!("{token}\n"))
 }
 
-fn rights(may_write: bool) -> &'static str {
-    if may_write { "read-write" } else { "read-only" }
+fn lifetime(text: &str) -> Result<Duration, &'static str> {
+    let span = humantime::parse_duration(text)
+        .ok()
+        .filter(|span| !span.is_zero());
+    span.ok_or("--expires takes a span such as 90d or 12h")
+}
+
+/// Spelled out, since `6m` could have meant months.
+fn in_words(span: Duration) -> String {
+    let seconds = span.as_secs();
+    match seconds {
+        0..120 => format!("{seconds} seconds"),
+        120..7200 => format!("{} minutes", seconds / 60),
+        7200..172_800 => format!("{} hours", seconds / 3600),
+        _ => format!("{} days", seconds / 86_400),
+    }
+}
+
+fn rights(may_write: bool, proposes: bool) -> &'static str {
+    match (may_write, proposes) {
+        (false, _) => "read-only",
+        (true, true) => "proposes",
+        (true, false) => "read-write",
+    }
+}
+
+fn projects(limits: &Limits) -> String {
+    let Some(projects) = &limits.projects else {
+        return "all projects".into();
+    };
+    let names: Vec<&str> = projects.iter().map(Project::as_str).collect();
+    format!("limited to {}", names.join(" and "))
+}
+
+fn expiry(limits: &Limits, now: Timestamp) -> String {
+    match limits.expires_at {
+        None => "never expires".into(),
+        Some(end) if end <= now => format!("expired {end}"),
+        Some(end) => format!("expires {end}"),
+    }
 }
 
 fn list() -> Outcome {
-    let (vault, now) = (DataDir::open()?.vault(), SystemClock.now());
-    let (tokens, grants) = (Tokens::new(&vault).all()?, Grants::new(&vault).all()?);
-    let mut text = String::new();
-    for token in tokens.iter() {
-        let verb = if token.has_expired(now) {
-            "expired"
-        } else {
-            "expires"
-        };
-        let end = token
-            .expires_at
-            .map_or("never expires".into(), |end| format!("{verb} {end}"));
-        text += &format!(
-            "{:20}  {:10}  created {}  {end}\n",
-            token.name,
-            rights(!token.read_only),
-            token.created_at
-        );
-    }
-    let is_live = |grant: &&Grant| {
-        !tokens
+    let dir = DataDir::open()?.vault();
+    let now = SystemClock.now();
+    let tokens = Tokens::new(&dir).all()?;
+    let mut lines: Vec<String> = tokens.iter().map(|token| token_line(token, now)).collect();
+    for grant in Grants::new(&dir).all()?.iter() {
+        let holder = tokens
             .iter()
-            .any(|token| token.hash == grant.token && token.has_expired(now))
-    };
-    for Grant {
-        id,
-        may_write,
-        refreshed_at,
-        actor,
-        client_name,
-        ..
-    } in grants.iter().filter(is_live)
-    {
-        let line = format!(
-            "{id:20}  {:10}  renewed {refreshed_at}  given by {actor} to {client_name:?}",
-            rights(*may_write)
-        );
-        text += &(one_line(&line) + "\n");
+            .find(|token| token.hash == grant.approval.token);
+        let is_live = match holder {
+            Some(token) => !token.has_expired(now),
+            None => grant.approval.actor == actor::OWNER,
+        };
+        if is_live {
+            lines.push(grant_line(grant));
+        }
     }
-    if text.is_empty() {
+    if lines.is_empty() {
         remark("There are no named tokens and no grants.");
     }
+    let text: String = lines.iter().map(|line| one_line(line) + "\n").collect();
     print(&text)
 }
 
+fn token_line(token: &Token, now: Timestamp) -> String {
+    let limits = &token.limits;
+    format!(
+        "{:20}  {:10}  created {}  {}  {}",
+        token.name,
+        rights(!limits.read_only, limits.proposes),
+        token.created_at,
+        expiry(limits, now),
+        projects(limits),
+    )
+}
+
+fn grant_line(grant: &Grant) -> String {
+    let approval = &grant.approval;
+    format!(
+        "{:20}  {:10}  created {}  renewed {}  given by {} to {:?} at {}",
+        approval.id,
+        rights(approval.may_write, approval.proposes),
+        grant.created_at,
+        grant.refreshed_at,
+        approval.actor,
+        approval.client_name,
+        approval
+            .redirect_uri
+            .as_deref()
+            .unwrap_or("an unrecorded address"),
+    )
+}
+
 fn revoke(name: &str) -> Outcome {
-    let vault = DataDir::open()?.vault();
-    let token = name
-        .parse()
-        .ok()
-        .map(|name| Tokens::new(&vault).revoke(&name))
-        .transpose()?
-        .flatten();
-    let is_meant = |grant: &Grant| {
-        token
-            .as_ref()
-            .map_or(grant.id == name, |token| token.hash == grant.token)
+    let dir = DataDir::open()?.vault();
+    let grants = Grants::new(&dir);
+    let unknown = || {
+        Failure::Failed(format!(
+            "`token list` shows no named token or grant {name:?}"
+        ))
     };
-    match (Grants::new(&vault).remove(is_meant)?, token.is_some()) {
-        (0, false) => {
-            return Err(Failure::Failed(format!(
-                "`token list` shows no named token or grant {name:?}"
-            )));
+    let Ok(token_name) = name.parse() else {
+        if grants.remove(|grant| grant.approval.id == name)? == 0 {
+            return Err(unknown());
         }
-        (grants, true) => remark(&format!(
-            "Revoked {name}. Grants that ended with it: {grants}."
+        remark(&format!("Revoked {name}."));
+        return Ok(());
+    };
+
+    let tokens = Tokens::new(&dir).revoke(&token_name)?;
+    if tokens.is_empty() {
+        return Err(unknown());
+    }
+    match grants.remove(|grant| {
+        tokens
+            .iter()
+            .any(|token| token.hash == grant.approval.token)
+    }) {
+        Ok(count) => remark(&format!(
+            "Revoked {name}. Grants that ended with it: {count}."
         )),
-        (_, false) => remark(&format!("Revoked {name}.")),
+        // No grant outlives its token, whatever the file says.
+        Err(error) => remark(&format!("Revoked {name} and its grants, though {error}.")),
     }
     Ok(())
 }

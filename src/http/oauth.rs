@@ -5,8 +5,7 @@ use serde_json::{Value, json};
 use super::App;
 use super::head::Head;
 use super::response::Response;
-use crate::access::Digest;
-use crate::access::oauth::{Form, OAuth, Refusal, Rejection, route};
+use crate::access::oauth::{Choice, Consent, Form, OAuth, Problem, Refusal, Step, route};
 use crate::web;
 
 pub fn answer(app: &App, head: &Head, body: &[u8]) -> Response {
@@ -17,6 +16,7 @@ pub fn answer(app: &App, head: &Head, body: &[u8]) -> Response {
 }
 
 fn respond(app: &App, oauth: &OAuth, head: &Head, body: &[u8]) -> Response {
+    let writes_enabled = app.site.options.writes_enabled;
     match (head.method(), head.path()) {
         ("GET" | "HEAD", route::RESOURCE_METADATA | route::ROOT_RESOURCE_METADATA) => {
             Response::json(200, &oauth.resource_metadata())
@@ -24,12 +24,13 @@ fn respond(app: &App, oauth: &OAuth, head: &Head, body: &[u8]) -> Response {
         ("GET" | "HEAD", route::SERVER_METADATA) => Response::json(200, &oauth.server_metadata()),
         ("POST", route::REGISTER) => outcome(201, oauth.register(body)),
         ("GET", route::AUTHORIZE) => {
-            consent(app, oauth, &Form::parse(head.query().as_bytes()), false)
+            let form = Form::parse(head.query().as_bytes());
+            follow(app, head, oauth.ask(&form, writes_enabled))
         }
-        ("POST", route::AUTHORIZE) => app.check_own_form(head).map_or_else(
-            |refusal| refusal,
-            |()| consent(app, oauth, &Form::parse(body), true),
-        ),
+        ("POST", route::AUTHORIZE) => match app.check_own_form(head) {
+            Ok(()) => follow(app, head, oauth.answer(&Form::parse(body), writes_enabled)),
+            Err(refusal) => refusal,
+        },
         ("POST", route::TOKEN) => outcome(200, oauth.exchange(&Form::parse(body))),
         ("POST", route::REVOKE) => {
             outcome(200, oauth.revoke(&Form::parse(body)).map(|()| json!({})))
@@ -41,40 +42,44 @@ fn respond(app: &App, oauth: &OAuth, head: &Head, body: &[u8]) -> Response {
 fn outcome(status: u16, outcome: Result<Value, Refusal>) -> Response {
     match outcome {
         Ok(value) => Response::json(status, &value),
-        Err(refusal @ Refusal { error, description }) => {
-            let status = if refusal == Refusal::UNAVAILABLE {
-                503
-            } else {
-                400
-            };
-            Response::json(
-                status,
-                &json!({ "error": error, "error_description": description }),
-            )
+        Err(refusal) => {
+            let status = if refusal.is_our_fault() { 503 } else { 400 };
+            let body = json!({ "error": refusal.error, "error_description": refusal.description });
+            Response::json(status, &body)
         }
     }
 }
 
-fn consent(app: &App, oauth: &OAuth, form: &Form, is_submitted: bool) -> Response {
-    let request = match oauth.authorization(form) {
-        Ok(request) => request,
-        Err(Rejection::Show(why)) => {
-            return app.page(400, web::message("This request cannot be approved", why));
-        }
-        Err(Rejection::RedirectTo(url)) => return Response::redirect(303, &url),
+fn follow(app: &App, head: &Head, step: Step) -> Response {
+    match step {
+        Step::Show(consent) => page(app, head, &consent),
+        Step::Redirect(url) => Response::redirect(303, &url),
+    }
+}
+
+fn status(consent: &Consent) -> u16 {
+    match consent {
+        Consent::Ask { problem, .. } => match problem {
+            None => 200,
+            Some(Problem::WrongToken) => 401,
+            Some(Problem::Unreadable(_)) => 503,
+        },
+        Consent::Answered { .. } => 409,
+        Consent::UnknownClient | Consent::ForeignRedirect => 400,
+    }
+}
+
+fn page(app: &App, _head: &Head, consent: &Consent) -> Response {
+    let refused = |why| web::message("This request cannot be approved", why);
+    let page = match consent {
+        Consent::Ask {
+            request,
+            chosen,
+            problem,
+        } => web::consent(request, problem.as_ref().map(|_| *chosen == Choice::Read)),
+        Consent::Answered { .. } => refused("It was already answered."),
+        Consent::UnknownClient => refused("This client is not registered."),
+        Consent::ForeignRedirect => refused("The client's address is not allowed here."),
     };
-    if !is_submitted {
-        return app.page(200, web::consent(&request, None));
-    }
-    if form.get("deny").is_some() {
-        return Response::redirect(303, &oauth.deny(&request));
-    }
-    let (token, read_only) = (
-        Digest::of(form.get("token").unwrap_or_default().trim()),
-        form.get("read_only").is_some(),
-    );
-    match oauth.approve(&request, token, read_only) {
-        Some(url) => Response::redirect(303, &url),
-        None => app.page(401, web::consent(&request, Some(read_only))),
-    }
+    app.page(status(consent), page)
 }

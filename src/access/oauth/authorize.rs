@@ -1,105 +1,129 @@
-//! From a client's request to a person's consent, which gives a code.
+//! From a client's request to a person's answer, which may give a code.
 
 use std::time::Duration;
 
 use super::clients::Client;
+use super::consent::{Authorization, CARRIED, Choice, Consent, Problem};
+use super::grants::Approval;
 use super::{Form, OAuth, Refusal, asks_to_write};
 use crate::access::{Digest, secret};
-use crate::entry::Timestamp;
 use crate::library::Rights;
 use crate::store::locked;
 
-const CODE_LIFETIME: Duration = Duration::from_secs(120);
-/// Counted for each token, so that nobody can push out another's.
-const MAX_CODES: usize = 64;
+pub const CODE_LIFETIME: Duration = Duration::from_secs(120);
+pub const ANSWER_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
-/// The request's fields that the consent form sends back, to be checked once more.
-const CARRIED: [&str; 8] = [
-    "response_type",
-    "client_id",
-    "redirect_uri",
-    "code_challenge",
-    "code_challenge_method",
-    "scope",
-    "state",
-    "resource",
-];
-
-/// A checked request.
-pub struct Authorization<'a> {
-    pub client_name: String,
-    pub redirect_uri: String,
-    pub asks_to_write: bool,
-    form: &'a Form,
+/// Where the person goes next.
+pub enum Step<'a> {
+    Show(Consent<'a>),
+    Redirect(String),
 }
 
-pub enum Rejection {
-    /// The redirect URI cannot be trusted, so the person is told and stays here.
-    Show(&'static str),
-    RedirectTo(String),
-}
-
-#[derive(Clone)]
 pub struct Code {
-    pub hash: Digest,
-    pub until: Timestamp,
+    pub text: String,
     pub is_spent: bool,
-    /// The id of the grant that this code becomes.
-    pub grant: String,
-    pub token: Digest,
-    pub may_write: bool,
-    pub client: Digest,
-    pub client_name: String,
-    pub redirect_uri: String,
     pub challenge: String,
+    chosen: Choice,
+    pub approval: Approval,
 }
 
-impl Authorization<'_> {
-    pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
-        CARRIED
-            .into_iter()
-            .filter_map(|name| Some((name, self.form.get(name)?)))
-    }
-
-    fn field(&self, name: &str) -> &str {
-        self.form.get(name).unwrap_or_default()
-    }
+pub struct Answer {
+    request: Digest,
+    /// None if the person declined.
+    code: Option<String>,
 }
 
 impl OAuth {
-    pub fn authorization<'a>(&self, form: &'a Form) -> Result<Authorization<'a>, Rejection> {
-        let client = form
-            .single("client_id")
-            .ok()
-            .flatten()
-            .and_then(Client::from_id);
-        let client = client.ok_or(Rejection::Show(
-            "This client is not registered. Remove it and connect again.",
-        ))?;
-        let redirect_uri = form
-            .single("redirect_uri")
-            .ok()
-            .and_then(|asked| client.redirect(asked));
-        let redirect_uri = redirect_uri.filter(|uri| self.allows_redirect(uri)).ok_or(Rejection::Show(
-            "The client wants the answer at an address that it has not registered, or that is not allowed here.",
-        ))?;
-        let request = Authorization {
-            client_name: client.display_name(),
-            redirect_uri: redirect_uri.into(),
-            asks_to_write: asks_to_write(form.get("scope")),
-            form,
+    /// A client has sent a person here.
+    pub fn ask<'a>(&self, form: &'a Form, writes_enabled: bool) -> Step<'a> {
+        let request = match self.authorization(form, writes_enabled) {
+            Ok(request) => request,
+            Err(step) => return step,
         };
-        match self.check(&request) {
-            Ok(()) => Ok(request),
-            Err(refusal) => Err(Rejection::RedirectTo(self.refuse(&request, refusal))),
+        let id = request.id();
+        match locked(&self.answers).find(self.clock.now(), |answer| answer.request == id) {
+            Some(answer) => Step::Show(Consent::Answered {
+                was_allowed: answer.code.is_some(),
+                resume: None,
+            }),
+            None => ask_for(request, None),
         }
     }
 
-    fn check(&self, request: &Authorization) -> Result<(), Refusal> {
-        CARRIED
-            .iter()
-            .filter(|name| **name != "resource")
-            .try_for_each(|name| request.form.single(name).map(drop))?;
+    /// The person has sent the form.
+    pub fn answer<'a>(&self, form: &'a Form, writes_enabled: bool) -> Step<'a> {
+        let request = match self.authorization(form, writes_enabled) {
+            Ok(request) => request,
+            Err(step) => return step,
+        };
+        let now = self.clock.now();
+        let id = request.id();
+        let is_denied = form.get("deny").is_some();
+        let token = (!is_denied).then(|| Digest::of_pasted(request.field("token")));
+
+        // Held to the end, so that only one click of a double click finds no answer.
+        let mut answers = locked(&self.answers);
+        if request.is_from_page()
+            && let Some(first) = answers.find(now, |answer| answer.request == id)
+        {
+            return Step::Show(Consent::Answered {
+                was_allowed: first.code.is_some(),
+                resume: token.and_then(|token| self.resume(&request, first, token)),
+            });
+        }
+        let code = match token.map(|token| self.approve(&request, token)).transpose() {
+            Ok(code) => code,
+            Err(problem) => return ask_for(request, Some(problem)),
+        };
+        let url = match &code {
+            Some(code) => self.redirect(&request, &[("code", code)]),
+            None => self.refuse(
+                &request,
+                Refusal::new("access_denied", "The person declined."),
+            ),
+        };
+        if request.is_from_page() {
+            answers.add(token, Answer { request: id, code }, now);
+        }
+        Step::Redirect(url)
+    }
+
+    fn authorization<'a>(
+        &self,
+        form: &'a Form,
+        writes_enabled: bool,
+    ) -> Result<Authorization<'a>, Step<'a>> {
+        // Until the redirect URI can be trusted, the person is told and stays here.
+        let client = form.required("client_id").ok().and_then(Client::from_id);
+        let client = client.ok_or(Step::Show(Consent::UnknownClient))?;
+        let asked = form.single("redirect_uri").ok();
+        let redirect_uri = asked
+            .and_then(|asked| client.redirect(asked))
+            .filter(|uri| self.allows_redirect(uri))
+            .ok_or(Step::Show(Consent::ForeignRedirect))?;
+
+        let may_write = writes_enabled && asks_to_write(form.get("scope"));
+        let request = Authorization {
+            client_name: client.display_name(),
+            redirect_uri: redirect_uri.into(),
+            choices: if may_write {
+                &[Choice::Write, Choice::Propose, Choice::Read]
+            } else {
+                &[Choice::Read]
+            },
+            asks_to_write: may_write,
+            form,
+        };
+        match self.check_request(&request) {
+            Ok(()) => Ok(request),
+            Err(refusal) => Err(Step::Redirect(self.refuse(&request, refusal))),
+        }
+    }
+
+    fn check_request(&self, request: &Authorization) -> Result<(), Refusal> {
+        for name in CARRIED.into_iter().filter(|name| *name != "resource") {
+            request.form.single(name)?;
+        }
         if request.field("response_type") != "code" {
             return Err(Refusal::new(
                 "unsupported_response_type",
@@ -117,66 +141,74 @@ impl OAuth {
         self.check_resource(request.form)
     }
 
-    /// Where to send the person. `None` if `token` is not a fixed token that holds.
-    pub fn approve(
-        &self,
-        request: &Authorization,
-        token: Digest,
-        read_only: bool,
-    ) -> Option<String> {
-        let holder = self.keys.caller(token)?;
-        let (code, now) = (secret::random(), self.keys.clock.now());
-        let mut codes = locked(&self.codes);
-        codes.retain(|code| code.until > now);
-        let own: Vec<usize> = (0..codes.len())
-            .filter(|at| codes[*at].token == token)
-            .collect();
-        if own.len() >= MAX_CODES {
-            codes.remove(own[0]);
-        }
-        codes.push(Code {
-            hash: Digest::of(&code),
-            until: now.plus(CODE_LIFETIME),
-            is_spent: false,
-            grant: format!("grant:{}", &secret::random()[..12]),
+    /// Returns the code. Only a fixed token consents.
+    fn approve(&self, request: &Authorization, token: Digest) -> Result<String, Problem> {
+        let holder = match self.keys.identify(token) {
+            Ok(Some(holder)) => holder,
+            Ok(None) => return Err(Problem::WrongToken),
+            Err(error) => return Err(Problem::Unreadable(error.to_string())),
+        };
+        let chosen = request.chosen();
+        let may_write = chosen != Choice::Read && holder.rights != Rights::Read;
+        let approval = Approval {
+            id: format!("grant:{}", &secret::random()[..12]),
+            actor: holder.actor,
             token,
-            may_write: request.asks_to_write && !read_only && holder.rights == Rights::Write,
+            is_of_local_token: self.keys.main.is_local && token == self.keys.main.hash,
+            may_write,
+            proposes: may_write && (chosen == Choice::Propose || holder.rights == Rights::Propose),
             client: Digest::of(request.field("client_id")),
             client_name: request.client_name.clone(),
-            redirect_uri: request.redirect_uri.clone(),
+            redirect_uri: Some(request.redirect_uri.clone()),
+            resource: self.resource.clone(),
+        };
+        let text = secret::random();
+        let code = Code {
+            text: text.clone(),
+            is_spent: false,
             challenge: request.field("code_challenge").into(),
-        });
-        Some(self.answer(request, &[("code", &code)]))
+            chosen,
+            approval,
+        };
+        locked(&self.codes).add(Some(token), code, self.clock.now());
+        Ok(text)
     }
 
-    pub fn deny(&self, request: &Authorization) -> String {
-        self.refuse(
+    /// The first answer's redirect, for whoever sends the very same answer while its code is open.
+    fn resume(&self, request: &Authorization, first: &Answer, token: Digest) -> Option<String> {
+        let text = first.code.as_ref()?;
+        let mut codes = locked(&self.codes);
+        let code = codes.find(self.clock.now(), |code| code.text == *text)?;
+        let is_same = code.approval.token == token
+            && code.chosen == request.chosen()
+            && code.approval.redirect_uri.as_ref() == Some(&request.redirect_uri);
+        (is_same && !code.is_spent).then(|| self.redirect(request, &[("code", text)]))
+    }
+
+    fn refuse(&self, request: &Authorization, refusal: Refusal) -> String {
+        let Refusal { error, description } = refusal;
+        self.redirect(
             request,
-            Refusal::new("access_denied", "The person declined."),
+            &[("error", error), ("error_description", &description)],
         )
     }
 
-    fn refuse(&self, request: &Authorization, Refusal { error, description }: Refusal) -> String {
-        self.answer(
-            request,
-            &[("error", error), ("error_description", description)],
-        )
-    }
-
-    fn answer(&self, request: &Authorization, fields: &[(&str, &str)]) -> String {
+    fn redirect(&self, request: &Authorization, fields: &[(&str, &str)]) -> String {
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(fields)
             .extend_pairs(request.form.get("state").map(|state| ("state", state)))
             .append_pair("iss", &self.issuer.to_string())
             .finish();
-        format!(
-            "{}{}{query}",
-            request.redirect_uri,
-            if request.redirect_uri.contains('?') {
-                '&'
-            } else {
-                '?'
-            }
-        )
+        let uri = &request.redirect_uri;
+        let separator = if uri.contains('?') { '&' } else { '?' };
+        format!("{uri}{separator}{query}")
     }
+}
+
+fn ask_for(request: Authorization<'_>, problem: Option<Problem>) -> Step<'_> {
+    Step::Show(Consent::Ask {
+        chosen: request.chosen(),
+        request,
+        problem,
+    })
 }

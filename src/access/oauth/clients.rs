@@ -88,7 +88,7 @@ impl Client {
 impl OAuth {
     /// Every client is a public one, whatever it asks for.
     pub fn register(&self, body: &[u8]) -> Result<Value, Refusal> {
-        let invalid = |why| Refusal::new("invalid_client_metadata", why);
+        let invalid = |why: &str| Refusal::new("invalid_client_metadata", why);
         let Application {
             mut redirect_uris,
             client_name,
@@ -110,12 +110,12 @@ impl OAuth {
             uris: redirect_uris,
         };
         let id = client.id();
-        Client::from_id(&id).ok_or(invalid(
-            "The limit is 200 characters for the name, and 2 KB with the URIs.",
-        ))?;
+        Client::from_id(&id).ok_or_else(|| {
+            invalid("The limit is 200 characters for the name, and 2 KB with the URIs.")
+        })?;
         Ok(json!({
             "client_id": id,
-            "client_id_issued_at": self.keys.clock.now().millis() / 1000,
+            "client_id_issued_at": self.clock.now().millis() / 1000,
             "client_name": client.name,
             "redirect_uris": client.uris,
             "token_endpoint_auth_method": "none",

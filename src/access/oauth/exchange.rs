@@ -9,41 +9,12 @@ use super::{Form, OAuth, READ_SCOPE, Refusal, SCOPES, asks_to_write};
 use crate::access::Digest;
 use crate::store::locked;
 
-const DEAD_CODE: Refusal = Refusal::new(
-    "invalid_grant",
-    "The code is unknown, used or expired. Connect again.",
-);
-const DEAD_REFRESH: Refusal = Refusal::new(
-    "invalid_grant",
-    "The refresh token no longer holds. Connect again.",
-);
-
 impl OAuth {
     pub fn exchange(&self, form: &Form) -> Result<Value, Refusal> {
-        let required = |name, why| {
-            form.single(name)?
-                .ok_or(Refusal::new("invalid_request", why))
-        };
-        let client = || required("client_id", "client_id is missing.").map(Digest::of);
         self.check_resource(form)?;
-        let Issued {
-            access,
-            refresh,
-            may_write,
-        } = match required("grant_type", "grant_type is missing.")? {
-            "authorization_code" => {
-                let verifier = required("code_verifier", "code_verifier is missing.")?;
-                self.redeem(
-                    required("code", "code is missing.")?,
-                    client()?,
-                    verifier,
-                    form.single("redirect_uri")?,
-                )?
-            }
-            "refresh_token" => {
-                let token = required("refresh_token", "refresh_token is missing.")?;
-                self.refresh(token, client()?, asks_to_write(form.single("scope")?))?
-            }
+        let issued = match form.required("grant_type")? {
+            "authorization_code" => self.redeem(form)?,
+            "refresh_token" => self.refresh(form)?,
             _ => {
                 return Err(Refusal::new(
                     "unsupported_grant_type",
@@ -52,72 +23,76 @@ impl OAuth {
             }
         };
         Ok(json!({
-            "access_token": access,
+            "access_token": issued.access,
             "token_type": "Bearer",
             "expires_in": ACCESS_LIFETIME.as_secs(),
-            "refresh_token": refresh,
-            "scope": if may_write { SCOPES } else { READ_SCOPE },
+            "refresh_token": issued.refresh,
+            "scope": if issued.may_write { SCOPES } else { READ_SCOPE },
         }))
     }
 
-    fn redeem(
-        &self,
-        code: &str,
-        client: Digest,
-        verifier: &str,
-        redirect_uri: Option<&str>,
-    ) -> Result<Issued, Refusal> {
-        let (hash, now) = (Digest::of(code), self.keys.clock.now());
+    fn redeem(&self, form: &Form) -> Result<Issued, Refusal> {
+        let verifier = form.required("code_verifier")?;
+        let hash = Digest::of(form.required("code")?);
+        let client = Digest::of(form.required("client_id")?);
+        let redirect_uri = form.single("redirect_uri")?;
+        let dead = || invalid_grant("The code is unknown, used or expired. Connect again.");
+        let now = self.clock.now();
+
         // Held to the end, so that a replay cannot come between the code and its grant.
         let mut codes = locked(&self.codes);
         let code = codes
-            .iter_mut()
-            .find(|code| code.hash == hash && code.until > now)
-            .ok_or(DEAD_CODE)?;
-        let was_spent = std::mem::replace(&mut code.is_spent, true);
-        check_proof(code, client, verifier, redirect_uri)?;
-        if was_spent {
-            // Two parties have the code and its verifier, and either may be the thief.
-            self.grants.remove(|grant| grant.id == code.grant)?;
-            return Err(DEAD_CODE);
+            .find(now, |code| Digest::of(&code.text) == hash)
+            .ok_or_else(dead)?;
+        if let Err(refusal) = check_proof(code, client, verifier, redirect_uri) {
+            code.is_spent = true;
+            return Err(refusal);
         }
-        let holder = self.keys.caller(code.token).ok_or(DEAD_CODE)?;
-        let (grant, issued) = Grant::begin(code, holder.actor, self.resource.clone(), now);
-        let line = format!("{} given by {}", grant.id, grant.actor);
+        if code.is_spent {
+            // Two parties have the code and its verifier, and either may be the thief.
+            self.grants
+                .remove(|grant| grant.approval.id == code.approval.id)?;
+            return Err(dead());
+        }
+        let (grant, issued) = Grant::begin(code.approval.clone(), now);
+        self.holder(&grant)?.ok_or_else(dead)?;
         self.grants.add(grant)?;
-        log::info!("{line}");
+        // Only now, so that the client can try again after a fault of ours.
+        code.is_spent = true;
+        log::info!("{} given by {}", code.approval.id, code.approval.actor);
         Ok(issued)
     }
 
-    fn refresh(&self, token: &str, client: Digest, asks_to_write: bool) -> Result<Issued, Refusal> {
-        let (family, now) = (family_of(token), self.keys.clock.now());
+    fn refresh(&self, form: &Form) -> Result<Issued, Refusal> {
+        let token = form.required("refresh_token")?;
+        // Every client is public, so its id proves nothing, and some leave it out.
+        let client = form.single("client_id")?.map(Digest::of);
+        let asks_to_write = asks_to_write(form.single("scope")?);
+        let dead = || invalid_grant("The refresh token no longer holds. Connect again.");
+
         // Looked up first, so that a stranger's request takes no lock.
+        let family = family_of(token);
         let grants = self.grants.all()?;
         let grant = grants
             .iter()
             .find(|grant| grant.family == family)
-            .ok_or(DEAD_REFRESH)?;
-        // A disk that fails must not look like a revocation: the client would throw its grant away.
-        self.keys.named.all()?;
-        if grant.client != client
-            || grant.resource != self.resource
-            || self.keys.caller(grant.token).is_none()
-        {
-            return Err(DEAD_REFRESH);
+            .ok_or_else(dead)?;
+        if client.is_some_and(|client| client != grant.approval.client) {
+            return Err(dead());
         }
-        self.grants
-            .rotate(token, asks_to_write, now)?
-            .ok_or(DEAD_REFRESH)
+        self.holder(grant)?.ok_or_else(dead)?;
+        let issued = self.grants.rotate(token, asks_to_write, self.clock.now())?;
+        issued.ok_or_else(dead)
     }
 
     /// Either kind of token ends its whole grant. An unknown one is no error (RFC 7009).
     pub fn revoke(&self, form: &Form) -> Result<(), Refusal> {
-        let token = form
-            .single("token")?
-            .ok_or(Refusal::new("invalid_request", "token is missing."))?;
-        let (family, access, now) = (family_of(token), Digest::of(token), self.keys.clock.now());
+        let token = form.required("token")?;
+        let family = family_of(token);
+        let access = Digest::of(token);
+        let now = self.clock.now();
         self.grants
-            .remove(|grant| grant.family == family || grant.admits(access, now).is_some())?;
+            .remove(|grant| grant.family == family || grant.access_token(access, now).is_some())?;
         Ok(())
     }
 }
@@ -128,7 +103,9 @@ fn check_proof(
     verifier: &str,
     redirect_uri: Option<&str>,
 ) -> Result<(), Refusal> {
-    let why = if code.client != client || redirect_uri.is_some_and(|uri| uri != code.redirect_uri) {
+    let approval = &code.approval;
+    let is_elsewhere = redirect_uri.is_some() && redirect_uri != approval.redirect_uri.as_deref();
+    let why = if approval.client != client || is_elsewhere {
         "The code was given to another client or redirect URI."
     } else if !(43..=128).contains(&verifier.len()) {
         "The code_verifier must have 43 to 128 characters."
@@ -137,5 +114,9 @@ fn check_proof(
     } else {
         return Ok(());
     };
-    Err(Refusal::new("invalid_grant", why))
+    Err(invalid_grant(why))
+}
+
+fn invalid_grant(why: &str) -> Refusal {
+    Refusal::new("invalid_grant", why)
 }

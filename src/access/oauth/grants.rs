@@ -8,10 +8,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::authorize::Code;
-use crate::access::ledger::{Ledger, Vault};
-use crate::access::{Digest, secret};
-use crate::entry::{Result, Timestamp};
+use crate::access::records::{Record, Records};
+use crate::access::{AccessDir, Digest, MainToken, secret};
+use crate::entry::{Result, Timestamp, actor};
 
 pub const ACCESS_LIFETIME: Duration = Duration::from_secs(3600);
 /// Clients refresh concurrently with one token, in bursts of over a minute.
@@ -20,19 +19,34 @@ const GRACE: Duration = Duration::from_secs(120);
 const MAX_GRANTS_PER_TOKEN: usize = 200;
 const MAX_TOKENS_PER_GRANT: usize = 256;
 
+/// What a person allowed, and to whom.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Approval {
+    pub id: String,
+    pub actor: String,
+    /// The fixed token that consented.
+    pub token: Digest,
+    /// That was the main token from `access/token`.
+    #[serde(default)]
+    pub(super) is_of_local_token: bool,
+    pub may_write: bool,
+    #[serde(default)]
+    pub proposes: bool,
+    pub(super) client: Digest,
+    pub client_name: String,
+    /// The first release did not keep it.
+    pub redirect_uri: Option<String>,
+    pub(super) resource: String,
+}
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Grant {
-    pub id: String,
-    pub actor: String,
-    pub client_name: String,
-    pub may_write: bool,
+    #[serde(flatten)]
+    pub approval: Approval,
     pub created_at: Timestamp,
     pub refreshed_at: Timestamp,
-    /// The fixed token that consented.
-    pub token: Digest,
-    pub(super) client: Digest,
-    pub(super) resource: String,
     pub(super) family: Digest,
     access: Vec<AccessToken>,
     refresh: Vec<RefreshToken>,
@@ -40,10 +54,10 @@ pub struct Grant {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct AccessToken {
+pub struct AccessToken {
     hash: Digest,
     until: Timestamp,
-    may_write: bool,
+    pub may_write: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -68,23 +82,12 @@ fn family_text(refresh_token: &str) -> &str {
 }
 
 impl Grant {
-    pub(super) fn begin(
-        code: &Code,
-        actor: String,
-        resource: String,
-        now: Timestamp,
-    ) -> (Self, Issued) {
+    pub(super) fn begin(approval: Approval, now: Timestamp) -> (Self, Issued) {
         let family = secret::random();
         let mut grant = Self {
-            id: code.grant.clone(),
-            actor,
-            client_name: code.client_name.clone(),
-            may_write: code.may_write,
+            approval,
             created_at: now,
             refreshed_at: now,
-            token: code.token,
-            client: code.client,
-            resource,
             family: Digest::of(&family),
             access: Vec::new(),
             refresh: Vec::new(),
@@ -93,12 +96,15 @@ impl Grant {
         (grant, issued)
     }
 
-    /// Whether this access token may write; `None` if it does not hold.
-    pub(super) fn admits(&self, token: Digest, now: Timestamp) -> Option<bool> {
-        self.access
-            .iter()
-            .find(|access| access.hash == token && access.until > now)
-            .map(|access| access.may_write)
+    pub(super) fn access_token(&self, token: Digest, now: Timestamp) -> Option<&AccessToken> {
+        let mut tokens = self.access.iter();
+        tokens.find(|access| access.hash == token && access.until > now)
+    }
+
+    /// Its live access tokens, and the family, which stands in each of its refresh tokens.
+    pub fn secrets(&self, now: Timestamp) -> impl Iterator<Item = Digest> {
+        let live = self.access.iter().filter(move |access| access.until > now);
+        live.map(|access| access.hash).chain([self.family])
     }
 
     /// `None` if the token has been replaced and its grace is over.
@@ -108,25 +114,26 @@ impl Grant {
         self.refresh
             .retain(|refresh| refresh.until.is_none_or(|until| until > now));
         // Moved to the end, so that a long burst cannot push out the token that it uses.
-        let used = self.refresh.remove(
-            self.refresh
-                .iter()
-                .position(|refresh| refresh.hash == hash)?,
-        );
+        let position = self
+            .refresh
+            .iter()
+            .position(|refresh| refresh.hash == hash)?;
+        let used = self.refresh.remove(position);
         let was_current = used.until.is_none();
         self.refresh.push(used);
         if was_current {
             // The client has settled on this one, so its siblings from a burst retire with it.
-            self.refresh
-                .iter_mut()
-                .for_each(|refresh| refresh.until = refresh.until.or(Some(now.plus(GRACE))));
+            for refresh in &mut self.refresh {
+                refresh.until.get_or_insert(now.plus(GRACE));
+            }
         }
         Some(self.issue(family_text(token), asks_to_write, now))
     }
 
     fn issue(&mut self, family: &str, asks_to_write: bool, now: Timestamp) -> Issued {
-        let (access, refresh) = (secret::random(), format!("{family}.{}", secret::random()));
-        let may_write = self.may_write && asks_to_write;
+        let access = secret::random();
+        let refresh = format!("{family}.{}", secret::random());
+        let may_write = self.approval.may_write && asks_to_write;
         self.access.push(AccessToken {
             hash: Digest::of(&access),
             until: now.plus(ACCESS_LIFETIME),
@@ -149,11 +156,25 @@ impl Grant {
     }
 }
 
-pub struct Grants(Ledger<Grant>);
+impl Record for Grant {
+    const FILE: &str = "grants.json";
+    const TOKEN_FIELD: &str = "token";
+
+    fn token(&self) -> Digest {
+        self.approval.token
+    }
+
+    /// Any other limit is its token's, and no release admits a grant whose token it does not know.
+    fn is_limited(&self) -> bool {
+        self.approval.proposes
+    }
+}
+
+pub struct Grants(Records<Grant>);
 
 impl Grants {
-    pub fn new(vault: &Arc<Vault>) -> Self {
-        Self(Ledger::new(vault, "grants.json"))
+    pub fn new(dir: &Arc<AccessDir>) -> Self {
+        Self(Records::new(dir))
     }
 
     pub fn all(&self) -> Result<Arc<Vec<Grant>>> {
@@ -162,20 +183,25 @@ impl Grants {
 
     /// Says how many went.
     pub fn remove(&self, is_meant: impl Fn(&Grant) -> bool) -> Result<usize> {
-        // Looked up first, so that a stranger's request takes no lock and writes nothing.
-        if !self.all()?.iter().any(&is_meant) {
-            return Ok(0);
-        }
-        self.0
-            .change(|grants| grants.extract_if(.., |grant| is_meant(grant)).count())
+        Ok(self.0.remove(is_meant)?.len())
+    }
+
+    /// Ends those of an earlier main token. A start that merely lacks the setting is no rotation:
+    /// it ends only grants that a start of its own kind gave.
+    pub fn end_rotated(&self, main: MainToken) -> Result<usize> {
+        self.remove(|Grant { approval, .. }| {
+            let is_of_another = approval.actor == actor::OWNER && approval.token != main.hash;
+            is_of_another && (approval.is_of_local_token || !main.is_local)
+        })
     }
 
     pub(super) fn add(&self, new: Grant) -> Result<()> {
         self.0.change(|grants| {
-            let own = || (0..grants.len()).filter(|at| grants[*at].token == new.token);
-            let stalest = own().min_by_key(|at| grants[*at].refreshed_at);
-            if let Some(at) = stalest.filter(|_| own().count() >= MAX_GRANTS_PER_TOKEN) {
-                grants.remove(at);
+            let own = || (0..grants.len()).filter(|at| grants[*at].token() == new.token());
+            if own().count() >= MAX_GRANTS_PER_TOKEN
+                && let Some(stalest) = own().min_by_key(|at| grants[*at].refreshed_at)
+            {
+                grants.remove(stalest);
             }
             grants.push(new);
         })
@@ -196,7 +222,7 @@ impl Grants {
                 let ended = grants.remove(at);
                 log::warn!(
                     "{} has ended: one of its old refresh tokens was used again",
-                    ended.id
+                    ended.approval.id
                 );
             }
             issued

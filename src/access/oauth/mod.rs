@@ -3,23 +3,27 @@
 
 mod authorize;
 mod clients;
+mod consent;
 mod exchange;
+mod form;
 mod grants;
-#[cfg(test)]
-mod tests;
 
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-pub use authorize::{Authorization, Rejection};
+pub use authorize::Step;
+pub use consent::{Authorization, Choice, Consent, Destination, Problem};
+pub use form::{Form, Refusal};
 pub use grants::{Grant, Grants};
 
-use super::{Digest, Keys, Url, Vault};
-use crate::entry::Error;
+use super::expiring::Expiring;
+use super::{AccessDir, Digest, Keys, Url};
+use crate::entry::{Clock, Error};
 use crate::library::{Caller, Rights};
+use authorize::{ANSWER_LIFETIME, Answer, CODE_LIFETIME, Code};
 
-pub const SCOPES: &str = "design:read design:write";
+const SCOPES: &str = "design:read design:write";
 const READ_SCOPE: &str = "design:read";
 const WRITE_SCOPE: &str = "design:write";
 
@@ -33,72 +37,21 @@ pub mod route {
     pub const REVOKE: &str = "/oauth/revoke";
 }
 
+pub struct Settings {
+    pub issuer: Url,
+    /// Beside the well-known ones and loopback.
+    pub more_redirects: Vec<String>,
+}
+
 pub struct OAuth {
     issuer: Url,
     resource: String,
     more_redirects: Vec<String>,
     keys: Arc<Keys>,
+    clock: Arc<dyn Clock>,
     grants: Grants,
-    codes: Mutex<Vec<authorize::Code>>,
-}
-
-/// An error as RFC 6749 names it. The description never quotes the request.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Refusal {
-    pub error: &'static str,
-    pub description: &'static str,
-}
-
-impl Refusal {
-    pub const UNAVAILABLE: Self = Self::new(
-        "temporarily_unavailable",
-        "The server cannot use its disk. Try again.",
-    );
-
-    const fn new(error: &'static str, description: &'static str) -> Self {
-        Self { error, description }
-    }
-}
-
-impl From<Error> for Refusal {
-    fn from(_: Error) -> Self {
-        Self::UNAVAILABLE
-    }
-}
-
-/// The fields of a query or a form.
-pub struct Form(Vec<(String, String)>);
-
-impl Form {
-    pub fn parse(encoded: &[u8]) -> Self {
-        Self(
-            form_urlencoded::parse(encoded)
-                .into_owned()
-                .filter(|(_, value)| !value.is_empty())
-                .collect(),
-        )
-    }
-
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.all(name).next()
-    }
-
-    fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.0
-            .iter()
-            .filter(move |(found, _)| found == name)
-            .map(|(_, value)| value.as_str())
-    }
-
-    /// A doubled field could mean one thing to a proxy or a person, and another to us.
-    fn single(&self, name: &str) -> Result<Option<&str>, Refusal> {
-        let doubled = Refusal::new("invalid_request", "A parameter was sent twice.");
-        if self.all(name).count() > 1 {
-            Err(doubled)
-        } else {
-            Ok(self.get(name))
-        }
-    }
+    codes: Mutex<Expiring<Code>>,
+    answers: Mutex<Expiring<Answer>>,
 }
 
 impl OAuth {
@@ -106,34 +59,61 @@ impl OAuth {
         issuer: Url,
         more_redirects: Vec<String>,
         keys: Arc<Keys>,
-        vault: &Arc<Vault>,
+        dir: &Arc<AccessDir>,
     ) -> Self {
-        let resource = format!("{issuer}/mcp");
-        Self {
-            issuer,
-            resource,
-            more_redirects,
+        Self::with(
+            Settings {
+                issuer,
+                more_redirects,
+            },
             keys,
-            grants: Grants::new(vault),
-            codes: Mutex::default(),
+            dir,
+        )
+    }
+
+    pub(super) fn with(settings: Settings, keys: Arc<Keys>, dir: &Arc<AccessDir>) -> Self {
+        Self {
+            resource: format!("{}/mcp", settings.issuer),
+            issuer: settings.issuer,
+            more_redirects: settings.more_redirects,
+            keys,
+            clock: dir.clock.clone(),
+            grants: Grants::new(dir),
+            codes: Mutex::new(Expiring::new(CODE_LIFETIME)),
+            answers: Mutex::new(Expiring::new(ANSWER_LIFETIME)),
         }
     }
 
-    pub(super) fn caller(&self, token: Digest) -> Option<Caller> {
-        let (grants, now) = (self.grants.all().ok()?, self.keys.clock.now());
-        let (grant, may_write) = grants
+    pub(super) fn identify(&self, token: Digest) -> Result<Option<Caller>, Error> {
+        let now = self.clock.now();
+        let grants = self.grants.all()?;
+        let found = grants
             .iter()
-            .find_map(|grant| Some((grant, grant.admits(token, now)?)))?;
-        let holder = self
-            .keys
-            .caller(grant.token)
-            .filter(|_| grant.resource == self.resource)?;
-        let rights = if may_write && holder.rights == Rights::Write {
-            Rights::Write
-        } else {
-            Rights::ReadScope
+            .find_map(|grant| Some((grant, grant.access_token(token, now)?)));
+        let Some((grant, access)) = found else {
+            return Ok(None);
         };
-        Some(Caller::new(holder.actor, rights, holder.scope))
+        let Some(mut caller) = self.holder(grant)? else {
+            return Ok(None);
+        };
+        caller.rights = match caller.rights {
+            // Asking for a wider scope would not help, so the client is not told to.
+            Rights::Read => Rights::Read,
+            _ if !access.may_write => Rights::ReadScope,
+            _ if grant.approval.proposes => Rights::Propose,
+            rights => rights,
+        };
+        Ok(Some(caller))
+    }
+
+    /// Whoever consented, if their token still holds and they consented to this server.
+    fn holder(&self, grant: &Grant) -> Result<Option<Caller>, Error> {
+        let holder = self.keys.identify(grant.approval.token)?;
+        Ok(holder.filter(|_| grant.approval.resource == self.resource))
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        self.grants.all().map(drop)
     }
 
     /// What `WWW-Authenticate` carries after the scheme.
@@ -180,12 +160,13 @@ impl OAuth {
             Url::parse(text)
                 .is_some_and(|url| url == self.issuer || url.to_string() == self.resource)
         };
-        let foreign = Refusal::new("invalid_target", "The resource is not this server.");
-        if form.all("resource").all(is_ours) {
-            Ok(())
-        } else {
-            Err(foreign)
+        if !form.all("resource").all(is_ours) {
+            return Err(Refusal::new(
+                "invalid_target",
+                "The resource is not this server.",
+            ));
         }
+        Ok(())
     }
 }
 

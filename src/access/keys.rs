@@ -1,0 +1,81 @@
+//! The fixed tokens: the main one, and the named ones.
+
+use std::sync::Arc;
+
+use super::{AccessDir, Digest, Tokens, sessions};
+use crate::entry::{Clock, Result, actor};
+use crate::library::Caller;
+
+#[derive(Clone, Copy)]
+pub struct MainToken {
+    pub(super) hash: Digest,
+    /// It comes from `access/token`, for want of a setting.
+    pub(super) is_local: bool,
+}
+
+impl MainToken {
+    pub fn configured(token: &str) -> Self {
+        Self {
+            hash: Digest::of(token),
+            is_local: false,
+        }
+    }
+
+    pub fn local(token: &str) -> Self {
+        Self {
+            hash: Digest::of(token),
+            is_local: true,
+        }
+    }
+}
+
+pub struct Keys {
+    pub(super) main: MainToken,
+    pub(super) named: Tokens,
+    clock: Arc<dyn Clock>,
+}
+
+impl Keys {
+    pub fn with(main: MainToken, dir: &Arc<AccessDir>) -> Self {
+        Self {
+            main,
+            named: Tokens::new(dir),
+            clock: dir.clock.clone(),
+        }
+    }
+
+    /// The main token needs no file, so it also holds while one is damaged.
+    pub(super) fn identify(&self, token: Digest) -> Result<Option<Caller>> {
+        if token == self.main.hash {
+            return Ok(Some(Caller::unlimited(actor::OWNER)));
+        }
+        let now = self.clock.now();
+        let named = self.named.all()?;
+        let found = named
+            .iter()
+            .find(|named| named.hash == token && !named.has_expired(now));
+        Ok(found.map(|named| named.caller()))
+    }
+
+    /// Whether the cookie is from a sign-in, even one that has ended, with a token that was not
+    /// revoked. That opens nothing, but earns a person their typing back.
+    pub fn has_signed_in(&self, cookie: &str) -> bool {
+        let named = self.named.all().unwrap_or_default();
+        let mut tokens = named.iter().map(|named| named.hash).chain([self.main.hash]);
+        tokens.any(|token| sessions::was_given_to(token, cookie))
+    }
+
+    pub fn new(hash: Digest, dir: &Arc<AccessDir>) -> Self {
+        Self::with(
+            MainToken {
+                hash,
+                is_local: false,
+            },
+            dir,
+        )
+    }
+
+    pub fn forget_rotated(&self, dir: &Arc<AccessDir>) -> Result<usize> {
+        super::oauth::Grants::new(dir).end_rotated(self.main)
+    }
+}

@@ -1,0 +1,122 @@
+//! What the consent page has to show.
+
+use super::Form;
+use crate::access::{Digest, Url};
+
+/// The request's fields that the consent form sends back, to be checked once more.
+pub const CARRIED: [&str; 8] = [
+    "response_type",
+    "client_id",
+    "redirect_uri",
+    "code_challenge",
+    "code_challenge_method",
+    "scope",
+    "state",
+    "resource",
+];
+
+/// Marks an answer from the page, where Back or a double click can send another by mistake.
+const FROM_PAGE: (&str, &str) = ("once", "true");
+
+pub enum Consent<'a> {
+    Ask {
+        request: Authorization<'a>,
+        chosen: Choice,
+        problem: Option<Problem>,
+    },
+    /// The first answer stands.
+    Answered {
+        was_allowed: bool,
+        /// Where it led, if the client still waits: a double click drops the first redirect.
+        resume: Option<String>,
+    },
+    UnknownClient,
+    /// The client has not registered its redirect URI, or that is not allowed here.
+    ForeignRedirect,
+}
+
+pub enum Problem {
+    WrongToken,
+    /// The server cannot tell whether the token is good, for this reason.
+    Unreadable(String),
+}
+
+/// How much a person allows. The token's own limits hold as well.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Choice {
+    Write,
+    Propose,
+    Read,
+}
+
+pub enum Destination {
+    Loopback(String),
+    Site(String),
+    /// A scheme that an app on the person's computer has claimed.
+    App,
+}
+
+/// A checked request.
+pub struct Authorization<'a> {
+    pub client_name: String,
+    pub redirect_uri: String,
+    /// What both the client and the server allow, the widest first.
+    pub choices: &'static [Choice],
+    pub asks_to_write: bool,
+    pub(super) form: &'a Form,
+}
+
+impl Choice {
+    /// As the form's field `access` spells it.
+    pub fn value(self) -> &'static str {
+        match self {
+            Self::Write => "write",
+            Self::Propose => "propose",
+            Self::Read => "read",
+        }
+    }
+}
+
+impl Authorization<'_> {
+    /// The form's hidden fields.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
+        CARRIED
+            .into_iter()
+            .filter_map(|name| Some((name, self.form.get(name)?)))
+            .chain([FROM_PAGE])
+    }
+
+    pub fn destination(&self) -> Destination {
+        match Url::parse(&self.redirect_uri) {
+            Some(url) if url.is_loopback() => Destination::Loopback(url.host),
+            Some(url) => Destination::Site(url.host),
+            None => Destination::App,
+        }
+    }
+
+    pub(super) fn field(&self, name: &str) -> &str {
+        self.form.get(name).unwrap_or_default()
+    }
+
+    /// With no choice it is the widest, and with one that was not offered the narrowest.
+    pub(super) fn chosen(&self) -> Choice {
+        if self.form.get("read_only").is_some() {
+            return Choice::Read;
+        }
+        let wanted = self.form.get("access");
+        let mut offered = self.choices.iter().copied();
+        offered
+            .find(|choice| wanted.is_none_or(|wanted| wanted == choice.value()))
+            .unwrap_or(Choice::Read)
+    }
+
+    pub(super) fn is_from_page(&self) -> bool {
+        self.form.get(FROM_PAGE.0).is_some()
+    }
+
+    /// A client makes a new challenge for each request.
+    pub(super) fn id(&self) -> Digest {
+        let parts = ["client_id", "code_challenge", "state"].map(|name| self.field(name));
+        Digest::of(&parts.join(" "))
+    }
+}
