@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::settings::{self, OAUTH, PUBLIC_URL, RESEARCH, TOKEN, UI, WRITES};
+use super::settings::{self, CLIENT_TIMEOUT, OAUTH, PUBLIC_URL, RESEARCH, TOKEN, UI, WRITES};
 use super::storage::DataDir;
 use super::{Failure, Outcome, remark, systemd};
 use crate::access::oauth::OAuth;
 use crate::access::{Access, Digest, Keys, Sessions, Url, Vault};
 use crate::entry::SystemClock;
-use crate::http::{App, Gate, Site, Watchdog};
+use crate::http::{App, Gate, HEALTH, Limits, Site};
 use crate::mcp::{Options, SERVER_VERSION};
 
 pub const HELP: &str = "
@@ -26,6 +26,7 @@ pub fn run(args: lexopt::Parser) -> Outcome {
     let address = listener.local_addr()?;
     let site = site(address)?;
     let redirect_uris = oauth_redirects(&site.public_url)?;
+    let limits = limits()?;
     let stop = stop_signals()?;
 
     let data = DataDir::open()?;
@@ -41,19 +42,24 @@ pub fn run(args: lexopt::Parser) -> Outcome {
         on(site.sessions.is_some()),
         site.public_url
     );
-    let gate = Gate::open(Arc::new(App::new(site, library, access)))?;
+    let app = Arc::new(App::new(site, library, access));
+    let gate = Gate::open(app, limits).map_err(|cause| {
+        let folder = std::env::temp_dir();
+        Failure::Failed(format!(
+            "cannot make a private socket in {} (TMPDIR): {cause}",
+            folder.display()
+        ))
+    })?;
 
-    let systemd = systemd::Notifier::from_env();
+    let systemd = Arc::new(systemd::Notifier::from_env());
+    if let Some(interval) = systemd::watchdog_interval() {
+        let systemd = systemd.clone();
+        gate.watch(HEALTH, interval, move || systemd.say("WATCHDOG=1"))?;
+    }
     log::info!("design-mcp {SERVER_VERSION} is listening on http://{address}");
     log::info!("{summary}");
     systemd.say("READY=1");
-    let feed = || systemd.say("WATCHDOG=1");
-    let watchdog = systemd::watchdog_interval().map(|interval| Watchdog {
-        interval,
-        path: App::HEALTH,
-        feed: &feed,
-    });
-    gate.run(listener, &stop, watchdog)?;
+    gate.run(listener, &stop)?;
 
     log::info!("stopping once running requests have finished");
     systemd.say("STOPPING=1");
@@ -62,7 +68,8 @@ pub fn run(args: lexopt::Parser) -> Outcome {
 }
 
 fn listen(has_token: bool) -> Outcome<TcpListener> {
-    let (passed, address) = (systemd::socket(), settings::listen()?);
+    let passed = systemd::socket();
+    let address = settings::listen()?;
     if !has_token && (passed.is_some() || !address.ip().is_loopback()) {
         return Err(TOKEN.wrong(
             "it is needed under systemd or off loopback; `openssl rand -hex 32` makes one",
@@ -73,6 +80,12 @@ fn listen(has_token: bool) -> Outcome<TcpListener> {
             .map_err(|cause| Failure::Failed(format!("cannot listen on {address}: {cause}")))
     };
     passed.map_or_else(bind, Ok)
+}
+
+fn limits() -> Outcome<Limits> {
+    let default = Limits::default();
+    let slack = CLIENT_TIMEOUT.seconds()?.unwrap_or(default.slack);
+    Ok(Limits { slack, ..default }.within_descriptors())
 }
 
 fn stop_signals() -> Outcome<UnixStream> {
@@ -94,11 +107,20 @@ pub fn options(public_url: &Url) -> Outcome<Options> {
 
 fn site(address: SocketAddr) -> Outcome<Site> {
     let public_url = settings::public_url(address)?;
-    let (options, sessions) = (
-        options(&public_url)?,
-        UI.flag(false)?
-            .then(|| Sessions::new(Arc::new(SystemClock))),
-    );
+    if let Some(base) = public_url
+        .to_string()
+        .strip_suffix("/mcp")
+        .filter(|_| !public_url.path.is_empty())
+    {
+        log::warn!(
+            "{} ends in /mcp, so clients are sent to {public_url}/mcp; you probably mean {base}",
+            PUBLIC_URL.name
+        );
+    }
+    let options = options(&public_url)?;
+    let sessions = UI
+        .flag(false)?
+        .then(|| Sessions::new(Arc::new(SystemClock)));
     if options.research_url.is_some() && sessions.is_none() {
         log::warn!(
             "the research tools cite pages of the view, which needs {}=true",

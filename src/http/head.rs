@@ -1,38 +1,13 @@
-//! A request's head, cut down to what the routes read.
+//! A request's method, target and headers, cleaned so that any parser reads them alike.
 
-use std::ops::Range;
-use std::sync::Arc;
+use percent_encoding::{CONTROLS, utf8_percent_encode};
 
-#[derive(Clone, Copy)]
-pub enum Header {
-    Authorization,
-    Accept,
-    Origin,
-    Cookie,
-    FetchSite,
-    McpVersion,
-    McpMethod,
-    McpName,
-}
+/// Stands for a byte of a header's value that is not ASCII, and matches nothing.
+const SUBSTITUTE: char = '\x1a';
 
-/// In the order of `Header`. No other header gets past the gate.
-const NAMES: [&str; 8] = [
-    "authorization",
-    "accept",
-    "origin",
-    "cookie",
-    "sec-fetch-site",
-    "mcp-protocol-version",
-    "mcp-method",
-    "mcp-name",
-];
-
-/// Bytes that are not UTF-8 become U+FFFD, which matches nothing.
+/// Holds the head as it goes on the wire, without the empty line that ends it. It is all ASCII.
 pub struct Head {
     text: String,
-    method: Range<usize>,
-    target: Range<usize>,
-    values: [Option<Range<usize>>; NAMES.len()],
 }
 
 impl Head {
@@ -41,59 +16,109 @@ impl Head {
         target: &str,
         headers: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
     ) -> Self {
-        let mut text = String::with_capacity(256);
-        let mut push = |bytes: &[u8]| {
-            let start = text.len();
-            text.push_str(&String::from_utf8_lossy(bytes));
-            start..text.len()
-        };
-        let (method, target) = (push(method.as_bytes()), push(target.as_bytes()));
-        let values = NAMES.map(|wanted| {
-            let mut found = headers
-                .clone()
-                .filter(|(name, _)| name.eq_ignore_ascii_case(wanted));
-            let first = push(found.next()?.1);
+        let mut text = String::with_capacity(512);
+        text.extend([method, " "]);
+        text.extend(utf8_percent_encode(target, CONTROLS));
+        text.push_str(" HTTP/1.1\r\n");
+        for (at, (name, value)) in headers.clone().enumerate() {
+            let is_namesake = |(other, _): &(&str, &[u8])| other.eq_ignore_ascii_case(name);
+            if headers.clone().take(at).any(|other| is_namesake(&other)) {
+                continue;
+            }
+            text.extend([name, ":"]);
+            push_value(&mut text, value);
             // Doubled headers are one list, as HTTP says. So two tokens or two origins are none.
-            Some(found.fold(first, |all, (_, value)| {
-                push(b", ");
-                all.start..push(value).end
-            }))
-        });
-        Self {
-            text,
-            method,
-            target,
-            values,
+            for (_, value) in headers.clone().skip(at + 1).filter(is_namesake) {
+                text.push_str(", ");
+                push_value(&mut text, value);
+            }
+            text.push_str("\r\n");
         }
+        Self { text }
     }
 
-    /// For the gate's own requests.
-    pub fn bare(method: &str, target: &str) -> Arc<Self> {
-        Arc::new(Self::new(method, target, [].into_iter()))
+    pub fn of(request: &tiny_http::Request) -> Self {
+        let headers = request
+            .headers()
+            .iter()
+            .map(|header| (header.field.as_str().as_str(), header.value.as_bytes()));
+        Self::new(request.method().as_str(), request.url(), headers)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
     }
 
     pub fn method(&self) -> &str {
-        &self.text[self.method.clone()]
+        self.text.split(' ').next().unwrap_or_default()
     }
 
     /// The path with its query.
     pub fn target(&self) -> &str {
-        &self.text[self.target.clone()]
+        self.text.split(' ').nth(1).unwrap_or_default()
     }
 
     pub fn path(&self) -> &str {
-        self.target()
-            .split_once('?')
-            .map_or(self.target(), |(path, _)| path)
+        let target = self.target();
+        target.split_once('?').map_or(target, |(path, _)| path)
     }
 
     pub fn query(&self) -> &str {
         self.target().split_once('?').map_or("", |(_, query)| query)
     }
 
+    /// The name may be in any case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.text.lines().skip(1).find_map(|line| {
+            let (found, rest) = line.split_at_checked(name.len())?;
+            rest.strip_prefix(':')
+                .filter(|_| found.eq_ignore_ascii_case(name))
+        })
+    }
+
     pub fn get(&self, header: Header) -> Option<&str> {
-        self.values[header as usize]
-            .clone()
-            .map(|range| &self.text[range])
+        self.header(match header {
+            Header::Origin => "origin",
+            Header::Cookie => "cookie",
+            Header::FetchSite => "sec-fetch-site",
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Header {
+    Origin,
+    Cookie,
+    FetchSite,
+}
+
+fn push_value(text: &mut String, value: &[u8]) {
+    match str::from_utf8(value) {
+        Ok(value) if value.is_ascii() => text.push_str(value),
+        _ => text.extend(value.iter().map(|&byte| match byte {
+            0..=127 => char::from(byte),
+            _ => SUBSTITUTE,
+        })),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_header_is_found_by_name_and_doubled_ones_are_one_list() {
+        let headers: [(&str, &[u8]); 4] = [
+            ("Accept-Language", b"de"),
+            ("Cookie", b"a=1"),
+            ("X-Name", b"\xdcber"),
+            ("cookie", b"b=2"),
+        ];
+        let head = Head::new("GET", "/ui/?q=größe", headers.into_iter());
+        assert_eq!(head.header("accept-language"), Some("de"));
+        assert_eq!(head.header("accept"), None);
+        assert_eq!(head.header("COOKIE"), Some("a=1, b=2"));
+        assert_eq!(head.header("x-name"), Some("\x1aber"));
+        assert_eq!((head.path(), head.query()), ("/ui/", "q=gr%C3%B6%C3%9Fe"));
     }
 }

@@ -1,12 +1,15 @@
 //! HTTP. A request passes the gate, then tiny_http's loop, then the routes.
 
+mod app;
 mod endpoint;
-mod gate;
+pub mod gate;
 mod head;
 mod oauth;
+mod origin;
 mod response;
 mod routes;
 mod view;
 
-pub use gate::{Gate, Watchdog};
-pub use routes::{App, Site};
+pub use app::{App, Site};
+pub use gate::{Gate, Limits, SMALL_BODY_BYTES};
+pub use routes::HEALTH;

@@ -1,78 +1,33 @@
-//! What the routes give back to the gate.
+//! A response's status, headers and body.
 
-use std::fmt::Write;
-use std::io;
-use std::time::Duration;
+use std::io::{self, Write};
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::entry::json;
 
-pub enum Answer {
-    Now(Response),
-    /// Work that may wait for a lock or a disk. It runs on the client's thread, not the loop's.
-    Later(Box<dyn FnOnce() -> Answer + Send>),
-    /// A head, and what writes the body for as long as it likes. That runs there too.
-    Stream(Response, Feed),
-}
-
-impl Answer {
-    /// How many bytes wait to be sent.
-    pub fn len(&self) -> usize {
-        if let Self::Now(response) = self {
-            response.len()
-        } else {
-            0
-        }
-    }
-}
-
-pub type Feed = Box<dyn FnOnce(&mut dyn Outlet) -> io::Result<()> + Send>;
-
-pub trait Outlet {
-    fn send(&mut self, text: &str) -> io::Result<()>;
-    /// Waits. False if the server is stopping; an error if the client has gone.
-    fn pause(&mut self, span: Duration) -> io::Result<bool>;
-}
-
-/// A body in pieces, which go to the socket without being joined.
-pub trait Content: Send {
-    fn pieces(&self) -> Pieces<'_>;
-}
-
-pub type Pieces<'a> = [&'a str; 7];
-
-impl<T: AsRef<str> + Send> Content for T {
-    fn pieces(&self) -> Pieces<'_> {
-        [self.as_ref(), "", "", "", "", "", ""]
-    }
-}
+const NO_CONTENT: u16 = 204;
 
 pub struct Response {
-    pub status: u16,
-    /// The status line and the headers so far.
-    pub head: String,
-    pub body: Box<dyn Content>,
+    status: u16,
+    /// Whole lines.
+    headers: String,
+    body: Vec<u8>,
 }
 
 impl Response {
     pub fn empty(status: u16) -> Self {
-        let mut head = String::with_capacity(256);
-        let _ = write!(
-            head,
-            "HTTP/1.1 {status} {}\r\nCache-Control: no-store\r\n",
-            reason(status)
-        );
         Self {
             status,
-            head,
-            body: Box::new(""),
+            headers: String::with_capacity(128),
+            body: Vec::new(),
         }
     }
 
-    pub fn new(status: u16, content_type: &str, body: impl Content + 'static) -> Self {
+    pub fn new(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
         let response = Self {
-            body: Box::new(body),
+            body: body.into(),
             ..Self::empty(status)
         };
         response
@@ -80,7 +35,7 @@ impl Response {
             .with("X-Content-Type-Options", "nosniff")
     }
 
-    pub fn json(status: u16, value: &Value) -> Self {
+    pub fn json(status: u16, value: &impl Serialize) -> Self {
         Self::new(status, "application/json", json::to_line(value))
     }
 
@@ -96,26 +51,31 @@ impl Response {
         Self::empty(status).with("Location", location)
     }
 
-    /// Whatever the value holds, it cannot end its line.
+    /// Adds a header. Whatever the value holds, it cannot end its line.
     pub fn with(mut self, name: &'static str, value: &str) -> Self {
-        self.head.extend([name, ": "]);
-        self.head
+        self.headers.extend([name, ": "]);
+        self.headers
             .extend(value.split(|c: char| c.is_ascii_control()));
-        self.head.push_str("\r\n");
+        self.headers.push_str("\r\n");
         self
     }
 
-    pub fn len(&self) -> usize {
-        self.body.pieces().iter().map(|piece| piece.len()).sum()
+    pub fn body(&self) -> &[u8] {
+        &self.body
     }
-}
 
-impl From<Response> for Answer {
-    fn from(response: Response) -> Self {
-        Self::Now(response)
+    /// With no `length`, the body follows in chunks. No cache keeps a response that does not allow it.
+    pub fn write_head(&self, out: &mut dyn Write, length: Option<usize>) -> io::Result<()> {
+        let reason = tiny_http::StatusCode(self.status).default_reason_phrase();
+        write!(out, "HTTP/1.1 {} {reason}\r\n{}", self.status, self.headers)?;
+        let mut headers = self.headers.lines();
+        if !headers.any(|line| line.starts_with("Cache-Control:")) {
+            out.write_all(b"Cache-Control: no-store\r\n")?;
+        }
+        match length {
+            _ if self.status == NO_CONTENT => out.write_all(b"\r\n"),
+            Some(length) => write!(out, "Content-Length: {length}\r\n\r\n"),
+            None => out.write_all(b"Transfer-Encoding: chunked\r\n\r\n"),
+        }
     }
-}
-
-fn reason(status: u16) -> &'static str {
-    tiny_http::StatusCode(status).default_reason_phrase()
 }

@@ -1,144 +1,99 @@
 //! Which path leads where, and the routes that need no token.
 
-use std::sync::Arc;
+use std::io;
 
 use serde_json::json;
 
-use super::endpoint::{self, Streams};
-use super::gate::{Routes, SMALL_BYTES};
-use super::head::{Head, Header};
-use super::response::{Answer, Response};
-use super::{oauth, view};
-use crate::access::{Access, Sessions, Url};
+use super::app::App;
+use super::gate::{Exchange, Routes, SMALL_BODY_BYTES};
+use super::head::Head;
+use super::response::Response;
+use super::{endpoint, oauth, origin, view};
+use crate::access::oauth::route::AUTHORIZE;
 use crate::entry::limits::REQUEST_BYTES;
-use crate::library::Library;
-use crate::mcp;
 use crate::store::Health;
-use crate::web::{self, Page};
+use crate::web;
 
-pub struct App {
-    pub(super) site: Site,
-    pub(super) library: Arc<Library>,
-    pub(super) mcp: mcp::Server,
-    pub(super) access: Access,
-    pub(super) streams: Streams,
+pub const HEALTH: &str = "/health";
+
+enum Route {
+    /// A browser asks whether a page of another site may make a call.
+    Preflight,
+    Mcp,
+    /// Discovery, registration and tokens.
+    OAuthApi,
+    Consent,
+    View,
+    Public,
 }
 
-pub struct Site {
-    pub public_url: Url,
-    /// Beside the public URL's and the well-known ones.
-    pub more_origins: Vec<String>,
-    pub options: mcp::Options,
-    /// With these, the view is on.
-    pub sessions: Option<Sessions>,
+impl Route {
+    fn of(app: &App, head: &Head) -> Self {
+        let path = head.path();
+        let route = match path.split('/').nth(1).unwrap_or_default() {
+            "mcp" if matches!(path, "/mcp" | "/mcp/") => Self::Mcp,
+            "oauth" if path == AUTHORIZE => Self::Consent,
+            "oauth" | ".well-known" if app.access.oauth.is_some() => Self::OAuthApi,
+            "ui" => Self::View,
+            _ => Self::Public,
+        };
+        match route {
+            Self::Mcp | Self::OAuthApi if origin::is_preflight(head) => Self::Preflight,
+            route => route,
+        }
+    }
 }
 
 impl Routes for App {
     fn admit(&self, head: &Head) -> Result<usize, Response> {
-        if endpoint::is_meant(head) {
-            endpoint::admit(self, head).map(|_| REQUEST_BYTES)
-        } else {
-            Ok(SMALL_BYTES)
+        match Route::of(self, head) {
+            Route::Mcp => endpoint::admit(self, head).map(|_| REQUEST_BYTES),
+            Route::View => Ok(SMALL_BODY_BYTES),
+            _ => Ok(SMALL_BODY_BYTES),
         }
     }
 
-    fn answer(self: Arc<Self>, head: Arc<Head>, body: Vec<u8>) -> Answer {
-        if endpoint::is_meant(&head) {
-            return endpoint::answer(self, head, body);
-        }
-        let section = head.path().split('/').nth(1).unwrap_or_default();
-        match (head.method(), section) {
-            (_, "oauth" | ".well-known") => {
-                Answer::Later(Box::new(move || oauth::answer(&self, &head, &body).into()))
-            }
-            (_, "ui") => view::answer(&self, &head, &body).into(),
-            ("GET" | "HEAD", _) => self
-                .public(head.path())
-                .unwrap_or_else(Response::not_found)
-                .into(),
-            _ => Response::not_found().into(),
-        }
+    fn serve(&self, mut exchange: Exchange) -> io::Result<()> {
+        let head = Head::of(&exchange.request);
+        let body = exchange.read_body()?;
+        let response = match Route::of(self, &head) {
+            Route::Mcp => return endpoint::serve(self, &head, body, exchange),
+            Route::Preflight => origin::answer_preflight(&self.site, &head),
+            Route::OAuthApi => origin::share(&self.site, &head, oauth::answer(self, &head, &body)),
+            Route::Consent => oauth::answer(self, &head, &body),
+            Route::View => view::answer(self, &head, &body),
+            Route::Public => public(self, &head).unwrap_or_else(Response::not_found),
+        };
+        // A slow reader must not keep it in memory.
+        drop(body);
+        exchange.respond(&response)
     }
 }
 
-impl App {
-    pub const HEALTH: &str = "/health";
-
-    pub fn new(site: Site, library: Arc<Library>, access: Access) -> Self {
-        let mcp = mcp::Server::new(library.clone(), site.options.clone());
-        Self {
-            site,
-            library,
-            mcp,
-            access,
-            streams: Streams::default(),
+fn public(app: &App, head: &Head) -> Option<Response> {
+    let url = &app.site.public_url;
+    let name = match (head.method(), head.path()) {
+        ("GET" | "HEAD", HEALTH) => return Some(health(app)),
+        ("GET" | "HEAD", "/") => {
+            return Some(Response::redirect(302, &format!("{}/docs/", url.path)));
         }
+        ("GET" | "HEAD", "/docs") => "",
+        ("GET" | "HEAD", path) => path.strip_prefix("/docs/")?,
+        _ => return None,
+    };
+    if let Some((content_type, text)) = web::asset(name) {
+        return Some(Response::new(200, content_type, text));
     }
+    let page = web::manual(url, name, app.site.sessions.is_some())?;
+    Some(app.page(200, page))
+}
 
-    fn public(&self, path: &str) -> Option<Response> {
-        match path {
-            Self::HEALTH => return Some(self.health()),
-            "/" => {
-                return Some(Response::redirect(
-                    302,
-                    &format!("{}/docs/", self.site.public_url.path),
-                ));
-            }
-            _ => {}
-        }
-        let name = path
-            .strip_prefix("/docs/")
-            .or((path == "/docs").then_some(""))?;
-        match web::asset(name) {
-            Some((content_type, text)) => Some(Response::new(200, content_type, text)),
-            None => web::manual(&self.site.public_url, name, self.site.sessions.is_some())
-                .map(|page| self.page(200, page)),
-        }
-    }
-
-    fn health(&self) -> Response {
-        let (code, status) = match self.library.health() {
-            Health::Ok => (200, "ok"),
-            Health::InDoubt => (503, "in_doubt"),
-            Health::Unreadable => (503, "unreadable"),
-        };
-        let (entries, writes) = (
-            self.library.catalog().entries().len(),
-            self.site.options.writes_enabled,
-        );
-        Response::json(
-            code,
-            &json!({ "status": status, "entries": entries, "writesEnabled": writes }),
-        )
-    }
-
-    pub(super) fn page(&self, status: u16, page: Page) -> Response {
-        let policy = page.policy();
-        Response::new(
-            status,
-            "text/html; charset=utf-8",
-            page.render(&self.site.public_url.path),
-        )
-        .with("Content-Security-Policy", &policy)
-        .with("X-Frame-Options", "DENY")
-        // With `no-referrer`, our own forms would send `Origin: null`.
-        .with("Referrer-Policy", "same-origin")
-    }
-
-    /// Refuses a form that a browser sent from another site. Programs send neither header.
-    pub(super) fn check_own_form(&self, head: &Head) -> Result<(), Response> {
-        let is_own = match (head.get(Header::FetchSite), head.get(Header::Origin)) {
-            (Some("same-origin"), _) => true,
-            (None | Some("none"), origin) => origin
-                .is_none_or(|origin| Url::parse(origin) == Some(self.site.public_url.origin())),
-            _ => false,
-        };
-        let refusal = || {
-            self.page(
-                403,
-                web::message("Refused", "This form was sent from another site."),
-            )
-        };
-        if is_own { Ok(()) } else { Err(refusal()) }
-    }
+fn health(app: &App) -> Response {
+    let health = app.library.health();
+    let report = json!({
+        "status": health.name(),
+        "entries": app.library.catalog().entries().len(),
+        "writesEnabled": app.site.options.writes_enabled,
+    });
+    Response::json(if health == Health::Ok { 200 } else { 503 }, &report)
 }

@@ -3,9 +3,10 @@
 use std::io::{self, BufRead, Read};
 use std::mem::MaybeUninit;
 
+use super::link::CLIENT_HEADER;
 use crate::http::head::Head;
 
-pub const HEAD_BYTES: usize = 32 << 10;
+const HEAD_BYTES: usize = 32 << 10;
 const MAX_HEADERS: usize = 256;
 const CHUNK_LINE_BYTES: usize = 256;
 
@@ -73,6 +74,7 @@ pub fn read_head(input: &mut impl BufRead) -> Result<(Head, Framing), Fault> {
     let fields = request
         .headers
         .iter()
+        .filter(|header| !is_for_the_gate(header.name))
         .map(|header| (header.name, header.value));
     let head = Head::new(
         request.method.unwrap_or_default(),
@@ -80,6 +82,19 @@ pub fn read_head(input: &mut impl BufRead) -> Result<(Head, Framing), Fault> {
         fields,
     );
     Ok((head, framing(&request)?))
+}
+
+/// These speak of one connection, so tiny_http must not act on them.
+fn is_for_the_gate(header: &str) -> bool {
+    [
+        "connection",
+        "transfer-encoding",
+        "te",
+        "expect",
+        CLIENT_HEADER,
+    ]
+    .iter()
+    .any(|name| name.eq_ignore_ascii_case(header))
 }
 
 /// Adds one line to `bytes`. `None` if that would take them past `limit`.
@@ -118,21 +133,22 @@ fn framing(request: &httparse::Request) -> Result<Framing, Fault> {
         named.map(|header| header.value.trim_ascii())
     };
     let is_http_1_0 = request.version == Some(0);
-    let (mut lengths, mut codings) = (values("content-length"), values("transfer-encoding"));
-    let length = match (
+    let mut lengths = values("content-length");
+    let mut codings = values("transfer-encoding");
+    let length = match [
+        lengths.next(),
         lengths.next(),
         codings.next(),
-        lengths.next().or(codings.next()),
-    ) {
-        (None, None, _) => Some(0),
-        (Some(digits), None, None)
-            if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) =>
-        {
-            Some(digits.iter().fold(0_u64, |sum, digit| {
-                sum.saturating_mul(10).saturating_add((digit - b'0').into())
-            }))
+        codings.next(),
+    ] {
+        [None, _, None, _] => Some(0),
+        [Some(digits), None, None, _] if is_number(digits) => {
+            let number = str::from_utf8(digits).ok().and_then(|n| n.parse().ok());
+            Some(number.unwrap_or(u64::MAX))
         }
-        (None, Some(coding), None) if coding.eq_ignore_ascii_case(b"chunked") && !is_http_1_0 => {
+        [None, _, Some(coding), None]
+            if coding.eq_ignore_ascii_case(b"chunked") && !is_http_1_0 =>
+        {
             None
         }
         _ => {
@@ -156,21 +172,21 @@ fn framing(request: &httparse::Request) -> Result<Framing, Fault> {
     })
 }
 
+fn is_number(text: &[u8]) -> bool {
+    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
+}
+
 pub fn check_length(length: u64, limit: usize) -> Result<usize, Fault> {
-    usize::try_from(length)
-        .ok()
-        .filter(|length| *length <= limit)
-        .ok_or_else(|| {
-            let limit = if limit >= 1 << 20 {
-                format!("{} MiB", limit >> 20)
-            } else {
-                format!("{} KiB", limit >> 10)
-            };
-            refused(
-                413,
-                &format!("the request body is past the limit of {limit}"),
-            )
-        })
+    if length <= limit as u64 {
+        return Ok(length as usize);
+    }
+    let limit = if limit >= 1 << 20 {
+        format!("{} MiB", limit >> 20)
+    } else {
+        format!("{} KiB", limit >> 10)
+    };
+    let why = format!("the request body is past the limit of {limit}");
+    Err(Fault::Refused(413, why))
 }
 
 /// `make_room` is told each size that the body is about to reach.
@@ -223,10 +239,11 @@ fn read_chunks(
             .ok_or_else(malformed)?;
     }
     // Trailers are dropped.
-    while read_line(input, &mut bytes, HEAD_BYTES)?
-        .filter(|line| line.ends_with(b"\r\n"))
-        .ok_or_else(malformed)?
-        != b"\r\n"
-    {}
-    Ok(())
+    loop {
+        match read_line(input, &mut bytes, HEAD_BYTES)? {
+            Some(b"\r\n") => return Ok(()),
+            Some(line) if line.ends_with(b"\r\n") => {}
+            _ => return Err(malformed()),
+        }
+    }
 }

@@ -1,158 +1,136 @@
 //! The gate owns the public socket, so that tiny_http sees only whole, bounded requests.
 //! It knows neither routes nor JSON-RPC. `docs/architecture.md` says what it guards against.
 
+mod backend;
+mod clients;
 mod connection;
-mod framing;
-mod lane;
+mod exchange;
+pub mod framing;
+mod limits;
+mod link;
 mod paced;
-mod roster;
+#[cfg(test)]
+mod tests;
 
+use std::fs::{File, Permissions};
 use std::io::{self, ErrorKind};
 use std::net::TcpListener;
 use std::os::fd::AsFd;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::thread;
+use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::event::{PollFd, PollFlags, poll};
+use tempfile::TempDir;
 
-pub use roster::SMALL_BYTES;
+pub use backend::Routes;
+pub use exchange::Exchange;
+pub use limits::{Limits, SMALL_BODY_BYTES};
 
-use super::head::Head;
-use super::response::{Answer, Response};
+use backend::Backend;
+use clients::Clients;
 use connection::Connection;
-use lane::Lane;
-use roster::Roster;
 
-const MAX_CONNECTIONS: u64 = 512;
-/// Descriptors that connections must leave for the lane and the store.
-const SPARE_DESCRIPTORS: u64 = 64;
 const BACKLOG: i32 = 1024;
-const IDLE_GRACE: Duration = Duration::from_millis(300);
-/// Longer than a write waits for the lock.
-const STOP_PATIENCE: Duration = Duration::from_secs(15);
-
-pub trait Routes: Send + Sync {
-    /// Asked before a body is read: how large it may be, or the refusal.
-    fn admit(&self, head: &Head) -> Result<usize, Response>;
-    fn answer(self: Arc<Self>, head: Arc<Head>, body: Vec<u8>) -> Answer;
-}
 
 pub struct Gate {
-    routes: Arc<dyn Routes>,
-    lane: Arc<Lane>,
-    roster: Arc<Roster>,
-}
-
-/// Fed at intervals, but only by a gate that still accepts and a loop that still answers.
-pub struct Watchdog<'a> {
-    pub interval: Duration,
-    pub path: &'a str,
-    pub feed: &'a dyn Fn(),
+    backend: Arc<Backend>,
+    clients: Arc<Clients>,
+    /// Holds tiny_http's socket, where no other user can reach it.
+    _folder: TempDir,
+    /// systemd-tmpfiles does not clear out a folder that is locked.
+    _folder_lock: File,
 }
 
 impl Gate {
-    pub fn open(routes: Arc<dyn Routes>) -> io::Result<Arc<Self>> {
-        Ok(Arc::new(Self {
-            roster: Roster::new(capacity()),
-            lane: Lane::open(&routes)?,
-            routes,
-        }))
+    pub fn open(routes: Arc<dyn Routes>, limits: Limits) -> io::Result<Self> {
+        let folder = tempfile::Builder::new()
+            .prefix("design-mcp-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()?;
+        let folder_lock = File::open(folder.path())?;
+        folder_lock.lock_shared()?;
+        let clients = Clients::new(limits);
+        Ok(Self {
+            backend: Backend::start(folder.path().join("s"), routes, clients.clone())?,
+            clients,
+            _folder: folder,
+            _folder_lock: folder_lock,
+        })
     }
 
-    /// Accepts connections until `stop` can be read. It fails when the loop dies: a server that lives on
-    /// but cannot answer is worse than one that systemd restarts.
-    pub fn run(
-        self: &Arc<Self>,
-        listener: TcpListener,
-        stop: &UnixStream,
-        watchdog: Option<Watchdog>,
+    /// Asks for `path` at intervals, and calls `on_answer` for each answer, whatever its status.
+    pub fn watch(
+        &self,
+        path: &'static str,
+        interval: Duration,
+        on_answer: impl Fn() + Send + 'static,
     ) -> io::Result<()> {
+        let backend = self.backend.clone();
+        let watch = move || {
+            loop {
+                thread::sleep(interval);
+                if backend.with_link(|link| link.ping("GET", path)).is_ok() {
+                    on_answer();
+                }
+            }
+        };
+        thread::Builder::new().name("watch".into()).spawn(watch)?;
+        Ok(())
+    }
+
+    /// Accepts connections until `stop` can be read. It fails when tiny_http does: a server that lives
+    /// on but cannot answer is worse than one that systemd restarts.
+    pub fn run(&self, listener: TcpListener, stop: &UnixStream) -> io::Result<()> {
         listener.set_nonblocking(true)?;
         rustix::net::listen(&listener, BACKLOG)?;
-        let mut fed = Instant::now();
         loop {
-            let until_due = watchdog
-                .as_ref()
-                .map(|watchdog| watchdog.interval.saturating_sub(fed.elapsed()));
-            let mut sources = [stop.as_fd(), self.lane.as_fd(), listener.as_fd()]
-                .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            match poll(
-                &mut sources,
-                until_due
-                    .and_then(|span| Timespec::try_from(span).ok())
-                    .as_ref(),
-            ) {
-                Err(Errno::INTR) => continue,
-                polled => polled?,
-            };
-            match sources.map(|source| !source.revents().is_empty()) {
-                [true, ..] => return Ok(()),
-                [_, true, _] => return Err(io::Error::other("the request loop has died")),
-                [.., true] if self.roster.has_room() => self.accept(&listener),
-                _ => {}
+            let mut sources = [stop.as_fd(), self.backend.alarm(), listener.as_fd()]
+                .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
+            rustix::io::retry_on_intr(|| poll(&mut sources, None))?;
+            let [is_stopped, has_failed, _] = sources.map(|source| !source.revents().is_empty());
+            if is_stopped {
+                return Ok(());
             }
-            if let Some(watchdog) = watchdog
-                .as_ref()
-                .filter(|watchdog| fed.elapsed() >= watchdog.interval)
+            if has_failed {
+                return Err(io::Error::other("the request loop has died"));
+            }
+            if self.clients.has_room()
+                && let Err(cause) = self.accept(&listener)
             {
-                self.lane.ask(Head::bare("GET", watchdog.path), &[])?;
-                (watchdog.feed)();
-                fed = Instant::now();
+                self.recover(&cause);
             }
         }
     }
 
     /// Returns when running requests have finished and streams have ended.
-    pub fn drain(&self) {
-        self.roster.close(IDLE_GRACE, STOP_PATIENCE);
+    pub fn drain(self) {
+        self.clients.stop();
     }
 
-    fn accept(self: &Arc<Self>, listener: &TcpListener) {
-        let served = listener.accept().and_then(|(socket, _)| {
-            socket.set_nonblocking(false)?;
-            socket.set_nodelay(true)?;
-            let (gate, seat) = (self.clone(), self.roster.seat(socket));
-            std::thread::Builder::new()
-                .name("client".into())
-                .spawn(move || Connection::serve(&gate, &seat))
-        });
-        if let Err(cause) = served
-            && !matches!(
-                cause.kind(),
-                ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset
-            )
-        {
+    fn accept(&self, listener: &TcpListener) -> io::Result<()> {
+        let (socket, _) = listener.accept()?;
+        socket.set_nonblocking(false)?;
+        socket.set_nodelay(true)?;
+        let slot = self.clients.add(socket);
+        let backend = self.backend.clone();
+        let serve = move || {
+            Connection::serve(&backend, &slot);
+            drop(slot);
+            backend.shrink();
+        };
+        thread::Builder::new().name("client".into()).spawn(serve)?;
+        Ok(())
+    }
+
+    fn recover(&self, cause: &io::Error) {
+        use ErrorKind::{ConnectionAborted, ConnectionReset};
+        if !matches!(cause.kind(), ConnectionAborted | ConnectionReset) {
             // Out of descriptors or threads. That passes once a connection has gone.
             log::debug!("cannot take a connection yet: {cause}");
-            self.roster.make_room();
+            self.clients.make_room();
         }
     }
-}
-
-/// As many connections as the descriptors allow, after raising their soft limit to what we can use.
-fn capacity() -> usize {
-    let (limit, wanted) = (getrlimit(Resource::Nofile), 2 * MAX_CONNECTIONS);
-    if limit.current.is_some_and(|current| current < wanted) {
-        let _ = setrlimit(
-            Resource::Nofile,
-            Rlimit {
-                current: Some(wanted.min(limit.maximum.unwrap_or(wanted))),
-                ..limit
-            },
-        );
-    }
-    let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(wanted);
-    descriptors
-        .saturating_sub(SPARE_DESCRIPTORS)
-        .clamp(8, MAX_CONNECTIONS) as usize
-}
-
-/// A panic costs one request. The panic hook has logged its text.
-fn guarded(work: impl FnOnce() -> Answer) -> Answer {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Response::error(500, "internal error").into())
 }

@@ -4,18 +4,15 @@ use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
-use super::roster::Seat;
+use super::clients::Slot;
 
-/// How far a client may fall behind the slowest rate.
-pub const SLACK: Duration = Duration::from_secs(10);
-const SLOWEST_BYTES_PER_SECOND: f64 = 16_384.0;
 /// Each time this much has moved, a transfer counts as new again.
 const HEADWAY_BYTES: usize = 64 << 10;
 /// A long write returns this often, so that its headway shows.
 const WRITE_STEP: Duration = Duration::from_millis(500);
 
 pub struct Paced<'a> {
-    seat: &'a Seat,
+    slot: &'a Slot,
     moved: usize,
     deadline: Instant,
     /// The socket's own timeout, which is set only when it must change.
@@ -23,9 +20,9 @@ pub struct Paced<'a> {
 }
 
 impl<'a> Paced<'a> {
-    pub fn new(seat: &'a Seat) -> Self {
+    pub fn new(slot: &'a Slot) -> Self {
         Self {
-            seat,
+            slot,
             moved: 0,
             deadline: Instant::now(),
             timeout: Duration::ZERO,
@@ -40,30 +37,11 @@ impl<'a> Paced<'a> {
         &mut self,
         mut step: impl FnMut(&TcpStream) -> io::Result<usize>,
     ) -> io::Result<usize> {
-        let socket = self.seat.socket();
         loop {
-            let left = self
-                .deadline
-                .checked_duration_since(Instant::now())
-                .ok_or(ErrorKind::TimedOut)?;
-            let timeout = if left > SLACK.mul_f32(0.99) {
-                SLACK
-            } else {
-                left + Duration::from_millis(1)
-            };
-            if std::mem::replace(&mut self.timeout, timeout) != timeout {
-                socket.set_read_timeout(Some(timeout))?;
-                socket.set_write_timeout(Some(WRITE_STEP))?;
-            }
-            match step(socket) {
+            self.set_timeout()?;
+            match step(self.slot.socket()) {
                 Ok(bytes) => {
-                    self.moved += bytes;
-                    if self.moved >= HEADWAY_BYTES {
-                        self.moved = 0;
-                        self.seat.note_headway();
-                    }
-                    let earned = Duration::from_secs_f64(bytes as f64 / SLOWEST_BYTES_PER_SECOND);
-                    self.deadline = (self.deadline + earned).min(Instant::now() + SLACK);
+                    self.credit(bytes);
                     return Ok(bytes);
                 }
                 Err(cause)
@@ -73,12 +51,31 @@ impl<'a> Paced<'a> {
         }
     }
 
-    pub fn send<const N: usize>(&mut self, pieces: [&str; N]) -> io::Result<()> {
-        self.allow(SLACK);
-        write_pieces(
-            &mut pieces.map(|piece| IoSlice::new(piece.as_bytes())),
-            |slices| self.transfer(|mut socket| socket.write_vectored(slices)),
-        )
+    fn set_timeout(&mut self) -> io::Result<()> {
+        let slack = self.slot.limits().slack;
+        let left = self.deadline.checked_duration_since(Instant::now());
+        let timeout = match left.ok_or(ErrorKind::TimedOut)? {
+            left if left > slack - slack / 100 => slack,
+            left => left + Duration::from_millis(1),
+        };
+        if timeout != self.timeout {
+            self.timeout = timeout;
+            self.slot.socket().set_read_timeout(Some(timeout))?;
+            self.slot.socket().set_write_timeout(Some(WRITE_STEP))?;
+        }
+        Ok(())
+    }
+
+    /// Bytes that have moved earn time, up to the slack.
+    fn credit(&mut self, bytes: usize) {
+        self.moved += bytes;
+        if self.moved >= HEADWAY_BYTES {
+            self.moved = 0;
+            self.slot.note_headway();
+        }
+        let limits = self.slot.limits();
+        let earned = Duration::from_secs(bytes as u64) / limits.slowest_bytes_per_second;
+        self.deadline = (self.deadline + earned).min(Instant::now() + limits.slack);
     }
 }
 
@@ -88,14 +85,27 @@ impl Read for Paced<'_> {
     }
 }
 
-/// Writes all pieces, in one system call if the socket takes them.
-pub fn write_pieces(
-    mut rest: &mut [IoSlice],
-    mut write: impl FnMut(&[IoSlice]) -> io::Result<usize>,
-) -> io::Result<()> {
+impl Write for Paced<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.transfer(|mut socket| socket.write(bytes))
+    }
+
+    fn write_vectored(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
+        self.transfer(|mut socket| socket.write_vectored(slices))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Writes both, in one system call if the socket takes them.
+pub fn write_both(out: &mut impl Write, first: &[u8], second: &[u8]) -> io::Result<()> {
+    let mut slices = [IoSlice::new(first), IoSlice::new(second)];
+    let mut rest = &mut slices[..];
     IoSlice::advance_slices(&mut rest, 0);
     while !rest.is_empty() {
-        match write(rest) {
+        match out.write_vectored(rest) {
             Ok(0) => return Err(ErrorKind::WriteZero.into()),
             Ok(bytes) => IoSlice::advance_slices(&mut rest, bytes),
             Err(cause) if cause.kind() == ErrorKind::Interrupted => {}

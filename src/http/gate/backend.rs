@@ -1,0 +1,158 @@
+//! tiny_http on its private socket, the threads that take its requests, and the links that lead there.
+//!
+//! Each request in progress has a link and a thread to itself, so none waits for another. Both are
+//! reused, and there are never many more of them than clients.
+
+use std::io::{self, ErrorKind};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use super::clients::{Clients, Presence};
+use super::exchange::Exchange;
+use super::link::{CLIENT_HEADER, Link};
+use crate::http::head::Head;
+use crate::http::response::Response;
+use crate::store::locked;
+
+/// As many as tiny_http keeps threads for in any case.
+const LASTING_LINKS: usize = 4;
+
+pub trait Routes: Send + Sync {
+    /// Asked before a body is read: how large it may be, or the refusal.
+    fn admit(&self, head: &Head) -> Result<usize, Response>;
+    /// May take as long as it needs.
+    fn serve(&self, exchange: Exchange) -> io::Result<()>;
+}
+
+pub struct Backend {
+    pub routes: Arc<dyn Routes>,
+    clients: Arc<Clients>,
+    server: tiny_http::Server,
+    path: PathBuf,
+    /// The one used last comes first, while its buffers are warm.
+    idle: Mutex<Vec<Link>>,
+    /// tiny_http loses connections that arrive together.
+    opening: Mutex<()>,
+    /// Can be read once tiny_http has stopped working.
+    alarm: UnixStream,
+    trigger: UnixStream,
+}
+
+impl Backend {
+    pub fn start(
+        path: PathBuf,
+        routes: Arc<dyn Routes>,
+        clients: Arc<Clients>,
+    ) -> io::Result<Arc<Self>> {
+        let (alarm, trigger) = UnixStream::pair()?;
+        let backend = Arc::new(Self {
+            routes,
+            clients,
+            server: tiny_http::Server::http_unix(&path).map_err(io::Error::other)?,
+            path,
+            idle: Mutex::default(),
+            opening: Mutex::default(),
+            alarm,
+            trigger,
+        });
+        for _ in 0..LASTING_LINKS {
+            let link = backend.open()?;
+            locked(&backend.idle).push(link);
+        }
+        Ok(backend)
+    }
+
+    /// Lends a link for one request and its whole answer.
+    pub fn with_link<T>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&mut Link) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let mut link = self.take()?;
+        let outcome = work(&mut link).inspect_err(|cause| self.give_up(cause))?;
+        locked(&self.idle).push(link);
+        Ok(outcome)
+    }
+
+    /// Closes the idle links that no client is left for. A thread ends with each.
+    pub fn shrink(&self) {
+        let wanted = self.clients.count().max(LASTING_LINKS);
+        let mut idle = locked(&self.idle);
+        let surplus = idle.len().saturating_sub(wanted);
+        for _ in idle.drain(..surplus) {
+            self.server.unblock();
+        }
+    }
+
+    pub fn alarm(&self) -> BorrowedFd<'_> {
+        self.alarm.as_fd()
+    }
+
+    fn take(self: &Arc<Self>) -> io::Result<Link> {
+        if let Some(link) = locked(&self.idle).pop() {
+            return Ok(link);
+        }
+        let _alone = locked(&self.opening);
+        let returned_meanwhile = locked(&self.idle).pop();
+        returned_meanwhile.map_or_else(|| self.open(), Ok)
+    }
+
+    fn open(self: &Arc<Self>) -> io::Result<Link> {
+        // If descriptors have run out, we must be the ones to notice: tiny_http would not recover.
+        let spare = [(); 3].map(|()| self.alarm.try_clone());
+        drop(spare.into_iter().collect::<io::Result<Vec<_>>>()?);
+
+        let backend = self.clone();
+        std::thread::Builder::new()
+            .name("request".into())
+            .spawn(move || backend.take_requests())?;
+        let connect = || {
+            let mut link = Link::new(UnixStream::connect(&self.path)?);
+            // Once it has answered, tiny_http has given this connection a thread.
+            link.ping("OPTIONS", "*")?;
+            Ok(link)
+        };
+        connect().inspect_err(|cause| self.give_up(cause))
+    }
+
+    /// tiny_http's loop.
+    fn take_requests(&self) {
+        let mut buffer = Vec::new();
+        loop {
+            let request = match self.server.recv() {
+                Ok(request) => request,
+                // That is `unblock`.
+                Err(cause) if cause.kind() == ErrorKind::Other => return,
+                Err(cause) => return self.give_up(&cause),
+            };
+            let exchange = Exchange {
+                client: self.client_of(&request),
+                request,
+                buffer: &mut buffer,
+            };
+            // A panic costs one request, which tiny_http answers with 500. The hook has logged it.
+            if let Ok(Err(cause)) = catch_unwind(AssertUnwindSafe(|| self.routes.serve(exchange))) {
+                return self.give_up(&cause);
+            }
+        }
+    }
+
+    fn client_of(&self, request: &tiny_http::Request) -> Presence {
+        let mut headers = request.headers().iter();
+        let header = headers.rfind(|header| header.field.equiv(CLIENT_HEADER));
+        let number = header.and_then(|header| header.value.as_str().parse().ok());
+        Presence {
+            clients: self.clients.clone(),
+            number: number.unwrap_or_default(),
+        }
+    }
+
+    /// No client can break a link. So if one breaks, tiny_http has lost a thread.
+    fn give_up(&self, cause: &io::Error) {
+        log::error!("the connection to tiny_http failed: {cause}");
+        let _ = self.trigger.shutdown(Shutdown::Both);
+    }
+}
