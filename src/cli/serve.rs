@@ -10,8 +10,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use super::settings::{self, CLIENT_TIMEOUT, OAUTH, PUBLIC_URL, RESEARCH, TOKEN, UI, WRITES};
 use super::storage::DataDir;
 use super::{Failure, Outcome, remark, systemd};
-use crate::access::oauth::OAuth;
-use crate::access::{Access, Digest, Keys, Sessions, Url, Vault};
+use crate::access::{Access, AccessDir, MainToken, Sessions, Url, oauth};
 use crate::entry::SystemClock;
 use crate::http::{App, Gate, HEALTH, Limits, Site};
 use crate::mcp::{Options, SERVER_VERSION};
@@ -25,13 +24,18 @@ pub fn run(args: lexopt::Parser) -> Outcome {
     let listener = listen(token.is_some())?;
     let address = listener.local_addr()?;
     let site = site(address)?;
-    let redirect_uris = oauth_redirects(&site.public_url)?;
+    let oauth = oauth_settings(&site.public_url)?;
     let limits = limits()?;
     let stop = stop_signals()?;
 
     let data = DataDir::open()?;
     let library = data.library()?;
-    let access = access(&data, token, &site.public_url, redirect_uris)?;
+    let access_dir = data.vault();
+    let main_token = match token {
+        Some(token) => MainToken::configured(&token),
+        None => MainToken::local(&local_token(&data, &access_dir, &site.public_url)?),
+    };
+    let access = Access::open(&access_dir, main_token, oauth);
     let on = |is_on: bool| if is_on { "on" } else { "off" };
     let summary = format!(
         "{} entries in {}; writes {}, OAuth {}, view {}; the manual is at {}/docs/",
@@ -136,39 +140,25 @@ fn site(address: SocketAddr) -> Outcome<Site> {
 }
 
 /// `None` with OAuth off.
-fn oauth_redirects(public_url: &Url) -> Outcome<Option<Vec<String>>> {
-    let (is_on, redirect_uris) = (OAUTH.flag(false)?, settings::redirect_uris()?);
+fn oauth_settings(public_url: &Url) -> Outcome<Option<oauth::Settings>> {
+    let is_on = OAUTH.flag(false)?;
     if is_on && !(public_url.is_private() && public_url.path.is_empty()) {
         return Err(OAUTH.wrong(format!(
             "it needs {} to be https or loopback, with no path",
             PUBLIC_URL.name
         )));
     }
-    Ok(is_on.then_some(redirect_uris))
+    let settings = oauth::Settings {
+        issuer: public_url.clone(),
+        more_redirects: settings::redirect_uris()?,
+    };
+    Ok(is_on.then_some(settings))
 }
 
-fn access(
-    data: &DataDir,
-    token: Option<String>,
-    url: &Url,
-    redirect_uris: Option<Vec<String>>,
-) -> Outcome<Access> {
-    let vault = data.vault();
-    let token = token.map_or_else(|| local_token(data, &vault, url), Ok)?;
-    let keys = Arc::new(Keys::new(Digest::of(&token), &vault));
-    // A damaged file has been logged, and must not keep the main token out.
-    let _ = keys.forget_rotated(&vault);
-    Ok(Access {
-        oauth: redirect_uris.map(|uris| OAuth::new(url.clone(), uris, keys.clone(), &vault)),
-        keys,
-    })
-}
-
-fn local_token(data: &DataDir, vault: &Vault, url: &Url) -> Outcome<String> {
-    let file = std::path::absolute(data.path.join(Vault::TOKEN_FILE))?
-        .display()
-        .to_string();
-    let token = settings::check_token(vault.local_token()?)
+fn local_token(data: &DataDir, dir: &AccessDir, url: &Url) -> Outcome<String> {
+    let file = std::path::absolute(data.path.join(AccessDir::TOKEN_FILE))?;
+    let file = file.display();
+    let token = settings::check_token(dir.local_token()?)
         .map_err(|why| Failure::Failed(format!("{file}: {why}")))?;
     log::info!(
         "{} is not set, so the token is the one in {file}",

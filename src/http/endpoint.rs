@@ -24,7 +24,9 @@ pub fn admit(app: &App, head: &Head) -> Result<Caller, Response> {
 /// The token comes first: clients look for the challenge with any method.
 fn check(app: &App, head: &Head) -> Result<Caller, Response> {
     let token = bearer_token(head);
-    let Some(caller) = token.and_then(|token| app.access.caller(token)) else {
+    let identified = token.map_or(Ok(None), |token| app.access.identify(token));
+    let caller = identified.map_err(|cause| Response::error(503, &cause.to_string()))?;
+    let Some(caller) = caller else {
         let challenge = challenge(app, token.map(|_| "invalid_token"));
         return Err(Response::error(401, "unauthorized").with("WWW-Authenticate", &challenge));
     };

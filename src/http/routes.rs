@@ -89,11 +89,15 @@ fn public(app: &App, head: &Head) -> Option<Response> {
 }
 
 fn health(app: &App) -> Response {
-    let health = app.library.health();
+    let (code, status) = match app.library.health() {
+        Health::Ok if app.access.check().is_err() => (503, "access_unreadable"),
+        Health::Ok => (200, Health::Ok.name()),
+        health => (503, health.name()),
+    };
     let report = json!({
-        "status": health.name(),
+        "status": status,
         "entries": app.library.catalog().entries().len(),
         "writesEnabled": app.site.options.writes_enabled,
     });
-    Response::json(if health == Health::Ok { 200 } else { 503 }, &report)
+    Response::json(code, &report)
 }
