@@ -1,6 +1,7 @@
 //! HTTP. A request passes the gate, then tiny_http's loop, then the routes.
 
 mod app;
+mod browser;
 mod endpoint;
 pub mod gate;
 mod head;

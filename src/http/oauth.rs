@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::App;
 use super::head::Head;
 use super::response::Response;
-use crate::access::oauth::{Choice, Consent, Form, OAuth, Problem, Refusal, Step, route};
+use super::{App, browser};
+use crate::access::oauth::{Consent, Form, OAuth, Problem, Refusal, Step, route};
 use crate::web;
 
 pub fn answer(app: &App, head: &Head, body: &[u8]) -> Response {
@@ -27,7 +27,7 @@ fn respond(app: &App, oauth: &OAuth, head: &Head, body: &[u8]) -> Response {
             let form = Form::parse(head.query().as_bytes());
             follow(app, head, oauth.ask(&form, writes_enabled))
         }
-        ("POST", route::AUTHORIZE) => match app.check_own_form(head) {
+        ("POST", route::AUTHORIZE) => match browser::check_own_form(app, head) {
             Ok(()) => follow(app, head, oauth.answer(&Form::parse(body), writes_enabled)),
             Err(refusal) => refusal,
         },
@@ -69,17 +69,7 @@ fn status(consent: &Consent) -> u16 {
     }
 }
 
-fn page(app: &App, _head: &Head, consent: &Consent) -> Response {
-    let refused = |why| web::message("This request cannot be approved", why);
-    let page = match consent {
-        Consent::Ask {
-            request,
-            chosen,
-            problem,
-        } => web::consent(request, problem.as_ref().map(|_| *chosen == Choice::Read)),
-        Consent::Answered { .. } => refused("It was already answered."),
-        Consent::UnknownClient => refused("This client is not registered."),
-        Consent::ForeignRedirect => refused("The client's address is not allowed here."),
-    };
-    app.page(status(consent), page)
+fn page(app: &App, head: &Head, consent: &Consent) -> Response {
+    let page = web::consent(browser::language(head), consent);
+    browser::page(app, head, status(consent), page)
 }

@@ -2,8 +2,6 @@
 
 use super::html::Html;
 use super::page::{Page, PageKind};
-use crate::access::Url;
-use crate::access::oauth::{Authorization, route};
 
 pub fn message(title: &str, text: &str) -> Page {
     Page::new(
@@ -32,42 +30,4 @@ pub fn sign_in(base: &str, next: &str, was_refused: bool) -> Page {
         token_field(was_refused)
     );
     Page::new(PageKind::Form, "Sign in", main)
-}
-
-/// After a wrong token, `retry` says whether read-only had been chosen.
-pub fn consent(request: &Authorization, retry: Option<bool>) -> Page {
-    let place = match Url::parse(&request.redirect_uri) {
-        Some(url) if url.is_loopback() => format!("a program on your own computer ({})", url.host),
-        Some(url) => url.host,
-        None => "an app on your own computer".into(),
-    };
-    let hidden = request
-        .fields()
-        .map(|(name, value)| html!(r#"<input type="hidden" name="{}" value="{}">"#, name, value));
-    let read_only = html!(
-        r#"<label class="choice"><input type="checkbox" name="read_only" value="true"{}> Read-only: allow no changes</label>"#,
-        if retry == Some(true) { " checked" } else { "" }
-    );
-    let main = html!(
-        r#"<h1>Connect a client</h1>
-<dl><dt>Who asks</dt><dd><strong><bdi>{}</bdi></strong><br><span class="quiet">The client chose this name itself.</span></dd>
-<dt>The answer goes to</dt><dd><strong>{}</strong><br><code>{}</code></dd>
-<dt>It wants to</dt><dd>{}</dd></dl>
-<p>Allow this only if you started it yourself just now. The client never sees your token.</p>
-<form method="post" action="{}">{}{}{}
-<p><button class="primary">Allow</button> <button name="deny" value="true" formnovalidate>Deny</button></p></form>"#,
-        request.client_name,
-        place,
-        request.redirect_uri,
-        if request.asks_to_write {
-            "read all entries, and change them in your name"
-        } else {
-            "read all entries"
-        },
-        route::AUTHORIZE,
-        hidden.collect::<Html>(),
-        token_field(retry.is_some()),
-        read_only.only_if(request.asks_to_write)
-    );
-    Page::new(PageKind::Consent, "Connect a client", main)
 }

@@ -7,8 +7,15 @@ pub struct Html(String);
 
 /// `format!` for markup. `concat!` keeps the template from capturing a variable unescaped.
 macro_rules! html {
+    ($template:literal $(, $name:ident = $value:expr)+ $(,)?) => {
+        $crate::web::html::Html::trusted(format!(
+            concat!($template) $(, $name = $crate::web::html::Markup::markup(&$value))+
+        ))
+    };
     ($template:literal $(, $value:expr)* $(,)?) => {
-        $crate::web::html::Html::trusted(format!(concat!($template) $(, $crate::web::html::Markup::markup(&$value))*))
+        $crate::web::html::Html::trusted(format!(
+            concat!($template) $(, $crate::web::html::Markup::markup(&$value))*
+        ))
     };
 }
 
@@ -23,6 +30,14 @@ impl Html {
 
     pub fn only_if(self, condition: bool) -> Self {
         if condition { self } else { Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn push(&mut self, more: Self) {
+        self.0 += &more.0;
     }
 }
 
@@ -48,16 +63,20 @@ impl<T: Display> Markup for T {
     }
 }
 
-/// Safe in text and in a quoted attribute. A raw carriage return would not survive parsing.
+/// Safe in text and in a quoted attribute.
 fn escape(text: &str) -> String {
-    [
-        ('&', "&amp;"),
-        ('<', "&lt;"),
-        ('>', "&gt;"),
-        ('"', "&quot;"),
-        ('\'', "&#39;"),
-        ('\r', "&#13;"),
-    ]
-    .into_iter()
-    .fold(text.into(), |text, (raw, entity)| text.replace(raw, entity))
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            '\'' => escaped += "&#39;",
+            // A raw one would not survive parsing.
+            '\r' => escaped += "&#13;",
+            _ => escaped.push(c),
+        }
+    }
+    escaped
 }

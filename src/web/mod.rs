@@ -2,15 +2,27 @@
 
 #[macro_use]
 mod html;
+mod consent;
+mod controls;
 mod entry;
+mod fields;
 mod forms;
+mod language;
 mod manual;
 mod markdown;
 mod page;
 mod past;
+mod problem;
+mod sign_in;
+mod textarea;
 mod view;
+mod words;
 
-pub use forms::{consent, message, sign_in};
+pub use consent::consent;
+pub use fields::Fields;
+pub use forms::{message, sign_in};
+pub use language::Language;
 pub use manual::manual;
-pub use page::{Page, asset};
+pub use page::{LANGUAGE_PARAMETER, Page, asset};
 pub use view::View;
+pub use words::Word;

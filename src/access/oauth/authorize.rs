@@ -111,7 +111,6 @@ impl OAuth {
             } else {
                 &[Choice::Read]
             },
-            asks_to_write: may_write,
             form,
         };
         match self.check_request(&request) {

@@ -62,7 +62,6 @@ pub struct Authorization<'a> {
     pub redirect_uri: String,
     /// What both the client and the server allow, the widest first.
     pub choices: &'static [Choice],
-    pub asks_to_write: bool,
     pub(super) form: &'a Form,
 }
 

@@ -1,0 +1,107 @@
+//! The page on which a person lets an OAuth client in.
+
+use super::controls::hidden;
+use super::fields::Fields;
+use super::html::Html;
+use super::language::Language;
+use super::page::{Page, PageKind};
+use super::sign_in::{token_field, token_source};
+use super::words::Word;
+use crate::access::oauth::{Authorization, Choice, Consent, Destination, Problem, route};
+
+pub fn consent(language: Language, consent: &Consent) -> Page {
+    let refusal = |why| Page::message(language, Word::CannotApprove, why);
+    match consent {
+        Consent::Ask {
+            request,
+            chosen,
+            problem,
+        } => question(language, request, *chosen, problem.as_ref()),
+        Consent::Answered {
+            was_allowed,
+            resume,
+        } => answered(language, *was_allowed, resume.as_deref()),
+        Consent::UnknownClient => refusal(Word::UnknownClient),
+        Consent::ForeignRedirect => refusal(Word::ForeignRedirect),
+    }
+}
+
+fn question(
+    language: Language,
+    request: &Authorization,
+    chosen: Choice,
+    problem: Option<&Problem>,
+) -> Page {
+    let destination = match request.destination() {
+        Destination::Loopback(host) => language.fill(Word::LocalProgram, &[&host]),
+        Destination::Site(host) => html!("{}", host),
+        Destination::App => language.fill(Word::LocalApp, &[]),
+    };
+    let who = html!(
+        r#"<dl class="card"><dt>{who}</dt><dd><strong><bdi>{name}</bdi></strong><br><span class="quiet">{own_name}</span></dd>
+<dt>{goes_to}</dt><dd><strong>{destination}</strong><br><code>{uri}</code></dd></dl>"#,
+        who = language.say(Word::WhoAsks),
+        name = request.client_name,
+        own_name = language.say(Word::OwnName),
+        goes_to = language.say(Word::AnswerGoesTo),
+        destination = destination,
+        uri = request.redirect_uri,
+    );
+    let fields = request.fields().fold(Fields::default(), |fields, field| {
+        fields.with(field.0, field.1)
+    });
+    let choices = request.choices.iter();
+    let choices = choices.map(|choice| radio(language, *choice, *choice == chosen));
+    let body = html!(
+        r#"{who}<form method="post" action="{action}">{fields}<fieldset><legend>{may}</legend>{choices}</fieldset>
+<p class="caution">{caution}</p>{token}
+<p class="actions"><button class="primary">{allow}</button><button name="deny" value="true" formnovalidate>{deny}</button></p></form>{source}"#,
+        who = who,
+        action = route::AUTHORIZE,
+        fields = Html::from_iter(fields.all().map(|(name, value)| hidden(name, value))),
+        may = language.say(Word::ItMay),
+        choices = Html::from_iter(choices),
+        caution = language.say(Word::ConsentCaution),
+        // With the focus, a small screen would open scrolled past who asks.
+        token = token_field(language, problem, problem.is_some()),
+        allow = language.say(Word::Allow),
+        deny = language.say(Word::Deny),
+        source = token_source(language),
+    );
+    let page = Page {
+        kind: PageKind::Consent,
+        ..Page::titled(language, Word::Connect, body)
+    };
+    page.with_switch(&fields)
+}
+
+fn radio(language: Language, choice: Choice, is_chosen: bool) -> Html {
+    let label = match choice {
+        Choice::Write => Word::MayWrite,
+        Choice::Propose => Word::MayPropose,
+        Choice::Read => Word::MayRead,
+    };
+    html!(
+        r#"<label class="choice"><input type="radio" name="access" value="{}"{}>{}</label>"#,
+        choice.value(),
+        html!(" checked").only_if(is_chosen),
+        language.say(label)
+    )
+}
+
+fn answered(language: Language, was_allowed: bool, resume: Option<&str>) -> Page {
+    let answer = if was_allowed {
+        Word::AlreadyAllowed
+    } else {
+        Word::AlreadyDenied
+    };
+    let mut body = html!("<p>{}</p>", language.say(answer));
+    if let Some(url) = resume {
+        body.push(html!(
+            r#"<p><a class="button primary" href="{}">{}</a></p>"#,
+            url,
+            language.say(Word::ContinueToClient)
+        ));
+    }
+    Page::titled(language, Word::AlreadyAnswered, body)
+}

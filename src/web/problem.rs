@@ -1,0 +1,136 @@
+//! What went wrong, in words for a person.
+
+use super::html::Html;
+use super::language::Language;
+use super::words::Word;
+use crate::entry::limits::{CONTENT_BYTES, ID_CHARS, SKILL_BYTES, SKILL_FILES};
+use crate::entry::{Denial, Error, ErrorClass, Stale};
+
+pub enum Problem {
+    Library(Error),
+    /// What was typed into the field with this label will not do.
+    Field(Word, Error),
+    NoSuchPage,
+    Other(Word),
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Self::Library(error)
+    }
+}
+
+impl Problem {
+    pub fn status(&self) -> u16 {
+        match self {
+            Self::Library(Error::Denied(_)) => 403,
+            Self::Library(
+                Error::Conflict(_)
+                | Error::Overlap { .. }
+                | Error::NotAsShown
+                | Error::AlreadyDecided { .. },
+            ) => 409,
+            Self::Library(error) => match error.class() {
+                ErrorClass::Refused => 400,
+                ErrorClass::NotFound => 404,
+                ErrorClass::Storage => 503,
+            },
+            Self::NoSuchPage => 404,
+            Self::Field(..) | Self::Other(_) => 400,
+        }
+    }
+
+    pub fn alert(&self, language: Language) -> Html {
+        let text = match self {
+            Self::Library(error) => explain(language, error),
+            Self::Field(label, error) => html!(
+                "<strong>{}</strong><br>{}",
+                language.say(*label),
+                explain(language, error)
+            ),
+            Self::NoSuchPage => language.fill(Word::NoSuchPage, &[]),
+            Self::Other(word) => language.fill(*word, &[]),
+        };
+        html!(r#"<p class="problem" role="alert">{}</p>"#, text)
+    }
+}
+
+fn explain(language: Language, error: &Error) -> Html {
+    let say = |word| language.fill(word, &[]);
+    let number = |number| language.number(number);
+    let with_cause = |word, cause| html!("{}{}", say(word), technical_cause(language, cause));
+    match error {
+        Error::BadId { text } => language.fill(Word::BadId, &[&excerpt(text), &ID_CHARS]),
+        Error::BadPath { text, .. } => language.fill(Word::BadPath, &[&excerpt(text)]),
+        Error::BadJson { cause } => with_cause(Word::BadJson, cause),
+        Error::Blank => say(Word::Blank),
+        Error::TooLong { chars, limit } => {
+            language.fill(Word::TooLong, &[&number(*chars), &number(*limit)])
+        }
+        Error::TooLarge { bytes } => {
+            language.fill(Word::TooLarge, &[&number(*bytes), &number(CONTENT_BYTES)])
+        }
+        Error::FolderFull { .. } => {
+            let size = language.size(SKILL_BYTES);
+            language.fill(Word::FolderFull, &[&SKILL_FILES, &size])
+        }
+        Error::NotText(_) => say(Word::NotText),
+        Error::IdTaken { id, archived: true } => language.fill(Word::IdArchived, &[id]),
+        Error::IdTaken { id, .. } => language.fill(Word::IdTaken, &[id]),
+        Error::IdUnavailable(id) => language.fill(Word::IdUnavailable, &[id]),
+        Error::Conflict(conflict) if conflict.cause == Stale::Exists => say(Word::FileExists),
+        Error::Conflict(_) | Error::Overlap { .. } => say(Word::ChangedMeanwhile),
+        Error::Denied(Denial::WritesOff) => say(Word::WritesOff),
+        Error::Denied(Denial::ReadOnly | Denial::ReadScope) => say(Word::ReadOnly),
+        Error::Denied(Denial::OnlyProposes) => say(Word::OnlyProposes),
+        Error::Denied(Denial::OutsideProjects(projects)) => {
+            language.fill(Word::OutsideProjects, &[&listed(projects)])
+        }
+        Error::HoldsToken => say(Word::HoldsToken),
+        Error::TooManyProposals { count, bytes } => {
+            language.fill(Word::TooManyProposals, &[count, &language.size(*bytes)])
+        }
+        Error::AlreadyDecided {
+            accepted: true,
+            reviewer,
+        } => language.fill(Word::AlreadyAccepted, &[reviewer]),
+        Error::AlreadyDecided { reviewer, .. } => language.fill(Word::AlreadyRejected, &[reviewer]),
+        Error::NotAsShown => say(Word::NotAsShown),
+        Error::Refused(cause) => with_cause(Word::OtherRefusal, cause),
+        Error::UnknownEntry { id, closest } => {
+            let unknown = language.fill(Word::UnknownEntry, &[id]);
+            let guess = language.fill(Word::DidYouMean, &[&listed(closest)]);
+            html!("{} {}", unknown, guess.only_if(!closest.is_empty()))
+        }
+        Error::UnknownFile { target, .. } => language.fill(Word::UnknownFile, &[target]),
+        Error::UnknownRevision { .. } => say(Word::UnknownRevision),
+        Error::UnknownProposal => say(Word::UnknownProposal),
+        Error::NotFound(_) => say(Word::NoSuchPage),
+        Error::Busy { .. } | Error::Abandoned => say(Word::Busy),
+        Error::DiskFull { .. } => say(Word::DiskFull),
+        Error::InDoubt { cause } => with_cause(Word::InDoubt, cause),
+        Error::Overtaken => say(Word::Overtaken),
+        Error::Unreadable { cause, .. } => with_cause(Word::Unreadable, cause),
+        Error::Storage(cause) => with_cause(Word::StorageFault, cause),
+    }
+}
+
+/// What a person can pass on to the operator. It exists in English only.
+pub fn technical_cause(language: Language, cause: &str) -> Html {
+    html!(
+        r#"<br><span class="quiet">{} <span lang="en">{}</span></span>"#,
+        language.say(Word::ForOperator),
+        cause
+    )
+}
+
+fn excerpt(text: &str) -> Html {
+    let end = text.floor_char_boundary(100);
+    let more = if end < text.len() { "…" } else { "" };
+    html!("{}{}", &text[..end], more)
+}
+
+fn listed(names: &[impl ToString]) -> String {
+    let names: Vec<String> = names.iter().map(ToString::to_string).collect();
+    names.join(", ")
+}
