@@ -110,7 +110,7 @@ impl<W: Write> Session<'_, W> {
         let news: Vec<String> = self
             .subscriptions
             .iter_mut()
-            .flat_map(|open| open.news(self.server))
+            .flat_map(|open| open.news(self.server, &Caller::unlimited(actor::STDIO)))
             .collect();
         news.iter().try_for_each(|message| self.send(&[message]))
     }

@@ -26,7 +26,9 @@ pub fn run(mut args: Parser) -> Outcome {
             _ => return Err(arg.unexpected().into()),
         }
     }
-    let context = storage::library()?.context(&selection);
+    let context = storage::library()?
+        .door(&super::operator())
+        .context(&selection);
     context
         .broken
         .iter()

@@ -9,7 +9,7 @@ use lexopt::Parser;
 
 use super::{Failure, Outcome, no_more, operand, remark, storage};
 use crate::entry::{Entry, Metadata, RelPath};
-use crate::library::Library;
+use crate::library::Door;
 use crate::library::skill::{self, Served};
 use crate::store::disk::{EXECUTABLE, PLAIN};
 use crate::store::{Manifest, Seed, layout};
@@ -29,14 +29,16 @@ pub fn run(mut args: Parser) -> Outcome {
         )));
     }
     let library = storage::library()?;
-    let (catalog, mut manifest, mut left_out) = (library.catalog(), Manifest::default(), 0);
-    for entry in catalog.entries() {
+    let operator = super::operator();
+    let door = library.door(&operator);
+    let (catalog, mut manifest, mut left_out) = (door.entries(), Manifest::default(), 0);
+    for entry in catalog.iter() {
         if let Err(cause) = entry.body() {
             remark(&format!("left out: {cause}"));
             left_out += 1;
             continue;
         }
-        manifest.set(&export(&library, entry, &dir)?);
+        manifest.set(&export(door, entry, &dir)?);
     }
     // Last, so that an export that was cut short is no seed.
     write(
@@ -47,7 +49,7 @@ pub fn run(mut args: Parser) -> Outcome {
     )?;
     remark(&format!(
         "Exported {} entries to {}.",
-        catalog.entries().len() - left_out,
+        catalog.iter().count() - left_out,
         dir.display()
     ));
     // Hand edits and the old server are not held to a seed's limits.
@@ -62,7 +64,7 @@ pub fn run(mut args: Parser) -> Outcome {
 }
 
 /// Returns the entry's row in the new manifest.
-fn export(library: &Library, entry: &Entry, dir: &Path) -> Outcome<Metadata> {
+fn export(door: Door, entry: &Entry, dir: &Path) -> Outcome<Metadata> {
     let (stored, text) = (&entry.meta, &entry.body()?.text);
     // Clients find a skill by its folder's name.
     let meta = if stored.is_skill() {
@@ -74,7 +76,7 @@ fn export(library: &Library, entry: &Entry, dir: &Path) -> Outcome<Metadata> {
     let Some(folder) = meta.folder() else {
         return Ok(meta);
     };
-    for (file, stat) in library
+    for (file, stat) in door
         .files(stored)?
         .iter()
         .filter(|(file, _)| !file.is_skill_file())
@@ -82,7 +84,7 @@ fn export(library: &Library, entry: &Entry, dir: &Path) -> Outcome<Metadata> {
         write(
             dir,
             &folder.join(file),
-            &library.file_bytes(stored, file)?,
+            &door.file_bytes(stored, file)?,
             if stat.is_executable() {
                 EXECUTABLE
             } else {

@@ -12,7 +12,7 @@ use crate::entry::{
     DOCUMENT_TYPES, EntryId, Error, Frontmatter, Kind, MARKDOWN, Metadata, RelPath, Result,
     SKILL_FILE, outline,
 };
-use crate::library::{Incoming, IncomingFile};
+use crate::library::import::{Incoming, IncomingFile};
 use crate::store::{Seed, layout};
 
 const OTHER_TYPE: &str = "It is not a Markdown, JSON, CSS or text file.";

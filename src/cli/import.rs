@@ -8,7 +8,8 @@ use lexopt::{Arg, Parser, ValueExt};
 use super::gather::{self, Source};
 use super::{Failure, Outcome, one_line, print, remark, storage};
 use crate::entry::{EntryId, Error, Frontmatter, MARKDOWN, Project, Result};
-use crate::library::{ImportOptions, Imported, Incoming, Library, skill};
+use crate::library::import::{ImportOptions, Imported, Incoming};
+use crate::library::{Library, skill};
 
 pub const HELP: &str = "
   import PATH...             Take in files, folders and skill folders
@@ -51,7 +52,7 @@ pub fn run(mut args: Parser) -> Outcome {
     if import.options.dry_run {
         storage::preview(|library| import.take_all(library, &paths))
     } else {
-        import.take_all(&*storage::library()?, &paths)
+        import.take_all(&storage::library()?, &paths)
     }
 }
 
@@ -115,7 +116,11 @@ impl Import {
 
     fn commit(&mut self, library: &Library) -> Outcome {
         let batch = std::mem::take(&mut self.batch);
-        for (item, outcome) in batch.iter().zip(library.import(&batch, self.options)?) {
+        for (item, outcome) in batch.iter().zip(
+            library
+                .door(&super::operator())
+                .import(&batch, self.options)?,
+        ) {
             let path = self.origins[&item.meta.id].clone();
             let verb = match (outcome, self.options.dry_run) {
                 (Ok(Imported::Created), false) => "created",

@@ -23,7 +23,8 @@ use lexopt::{Arg, Parser};
 
 pub use logging::{error_prefix, one_line};
 
-use crate::entry::Error;
+use crate::entry::{Error, actor};
+use crate::library::Caller;
 use crate::mcp::{SERVER_NAME, SERVER_VERSION};
 
 const USAGE: &str = "\
@@ -99,6 +100,11 @@ pub fn run() -> Outcome {
         Some((_, _, run)) => run(args),
         None => Err(Failure::Usage(format!("there is no command {command:?}"))),
     }
+}
+
+/// Whoever runs a command can write to the data directory anyway.
+fn operator() -> Caller {
+    Caller::unlimited(actor::CLI)
 }
 
 fn print(text: &str) -> Outcome {

@@ -26,10 +26,11 @@ pub fn run(args: lexopt::Parser) -> Outcome {
     let site = site(address)?;
     let oauth = oauth_settings(&site.public_url)?;
     let limits = limits()?;
+    let writes_enabled = WRITES.flag(true)?;
     let stop = stop_signals()?;
 
     let data = DataDir::open()?;
-    let library = data.library()?;
+    let library = Arc::new(data.library()?.with_writes(writes_enabled));
     let access_dir = data.vault();
     let main_token = match token {
         Some(token) => MainToken::configured(&token),
@@ -39,9 +40,9 @@ pub fn run(args: lexopt::Parser) -> Outcome {
     let on = |is_on: bool| if is_on { "on" } else { "off" };
     let summary = format!(
         "{} entries in {}; writes {}, OAuth {}, view {}; the manual is at {}/docs/",
-        library.catalog().entries().len(),
+        library.entry_count(),
         data.path.display(),
-        on(site.options.writes_enabled),
+        on(library.writes_enabled()),
         on(access.oauth.is_some()),
         on(site.sessions.is_some()),
         site.public_url
@@ -103,10 +104,7 @@ pub fn options(public_url: &Url) -> Outcome<Options> {
     let research_url = RESEARCH
         .flag(false)?
         .then(|| format!("{public_url}/ui/entries/"));
-    Ok(Options {
-        writes_enabled: WRITES.flag(true)?,
-        research_url,
-    })
+    Ok(Options { research_url })
 }
 
 fn site(address: SocketAddr) -> Outcome<Site> {

@@ -14,7 +14,9 @@ pub const HELP: &str = "
 pub fn run(args: Parser) -> Outcome {
     no_more(args)?;
     let options = serve::options(&settings::public_url(settings::listen()?)?)?;
-    let server = Server::new(DataDir::open()?.library()?, options);
+    let writes_enabled = settings::WRITES.flag(true)?;
+    let library = DataDir::open()?.library()?.with_writes(writes_enabled);
+    let server = Server::new(library.into(), options);
     Ok(crate::stdio::serve(
         &server,
         BufReader::new(io::stdin()),

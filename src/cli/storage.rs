@@ -58,15 +58,15 @@ impl DataDir {
     }
 
     /// Recovers and seeds.
-    pub fn library(&self) -> Outcome<Arc<Library>> {
+    pub fn library(&self) -> Outcome<Library> {
         self.seeded_from(&seed()?)
     }
 
-    fn seeded_from(&self, seed: &Seed) -> Outcome<Arc<Library>> {
+    fn seeded_from(&self, seed: &Seed) -> Outcome<Library> {
         let store = Store::open(self.folder.clone(), Arc::new(SystemClock), seed);
         let store =
             store.map_err(|cause| Failure::Failed(format!("{}: {cause}", self.path.display())))?;
-        Ok(Arc::new(Library::new(store)))
+        Ok(Library::new(store))
     }
 
     pub fn vault(&self) -> Arc<Vault> {
@@ -75,7 +75,7 @@ impl DataDir {
 }
 
 /// For a command, which seeds a new store only: it may run without the server's seed, and must add no templates.
-pub fn library() -> Outcome<Arc<Library>> {
+pub fn library() -> Outcome<Library> {
     let dir = DataDir::open()?;
     if has_manifest(&dir.path) {
         dir.seeded_from(&Seed::embedded(&[(MANIFEST, "[]")])?)
@@ -87,10 +87,10 @@ pub fn library() -> Outcome<Arc<Library>> {
 /// For a dry run, which must not create the store. With none yet, `work` gets a new one that is then removed.
 pub fn preview(work: impl FnOnce(&Library) -> Outcome) -> Outcome {
     if has_manifest(&settings::data_dir()?) {
-        return work(&*library()?);
+        return work(&library()?);
     }
     let scratch = tempfile::tempdir()?;
-    work(&*DataDir::at(scratch.path().into())?.library()?)
+    work(&DataDir::at(scratch.path().into())?.library()?)
 }
 
 fn has_manifest(dir: &Path) -> bool {

@@ -1,44 +1,49 @@
 //! The JSON rules that entries, files and the wire share.
 
-use std::fmt::Write;
-
 use serde::Serialize;
 use serde::de::IgnoredAny;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::limits::{JSON_DEPTH, MESSAGE_VALUES};
 use super::{Error, Result, without_bom};
 
-/// One line of JSON. U+0085, U+2028 and U+2029 are escaped, since some readers split lines there.
+/// Some readers split lines at these.
+const BREAKS: [(&str, &str); 3] = [
+    ("\u{85}", "\\u0085"),
+    ("\u{2028}", "\\u2028"),
+    ("\u{2029}", "\\u2029"),
+];
+
+/// One line of JSON, with U+0085, U+2028 and U+2029 escaped.
 pub fn to_line<T: Serialize + ?Sized>(value: &T) -> String {
-    escape_breaks(serde_json::to_string(value).expect("our types have string keys only"))
+    let line = serde_json::to_string(value).expect("our types have string keys only");
+    if has_breaks(&line) {
+        escape_breaks(line)
+    } else {
+        line
+    }
 }
 
-/// The same for a long text. Going through `Value` runs serde_json's own code, which is built for speed.
-pub fn text_to_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len() + text.len() / 4);
-    let _ = write!(line, "{}", Value::from(text));
-    escape_breaks(line)
+/// The same, ready to stand within other JSON.
+pub fn to_raw<T: Serialize + ?Sized>(value: &T) -> Box<RawValue> {
+    let raw = serde_json::value::to_raw_value(value).expect("our types have string keys only");
+    if !has_breaks(raw.get()) {
+        return raw;
+    }
+    let line = Box::<str>::from(raw).into_string();
+    RawValue::from_string(escape_breaks(line)).expect("an escape keeps JSON valid")
+}
+
+fn has_breaks(line: &str) -> bool {
+    BREAKS
+        .iter()
+        .any(|(raw, _)| memchr::memmem::find(line.as_bytes(), raw.as_bytes()).is_some())
 }
 
 fn escape_breaks(line: String) -> String {
-    // Their first bytes are rare, so most lines need no second look.
-    if memchr::memchr2(0xc2, 0xe2, line.as_bytes()).is_none() {
-        return line;
-    }
-    [
-        ("\u{85}", "\\u0085"),
-        ("\u{2028}", "\\u2028"),
-        ("\u{2029}", "\\u2029"),
-    ]
-    .into_iter()
-    .fold(line, |line, (raw, escaped)| {
-        if line.contains(raw) {
-            line.replace(raw, escaped)
-        } else {
-            line
-        }
-    })
+    BREAKS
+        .iter()
+        .fold(line, |line, (raw, escaped)| line.replace(raw, escaped))
 }
 
 pub fn check_document(text: &str) -> Result<()> {

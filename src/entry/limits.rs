@@ -57,10 +57,14 @@ impl<const MAX: usize> From<Line<MAX>> for String {
 }
 
 pub fn content(text: &str) -> Result<()> {
-    if text.len() <= CONTENT_BYTES {
+    content_bytes(text.len())
+}
+
+pub fn content_bytes(bytes: usize) -> Result<()> {
+    if bytes <= CONTENT_BYTES {
         return Ok(());
     }
-    Err(Error::TooLarge { bytes: text.len() })
+    Err(Error::TooLarge { bytes })
 }
 
 pub fn skill_folder(files: usize, bytes: u64) -> Result<()> {

@@ -10,6 +10,7 @@ pub mod outline;
 mod path;
 mod revision;
 
+mod shared_text;
 mod time;
 pub mod warning;
 
@@ -24,6 +25,7 @@ pub use frontmatter::Frontmatter;
 pub use id::{EntryId, Project};
 pub use path::RelPath;
 pub use revision::{Revision, hex};
+pub use shared_text::SharedText;
 pub use time::{Clock, SystemClock, Timestamp};
 
 /// The file that makes a folder a skill.
@@ -54,6 +56,12 @@ pub struct Body {
     pub text: String,
     pub revision: Revision,
     pub updated_at: Timestamp,
+}
+
+impl AsRef<str> for Body {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,12 +116,22 @@ impl Details {
 
     /// These, with what changed from `base` to `other`. `None` if both changed a field differently.
     pub fn merged(&self, base: &Self, other: &Self) -> Option<Self> {
+        self.moved(&base.changes(other), "from", "to")
+    }
+
+    /// These, without the `changes` of an audit line. `None` if such a field has changed again.
+    pub fn reverted(&self, changes: &Value) -> Option<Self> {
+        self.moved(changes.as_object()?, "to", "from")
+    }
+
+    fn moved(&self, changes: &Map<String, Value>, start: &str, end: &str) -> Option<Self> {
         let mut fields = self.fields();
-        for (name, change) in base.changes(other) {
-            if fields[&name] != change["from"] && fields[&name] != change["to"] {
+        for (name, change) in changes {
+            let field = fields.get_mut(name)?;
+            if *field != change[start] && *field != change[end] {
                 return None;
             }
-            fields.insert(name, change["to"].clone());
+            field.clone_from(&change[end]);
         }
         serde_json::from_value(fields.into()).ok()
     }
@@ -237,11 +255,13 @@ impl Metadata {
 }
 
 /// The types a new document can have, each with its file extension.
-pub const DOCUMENT_TYPES: [(&str, &str); 4] = [
+pub const DOCUMENT_TYPES: [(&str, &str); 6] = [
     (MARKDOWN, "md"),
     (JSON, "json"),
     ("text/css", "css"),
     ("text/plain", "txt"),
+    ("application/yaml", "yaml"),
+    ("text/x-scss", "scss"),
 ];
 
 fn usual_path(id: &EntryId, kind: Kind, mime_type: &str) -> RelPath {

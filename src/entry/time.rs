@@ -60,7 +60,8 @@ impl FromStr for Timestamp {
 
     /// Also takes a bare date, as midnight UTC.
     fn from_str(text: &str) -> Result<Self> {
-        let (local, offset) = split_offset(text).unwrap_or((text, 0));
+        let upper = text.to_ascii_uppercase();
+        let (local, offset) = split_offset(&upper).unwrap_or((&upper, 0));
         let midnight = if text.len() == "2026-01-31".len() {
             "T00:00:00"
         } else {

@@ -123,10 +123,10 @@ fn listen(
     let mut kept_alive = Instant::now();
     while client.is_waiting() && !client.is_server_stopping() {
         std::thread::sleep(mcp::TICK);
-        let Ok(_caller) = check(app, head) else {
+        let Ok(caller) = check(app, head) else {
             break;
         };
-        for message in subscription.news(&app.mcp) {
+        for message in subscription.news(&app.mcp, &caller) {
             stream.send(event(message))?;
         }
         if kept_alive.elapsed() >= mcp::KEEP_ALIVE {

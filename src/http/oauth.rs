@@ -16,7 +16,7 @@ pub fn answer(app: &App, head: &Head, body: &[u8]) -> Response {
 }
 
 fn respond(app: &App, oauth: &OAuth, head: &Head, body: &[u8]) -> Response {
-    let writes_enabled = app.site.options.writes_enabled;
+    let writes_enabled = app.library.writes_enabled();
     match (head.method(), head.path()) {
         ("GET" | "HEAD", route::RESOURCE_METADATA | route::ROOT_RESOURCE_METADATA) => {
             Response::json(200, &oauth.resource_metadata())

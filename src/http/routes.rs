@@ -96,8 +96,8 @@ fn health(app: &App) -> Response {
     };
     let report = json!({
         "status": status,
-        "entries": app.library.catalog().entries().len(),
-        "writesEnabled": app.site.options.writes_enabled,
+        "entries": app.library.entry_count(),
+        "writesEnabled": app.library.writes_enabled(),
     });
     Response::json(code, &report)
 }

@@ -42,7 +42,7 @@ fn show(app: &App, head: &Head, token: Option<Digest>) -> Response {
         return app.page(200, web::sign_in(base, head.target(), false));
     };
     let view = View {
-        library: &app.library,
+        door: app.library.door(&caller),
         base,
         actor: &caller.actor,
         query: Form::parse(head.query().as_bytes()),

@@ -1,95 +1,81 @@
-//! What a writer with a stale revision is told: who changed what, when and why.
+//! Gathers what a writer with a stale revision is told.
 
-use super::Library;
+use super::Door;
+use super::past::{Change, ChangeFilter};
+use super::read::text_body;
 use super::text::diff::Diff;
-use crate::entry::{Body, EntryId, Error, Metadata, RelPath, Revision, Target};
-use crate::store::AuditLine;
+use crate::entry::{
+    Conflict, Credit, EntryId, Error, Metadata, Revision, Stale, Target, Timestamp,
+};
 
-/// The old server's words, which clients match on.
-const OPENING: &str = "Revisionskonflikt. Aktuelle Revision:";
 const DIFF_BYTES: usize = 4 << 10;
 const CHANGES_SHOWN: usize = 5;
+/// How far back they are looked for among the entry's other changes.
+const CHANGES_READ: usize = 100;
 
-impl Library {
+impl Door<'_> {
     /// `expected` is `None` when the caller meant to create the target.
     pub(super) fn conflict(
         &self,
         target: &Target,
         expected: Option<Revision>,
-        current: &Body,
-        failed_merge: Option<Error>,
+        current: &[u8],
+        cause: Stale,
     ) -> Error {
-        let advice = match (expected, failed_merge) {
-            (None, _) => format!(
-                "{target} already exists. Read it, and pass its revision as expectedRevision."
-            ),
-            (_, failed_merge) => format!(
-                "{target} has changed since the revision you named.{} \
-                 Read it again, apply your change to the current text, and retry with the current revision.",
-                failed_merge
-                    .map(|cause| format!(" It could not be merged: {cause}"))
-                    .unwrap_or_default()
-            ),
-        };
-        let file = target.file.as_ref().map(RelPath::as_str);
-        let mut lines = self.latest(&target.id, |line| {
-            line.metadata.is_none() && line.file.as_deref() == file
+        let mut changes = self.latest(&target.id, |change| {
+            change.line.metadata.is_none() && change.target.as_ref() == Some(target)
         });
-        let base = expected.map(|revision| revision.to_string());
-        lines.truncate(
-            lines
-                .iter()
-                .position(|line| line.from_revision == base)
-                .map_or(CHANGES_SHOWN, |at| at + 1),
-        );
-
-        let mut text = format!(
-            "{OPENING} {}\nNothing was written. {advice}{}",
-            current.revision,
-            credits(&lines)
-        );
-        if let Some(base) = expected.and_then(|revision| self.earlier(target, revision).ok()) {
-            text += &format!(
-                "\n\n{}",
-                Diff::between(target, &base, current, DIFF_BYTES).text
-            );
+        if let Some(first) = changes.iter().position(|change| change.from == expected) {
+            changes.truncate(first + 1);
         }
-        Error::Refused(text)
+        let diff = expected.and_then(|revision| {
+            let base = self.earlier(target, revision).ok()?;
+            let current = text_body(target, current.to_vec(), Timestamp::default()).ok()?;
+            Some(Diff::between(target, &base, &current, DIFF_BYTES).text)
+        });
+        Error::Conflict(Box::new(Conflict {
+            target: target.clone(),
+            current: Revision::of(current),
+            cause,
+            changes: changes.into_iter().map(credit).collect(),
+            diff,
+        }))
     }
 
     pub(super) fn metadata_conflict(&self, meta: &Metadata) -> Error {
-        Error::Refused(format!(
-            "{OPENING} {}\nNothing was written. That is the current metadataRevision of {}, and not the one you \
-             named. Read the entry again and retry with it.{}",
-            meta.revision(),
-            meta.id,
-            credits(&self.latest(&meta.id, |line| line.metadata.is_some()))
-        ))
+        let changes = self.latest(&meta.id, |change| change.line.metadata.is_some());
+        Error::Conflict(Box::new(Conflict {
+            target: Target::from(&meta.id),
+            current: meta.revision(),
+            cause: Stale::Metadata,
+            changes: changes.into_iter().map(credit).collect(),
+            diff: None,
+        }))
     }
 
     /// The conflict is reported even if the log cannot be read.
-    fn latest(&self, id: &EntryId, wanted: impl Fn(&AuditLine) -> bool) -> Vec<AuditLine> {
-        self.store
-            .changes(Some(id), None, CHANGES_SHOWN, wanted)
-            .map(|recent| recent.items)
+    fn latest(&self, id: &EntryId, wanted: impl Fn(&Change) -> bool) -> Vec<Change> {
+        let filter = ChangeFilter {
+            id: Some(id.clone()),
+            ..ChangeFilter::default()
+        };
+        let recent = self
+            .changes(&filter, None, CHANGES_READ)
+            .map(|recent| recent.items);
+        recent
             .unwrap_or_default()
+            .into_iter()
+            .filter(wanted)
+            .take(CHANGES_SHOWN)
+            .collect()
     }
 }
 
-fn credits(lines: &[AuditLine]) -> String {
-    let credit = |line: &AuditLine| {
-        let actor = line.actor.as_deref().unwrap_or("an unnamed writer");
-        let summary = line.change_summary.as_deref().unwrap_or_default();
-        let fields = line
-            .metadata
-            .as_ref()
-            .map(|fields| format!(" {fields}"))
-            .unwrap_or_default();
-        format!(
-            "\nChanged by {actor} at {}: {}{fields}",
-            line.at,
-            serde_json::Value::from(summary)
-        )
-    };
-    lines.iter().map(credit).collect()
+fn credit(Change { line, .. }: Change) -> Credit {
+    Credit {
+        actor: line.actor,
+        at: line.at,
+        summary: line.change_summary.unwrap_or_default(),
+        fields: line.metadata,
+    }
 }

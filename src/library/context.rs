@@ -1,11 +1,11 @@
 //! The one text that every agent loads: core documents, then skills.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Library;
-use crate::entry::{Entry, EntryId, Error, Project, Result, Revision, quoted};
-use crate::store::{Catalog, locked};
+use super::paging::{self, TextPage};
+use super::{Door, Entries, Scope};
+use crate::entry::{Entry, EntryId, Project, Result, Revision};
+use crate::store::locked;
 
 const SEPARATOR: &str = "\n\n---\n\n";
 
@@ -33,42 +33,54 @@ pub struct Context {
     pub broken: Vec<EntryId>,
 }
 
-pub struct ContextPage {
-    pub range: Range<usize>,
-    pub next_cursor: Option<String>,
+impl AsRef<str> for Context {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
 }
 
 /// The last context, so that paging and `knownRevision` do not hash it again.
-pub struct Memo {
-    key: (u64, Selection),
-    context: Arc<Context>,
+/// Calls that arrive together build one copy.
+#[derive(Default)]
+pub(super) struct Memo(Mutex<Option<(Key, Arc<OnceLock<Arc<Context>>>)>>);
+
+type Key = (u64, Scope, Selection);
+
+impl Door<'_> {
+    pub fn context(&self, selection: &Selection) -> Arc<Context> {
+        let entries = self.entries();
+        let project = self.project_or_default(selection.project.clone());
+        let selection = Selection {
+            project,
+            ..selection.clone()
+        };
+        let key = (
+            entries.version(),
+            self.caller.scope.clone(),
+            selection.clone(),
+        );
+        let slot = self.library.contexts.slot(key);
+        slot.get_or_init(|| Arc::new(Context::new(&entries, &selection)))
+            .clone()
+    }
 }
 
-impl Library {
-    pub fn context(&self, selection: &Selection) -> Arc<Context> {
-        let catalog = self.catalog();
-        let key = (catalog.version(), selection.clone());
-        if let Some(memo) = locked(&self.last_context)
-            .as_ref()
-            .filter(|memo| memo.key == key)
-        {
-            return memo.context.clone();
+impl Memo {
+    fn slot(&self, key: Key) -> Arc<OnceLock<Arc<Context>>> {
+        let mut last = locked(&self.0);
+        match &*last {
+            Some((known, slot)) if *known == key => slot.clone(),
+            _ => last.insert((key, Arc::default())).1.clone(),
         }
-        let context = Arc::new(Context::new(&catalog, selection));
-        *locked(&self.last_context) = Some(Memo {
-            key,
-            context: context.clone(),
-        });
-        context
     }
 }
 
 impl Context {
-    fn new(catalog: &Catalog, Selection { skills, project }: &Selection) -> Self {
+    fn new(all: &Entries, Selection { skills, project }: &Selection) -> Self {
         let visible = |entry: &&Arc<Entry>| {
             !entry.meta.archived && (entry.meta.project.is_none() || entry.meta.project == *project)
         };
-        let all = || catalog.entries().iter().filter(visible);
+        let all = || all.iter().filter(visible);
         let documents = all().filter(|entry| entry.meta.core && !entry.meta.is_skill());
         let chosen = documents
             .chain(all().filter(|entry| entry.meta.is_skill() && *skills != SkillDetail::Omitted));
@@ -103,46 +115,7 @@ impl Context {
         }
     }
 
-    /// Pages join to exactly the whole text. The cursor carries the page size and the revision.
-    pub fn page(&self, cursor: Option<&str>, max_bytes: Option<usize>) -> Result<ContextPage> {
-        let (start, size) = cursor.map_or(Ok((0, usize::MAX)), |cursor| self.resume(cursor))?;
-        // Four bytes hold any character, so every page moves on.
-        let size = max_bytes.unwrap_or(size).max(4);
-        let end = self.text.floor_char_boundary(start.saturating_add(size));
-        let next_cursor =
-            (end < self.text.len()).then(|| format!("{end}-{size}-{}", self.revision.short()));
-        Ok(ContextPage {
-            range: start..end,
-            next_cursor,
-        })
-    }
-
-    fn resume(&self, cursor: &str) -> Result<(usize, usize)> {
-        let invalid = || {
-            Error::refused(format!(
-                "{} is not a cursor of this tool. Start without one.",
-                quoted(cursor)
-            ))
-        };
-        let [start, size, revision] = cursor.splitn(3, '-').collect::<Vec<_>>()[..] else {
-            return Err(invalid());
-        };
-        let (start, size) = start
-            .parse()
-            .ok()
-            .zip(size.parse().ok())
-            .ok_or_else(invalid)?;
-        if revision != self.revision.short() {
-            return Err(Error::refused(format!(
-                "The context changed between pages, or the other arguments did: its revision is now {}. \
-                 Drop the pages you have and start again without a cursor.",
-                self.revision
-            )));
-        }
-        if self.text.is_char_boundary(start) {
-            Ok((start, size))
-        } else {
-            Err(invalid())
-        }
+    pub fn page(&self, cursor: Option<&str>, max_bytes: Option<usize>) -> Result<TextPage> {
+        paging::page(&self.text, self.revision, cursor, max_bytes)
     }
 }

@@ -1,11 +1,11 @@
 //! Adding entries and skill files, and changing what is said about an entry.
 
-use super::read::{no_file, text_body};
-use super::revise::existing;
-use super::{Intent, Library, Written};
-use crate::entry::limits::{Description, Summary, Title};
-use crate::entry::{Error, Metadata, Project, Result, Revision, Target};
-use crate::store::{Action, Reason};
+use super::text::diff;
+use super::write::Write;
+use super::{Door, Intent, Notice, Rights, Written};
+use crate::entry::limits::{self, Description, Summary, Title};
+use crate::entry::{Details, Entry, Error, Metadata, Project, Result, Revision, Target};
+use crate::store::{Action, Remarks, Writer};
 
 /// Fields left as `None` stay as they are.
 #[derive(Default)]
@@ -17,123 +17,122 @@ pub struct MetadataPatch {
     pub archived: Option<bool>,
 }
 
-impl Library {
-    pub fn create(&self, meta: Metadata, content: &str, actor: &str) -> Result<Written> {
-        meta.check_content(content)?;
-        let writer = self.store.writer(&|| true)?;
-        if let Some(taken) = writer.catalog().get(&meta.id) {
-            let by = if taken.meta.archived {
-                " by an archived entry"
-            } else {
-                ""
-            };
-            return Err(Error::refused(format!(
-                "The id {} already exists: it is in use{by}. Choose another id, or read and update that entry.",
-                meta.id
-            )));
+impl MetadataPatch {
+    fn applied_to(self, old: Details) -> Details {
+        Details {
+            title: self.title.map_or(old.title, String::from),
+            description: self.description.map_or(old.description, String::from),
+            core: self.core.unwrap_or(old.core),
+            project: self.project.unwrap_or(old.project),
+            archived: self.archived.unwrap_or(old.archived),
         }
-        let (mut change, summary) = (writer.change(), format!("Created: {}", meta.title));
-        let reason = Reason {
-            action: Action::creating(&meta),
-            actor,
-            summary: &summary,
+    }
+}
+
+impl Door<'_> {
+    /// With no `summary`, the audit line names the title.
+    pub fn create(
+        &self,
+        mut meta: Metadata,
+        content: &str,
+        summary: Option<Summary>,
+    ) -> Result<Written> {
+        meta.project = self.project_or_default(meta.project);
+        let is_note = self.caller.rights == Rights::Propose && !meta.is_skill() && !meta.core;
+        meta.note_by = is_note.then(|| self.caller.actor.clone());
+        let summary = summary.map_or_else(|| format!("Created: {}", meta.title), String::from);
+        let reason = self.reason(Action::creating(&meta), &summary);
+        let write = Write::Create {
+            meta: &meta,
+            content,
         };
-        let at = change.create(meta, content, reason)?;
-        change.commit()?;
-        Ok(Written::created(content, at))
+        let mut written = self.submit(self.writer()?, write, reason, Remarks::default())?;
+        written.lines = diff::count("", content);
+        if meta.is_skill() && !meta.id.is_skill_name() {
+            written.notices.push(Notice::NoSkillName);
+        }
+        Ok(written)
     }
 
-    /// Replaces a skill's text file against `expected`, or creates it when there is no such revision.
+    /// Replaces a skill's file against `expected`, or creates it when there is no such revision.
     pub fn write_skill_file(
         &self,
         target: Target,
-        content: &str,
+        content: &[u8],
         expected: Option<Revision>,
         summary: Summary,
-        actor: &str,
     ) -> Result<Written> {
-        if !self.entry(&target.id)?.meta.is_skill() {
-            let id = &target.id;
+        let meta = &self.entry(&target.id)?.meta;
+        let id = &meta.id;
+        if !meta.is_skill() {
             return Err(Error::refused(format!(
                 "{id} is a document, and only skills have files. Update it instead."
             )));
         }
-        if let Some(expected) = expected {
-            return self.update(
-                &Intent {
-                    target,
-                    expected,
-                    merge: false,
-                    summary,
-                    actor,
-                },
-                content,
-            );
-        }
-        let writer = self.store.writer(&|| true)?;
-        let entry = existing(&writer, &target.id)?;
-        let Some(file) = &target.file else {
-            return Err(self.conflict(&target, None, entry.body()?, None));
-        };
-        if file.is_clutter() || entry.meta.folder().is_none() {
+
+        if let Some(file) = &target.file
+            && (file.is_clutter() || meta.folder().is_none())
+        {
             return Err(Error::refused(format!(
-                "{} Its folder cannot take that name.",
-                no_file(&entry.meta, file)
+                "The skill {id} has no file {file}. Its folder cannot take that name."
             )));
         }
-        if let Some(bytes) = writer.skill_file(&entry.meta, file)? {
-            return Err(self.conflict(
-                &target,
-                None,
-                &text_body(&target, bytes, Default::default())?,
-                None,
-            ));
-        }
-        self.check(&entry.meta, Some(file), content)?;
-        let reason = Reason {
-            action: Action::WriteSkillFile,
-            actor,
-            summary: summary.as_str(),
+        limits::content_bytes(content.len())?;
+        let action = if target.file.is_some() {
+            Action::WriteSkillFile
+        } else {
+            Action::Update
         };
-        let mut change = writer.change();
-        let at = change.put(&entry.meta, Some(file), None, content.as_bytes(), reason)?;
-        change.commit()?;
-        Ok(Written::created(content, at))
+        self.replace(
+            &target,
+            content,
+            expected,
+            self.reason(action, summary.as_str()),
+        )
     }
 
-    /// Returns the new metadata. `intent.expected` is a metadata revision here.
-    pub fn update_metadata(&self, intent: &Intent, patch: MetadataPatch) -> Result<Metadata> {
-        let writer = self.store.writer(&|| true)?;
-        let entry = existing(&writer, &intent.target.id)?;
-        let old = &entry.meta;
-        if old.revision() != intent.expected {
-            return Err(self.metadata_conflict(old));
+    /// Returns the fields as they now are, too. `intent.expected` is a metadata revision here.
+    pub fn update_metadata(
+        &self,
+        intent: &Intent,
+        patch: MetadataPatch,
+    ) -> Result<(Written, Details)> {
+        let writer = self.writer()?;
+        let entry = self.entry_to_change(&writer, &intent.target.id)?;
+        if entry.meta.revision() != intent.expected {
+            drop(writer);
+            return Err(self.metadata_conflict(&entry.meta));
         }
-        let new = Metadata {
-            title: patch.title.map_or_else(|| old.title.clone(), String::from),
-            description: patch
-                .description
-                .map_or_else(|| old.description.clone(), String::from),
-            core: patch.core.unwrap_or(old.core),
-            project: patch.project.unwrap_or_else(|| old.project.clone()),
-            archived: patch.archived.unwrap_or(old.archived),
-            ..old.clone()
+        let new = patch.applied_to(entry.meta.details());
+        let written = self.set_details(writer, &entry, &new, intent.summary.as_str())?;
+        let now = if written.changed {
+            new
+        } else {
+            entry.meta.details()
         };
-        if new != *old {
-            let reason = Reason {
-                action: Action::UpdateMetadata,
-                actor: intent.actor,
-                summary: intent.summary.as_str(),
-            };
-            let mut change = writer.change();
-            change.set_metadata(
-                old,
-                new.clone(),
-                entry.body().ok().map(|body| body.revision),
-                reason,
-            )?;
-            change.commit()?;
+        Ok((written, now))
+    }
+
+    pub(super) fn set_details(
+        &self,
+        writer: Writer,
+        entry: &Entry,
+        new: &Details,
+        summary: &str,
+    ) -> Result<Written> {
+        if *new == entry.meta.details() {
+            return Ok(Written::unchanged(
+                (&entry.meta.id).into(),
+                entry.meta.revision(),
+                self.store.now(),
+            ));
         }
-        Ok(new)
+        let reason = self.reason(Action::UpdateMetadata, summary);
+        self.submit(
+            writer,
+            Write::Details { entry, new },
+            reason,
+            Remarks::default(),
+        )
     }
 }

@@ -1,8 +1,9 @@
 //! Taking in people's files, byte for byte, many in one commit.
 
-use super::Library;
-use crate::entry::{Entry, Error, Metadata, RelPath, Result, actor, limits};
-use crate::store::{Action, Change, Reason, Writer};
+use super::Door;
+use super::write::Write;
+use crate::entry::{Entry, Error, Metadata, RelPath, Result, limits};
+use crate::store::{Action, Change, Remarks, Writer};
 
 pub struct Incoming {
     pub meta: Metadata,
@@ -31,14 +32,14 @@ pub enum Imported {
     Unchanged,
 }
 
-impl Library {
+impl Door<'_> {
     /// One outcome for each item, in order. Their ids must differ. On `Err`, none was written.
     pub fn import(
         &self,
         batch: &[Incoming],
         options: ImportOptions,
     ) -> Result<Vec<Result<Imported>>> {
-        let writer = self.store.writer(&|| true)?;
+        let writer = self.writer()?;
         let mut change = writer.change();
         let outcomes = batch
             .iter()
@@ -57,10 +58,9 @@ impl Library {
         item: &Incoming,
         options: ImportOptions,
     ) -> Result<Imported> {
-        let reason = |action| Reason {
-            action,
-            actor: actor::CLI,
-            summary: "Imported from the shell",
+        let stage = |change: &mut Change, write: Write, action| {
+            let reason = self.reason(action, "Imported from the shell");
+            self.stage(writer, change, write, reason, Remarks::default())
         };
         let stored = writer.entry(&item.meta.id)?;
         let meta = stored.as_ref().map_or(&item.meta, |entry| &entry.meta);
@@ -83,21 +83,29 @@ impl Library {
             )));
         }
         meta.check_content(&item.text)?;
-        self.check_folder(meta, item)?;
+        self.check_whole_folder(meta, item)?;
 
         let mut differs = false;
         match stored.as_deref().map(Entry::body).transpose()? {
-            None => {
-                drop(change.create(meta.clone(), &item.text, reason(Action::creating(meta)))?)
-            }
+            None => drop(stage(
+                change,
+                Write::Create {
+                    meta,
+                    content: &item.text,
+                },
+                Action::creating(meta),
+            )?),
             Some(body) if body.text == item.text => {}
             Some(body) => {
-                change.put(
-                    meta,
-                    None,
-                    Some(body.text.as_bytes()),
-                    item.text.as_bytes(),
-                    reason(Action::Update),
+                stage(
+                    change,
+                    Write::Content {
+                        meta,
+                        file: None,
+                        old: Some(body.text.as_bytes()),
+                        new: item.text.as_bytes(),
+                    },
+                    Action::Update,
                 )?;
                 differs = true;
             }
@@ -105,12 +113,15 @@ impl Library {
         for file in &item.files {
             let old = writer.skill_file(meta, &file.path)?;
             if old.as_ref() != Some(&file.bytes) {
-                change.put(
-                    meta,
-                    Some(&file.path),
-                    old.as_deref(),
-                    &file.bytes,
-                    reason(Action::WriteSkillFile),
+                stage(
+                    change,
+                    Write::Content {
+                        meta,
+                        file: Some(&file.path),
+                        old: old.as_deref(),
+                        new: &file.bytes,
+                    },
+                    Action::WriteSkillFile,
                 )?;
                 if file.executable {
                     change.make_executable();
@@ -130,7 +141,7 @@ impl Library {
     }
 
     /// Files that the import does not bring stay, and count towards the limit.
-    fn check_folder(&self, meta: &Metadata, item: &Incoming) -> Result<()> {
+    fn check_whole_folder(&self, meta: &Metadata, item: &Incoming) -> Result<()> {
         let stored = self.files(meta)?;
         let brought = |path: &RelPath| {
             path.is_skill_file() || item.files.iter().any(|file| file.path == *path)

@@ -1,54 +1,109 @@
 //! The use cases: what agents and people do with entries. Nothing here knows JSON-RPC or HTTP.
+//!
+//! Each is a method of [`Door`], the library as one caller has it. `entries.rs` decides what that
+//! caller sees, and every write passes `write.rs`.
 
 pub mod brief;
 mod caller;
 mod conflict;
 mod context;
 mod create;
+mod entries;
 pub mod erase;
-mod import;
+pub mod import;
 mod lookup;
+pub mod paging;
+pub mod past;
 mod read;
+pub mod review;
 mod revise;
 pub mod search;
 pub mod skill;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod undo;
+mod write;
 
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::Arc;
 
 pub use caller::{Caller, Rights, Scope, Secrets};
 pub use context::{Context, Selection, SkillDetail};
 pub use create::MetadataPatch;
-pub use import::{ImportOptions, Imported, Incoming, IncomingFile};
+pub use entries::Entries;
 pub use lookup::Filter;
 pub use read::Version;
-pub use revise::{Intent, Written};
+pub use revise::Intent;
+pub use write::{Notice, Written};
 
-use crate::store::{Catalog, Health, Store};
+use crate::store::{Health, Store};
 
 pub struct Library {
-    store: Store,
-    last_context: Mutex<Option<context::Memo>>,
-    index: RwLock<search::Index>,
+    store: Arc<Store>,
+    writes_enabled: bool,
+    secrets: Option<Arc<dyn Secrets>>,
+    contexts: context::Memo,
+    search: search::State,
+}
+
+/// The library as one caller has it. There is no other way to an entry.
+#[derive(Clone, Copy)]
+pub struct Door<'a> {
+    library: &'a Library,
+    store: &'a Store,
+    caller: &'a Caller,
 }
 
 impl Library {
-    pub fn new(store: Store) -> Self {
+    pub fn new(store: impl Into<Arc<Store>>) -> Self {
         Self {
-            store,
-            last_context: Mutex::default(),
-            index: RwLock::default(),
+            store: store.into(),
+            writes_enabled: true,
+            secrets: None,
+            contexts: context::Memo::default(),
+            search: search::State::default(),
         }
     }
 
-    /// Every entry as it is now, archived ones included.
-    pub fn catalog(&self) -> Arc<Catalog> {
-        self.store.catalog()
+    pub fn with_writes(self, writes_enabled: bool) -> Self {
+        Self {
+            writes_enabled,
+            ..self
+        }
+    }
+
+    /// A write that holds one of these is refused.
+    pub fn with_secrets(self, secrets: Arc<dyn Secrets>) -> Self {
+        Self {
+            secrets: Some(secrets),
+            ..self
+        }
+    }
+
+    pub fn door<'a>(&'a self, caller: &'a Caller) -> Door<'a> {
+        Door {
+            library: self,
+            store: &self.store,
+            caller,
+        }
     }
 
     pub fn health(&self) -> Health {
         self.store.health()
+    }
+
+    /// Archived ones included. `/health` tells anyone.
+    pub fn entry_count(&self) -> usize {
+        self.store.catalog().entries().len()
+    }
+
+    pub fn writes_enabled(&self) -> bool {
+        self.writes_enabled
+    }
+}
+
+impl<'a> Door<'a> {
+    pub fn caller(&self) -> &'a Caller {
+        self.caller
     }
 }

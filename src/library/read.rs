@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Library;
+use super::Door;
 use super::text::diff::Diff;
-use crate::entry::{
-    Body, Entry, EntryId, Error, Metadata, RelPath, Result, Revision, Target, Timestamp,
-};
+use crate::entry::{Body, Entry, Error, Metadata, RelPath, Result, Revision, Target, Timestamp};
 use crate::store::disk::Stat;
-use crate::store::{AuditLine, Recent, Snapshot};
 
 const DIFF_BYTES: usize = 32 << 10;
 
@@ -19,29 +16,40 @@ pub struct Version {
     pub is_current: bool,
 }
 
-impl Library {
+impl Door<'_> {
     /// The version with this revision, or the current one.
     pub fn read(&self, target: &Target, revision: Option<Revision>) -> Result<Version> {
         let entry = self.entry(&target.id)?;
         let current = match &target.file {
             None => entry.body.clone(),
-            Some(file) => self.read_file(&entry.meta, file),
+            Some(file) => self.file_bytes(&entry.meta, file).and_then(|bytes| {
+                text_body(target, bytes, self.updated_at(&entry.meta, target)).map(Arc::new)
+            }),
         };
-        match revision.filter(|wanted| {
-            current
-                .as_ref()
-                .map_or(true, |body| body.revision != *wanted)
-        }) {
-            None => Ok(Version {
-                body: current?,
-                entry,
-                is_current: true,
-            }),
-            Some(revision) => Ok(Version {
-                body: Arc::new(self.earlier(target, revision)?),
-                entry,
-                is_current: false,
-            }),
+        let current_revision = current.as_ref().ok().map(|body| body.revision);
+        let earlier = revision.filter(|wanted| Some(*wanted) != current_revision);
+        let body = match earlier {
+            None => current?,
+            Some(revision) => Arc::new(self.earlier(target, revision)?),
+        };
+        Ok(Version {
+            entry,
+            body,
+            is_current: earlier.is_none(),
+        })
+    }
+
+    /// The same for content that may not be text, such as an image.
+    pub fn bytes(&self, target: &Target, revision: Option<Revision>) -> Result<Vec<u8>> {
+        let entry = self.entry(&target.id)?;
+        let current = match &target.file {
+            None => entry.body().map(|body| body.text.clone().into_bytes()),
+            Some(file) => self.file_bytes(&entry.meta, file),
+        };
+        match (current, revision) {
+            (current, None) => current,
+            (Ok(current), Some(wanted)) if Revision::of(&current) == wanted => Ok(current),
+            (_, Some(wanted)) => Ok(self.snapshot(target, wanted)?.content),
         }
     }
 
@@ -56,31 +64,14 @@ impl Library {
 
     /// A skill's file, text or not.
     pub fn file_bytes(&self, skill: &Metadata, file: &RelPath) -> Result<Vec<u8>> {
-        let bytes = self
-            .store
-            .skill_file(skill, file)?
-            .ok_or_else(|| no_file(skill, file))?;
+        let Some(bytes) = self.store.skill_file(skill, file)? else {
+            return Err(no_file(
+                skill,
+                &Target::new(skill.id.clone(), Some(file.clone())),
+            ));
+        };
         self.store.notice_edit(skill, file, &bytes);
         Ok(bytes)
-    }
-
-    pub fn history(&self, target: &Target, limit: usize) -> Result<Recent<Snapshot>> {
-        self.entry(&target.id)?;
-        self.store.history(target, limit)
-    }
-
-    pub fn changes(
-        &self,
-        id: Option<&EntryId>,
-        since: Option<Timestamp>,
-        limit: usize,
-    ) -> Result<Recent<AuditLine>> {
-        // Either call also puts fresh hand edits on record.
-        match id {
-            Some(id) => drop(self.entry(id)?),
-            None => drop(self.catalog()),
-        }
-        self.store.changes(id, since, limit, |_| true)
     }
 
     /// From one version to another, or to the current one, whose revision comes with the diff.
@@ -90,60 +81,45 @@ impl Library {
         from: Revision,
         to: Option<Revision>,
     ) -> Result<(Diff, Revision)> {
-        let (old, new) = (
-            self.read(target, Some(from))?.body,
-            self.read(target, to)?.body,
-        );
+        let old = self.read(target, Some(from))?.body;
+        let new = self.read(target, to)?.body;
         Ok((Diff::between(target, &old, &new, DIFF_BYTES), new.revision))
     }
 
-    pub(super) fn earlier(&self, target: &Target, revision: Revision) -> Result<Body> {
-        let snapshot = self.store.snapshot(target, revision)?.ok_or_else(|| {
-            Error::NotFound(format!(
-                "{target} has no version with the revision {revision}. design_entry_history lists the earlier ones."
-            ))
-        })?;
-        text_body(target, snapshot.content, snapshot.saved_at)
+    /// When the target's current content was written.
+    pub fn updated_at(&self, meta: &Metadata, target: &Target) -> Timestamp {
+        let time = match &target.file {
+            Some(file) => self.file_stat(meta, file).map(|stat| stat.modified),
+            None => self
+                .entries()
+                .get(&meta.id)
+                .and_then(|entry| Some(entry.body().ok()?.updated_at)),
+        };
+        time.unwrap_or_default()
     }
 
-    fn read_file(&self, skill: &Metadata, file: &RelPath) -> Result<Arc<Body>> {
-        let bytes = self.file_bytes(skill, file)?;
-        let modified = self
-            .file_stat(skill, file)
-            .map(|stat| stat.modified)
-            .unwrap_or_default();
-        text_body(
-            &Target::new(skill.id.clone(), Some(file.clone())),
-            bytes,
-            modified,
-        )
-        .map(Arc::new)
+    pub(super) fn earlier(&self, target: &Target, revision: Revision) -> Result<Body> {
+        let snapshot = self.snapshot(target, revision)?;
+        text_body(target, snapshot.content, snapshot.saved_at)
     }
 }
 
-pub fn text_body(target: &Target, bytes: Vec<u8>, updated_at: Timestamp) -> Result<Body> {
-    let text = String::from_utf8(bytes).map_err(|_| {
-        Error::refused(format!(
-            "{target} is not UTF-8 text. Read it as the resource skill://{target}; change it with `design-mcp import`."
-        ))
-    })?;
+pub(super) fn as_text(target: &Target, bytes: Vec<u8>) -> Result<String> {
+    String::from_utf8(bytes).map_err(|_| Error::NotText(target.clone()))
+}
+
+pub(super) fn text_body(target: &Target, bytes: Vec<u8>, updated_at: Timestamp) -> Result<Body> {
+    let revision = Revision::of(&bytes);
     Ok(Body {
-        revision: Revision::of(text.as_bytes()),
-        text,
+        text: as_text(target, bytes)?,
+        revision,
         updated_at,
     })
 }
 
-pub fn no_file(meta: &Metadata, file: &RelPath) -> Error {
-    Error::NotFound(if meta.is_skill() {
-        format!(
-            "The skill {} has no file {file}. Reading the skill lists its files.",
-            meta.id
-        )
-    } else {
-        format!(
-            "{} is a document, and only skills have files. Leave out `file`.",
-            meta.id
-        )
-    })
+pub(super) fn no_file(meta: &Metadata, target: &Target) -> Error {
+    Error::UnknownFile {
+        target: target.clone(),
+        is_skill: meta.is_skill(),
+    }
 }

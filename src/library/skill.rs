@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use super::Library;
+use super::Door;
 use super::read::no_file;
 use crate::entry::limits::{self, Description};
 use crate::entry::{
@@ -12,7 +12,7 @@ use crate::entry::{
 };
 use crate::store::disk::FileKind;
 
-impl Library {
+impl Door<'_> {
     /// The files that hosts get of a skill, in order of path.
     pub fn served_paths(&self, meta: &Metadata) -> Result<Vec<RelPath>> {
         check_servable(meta)?;
@@ -39,7 +39,10 @@ impl Library {
             .file_stat(&entry.meta, path)
             .is_none_or(|stat| stat.kind != FileKind::File)
         {
-            return Err(no_file(&entry.meta, path));
+            return Err(no_file(
+                &entry.meta,
+                &crate::entry::Target::new(entry.meta.id.clone(), Some(path.clone())),
+            ));
         }
         self.file_bytes(&entry.meta, path)
     }

@@ -1,7 +1,7 @@
 //! `subscriptions/listen`: what a client follows, and what changed since it last heard.
 //! It compares states rather than waiting for events, so any process's write and any hand edit shows.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -14,10 +14,10 @@ use super::era::{end_of_subscription, meta};
 use super::rpc::Request;
 use super::uri::Uri;
 use super::{Response, RpcError, Server, Verdict, skills};
-use crate::entry::{Entry, Metadata, RelPath, SKILL_FILE, json};
-use crate::library::{Library, skill};
+use crate::entry::{Metadata, RelPath, SKILL_FILE, json};
+use crate::library::{Caller, Door, Entries, Scope, skill};
 use crate::store::disk::Stat;
-use crate::store::{Catalog, locked};
+use crate::store::locked;
 
 pub const MAX_STREAMS: usize = 64;
 /// How often a transport asks for news.
@@ -50,13 +50,17 @@ pub struct Subscription {
 }
 
 struct State {
-    catalog: Arc<Catalog>,
+    entries: Entries,
     files: Vec<Option<Stat>>,
     file_names: u64,
 }
 
 impl Subscription {
-    pub(super) fn open(server: &Server, request: &Request) -> Result<Self, RpcError> {
+    pub(super) fn open(
+        server: &Server,
+        caller: &Caller,
+        request: &Request,
+    ) -> Result<Self, RpcError> {
         if request.id.get().len() > MAX_ID_BYTES {
             return Err(RpcError::invalid_request(format!(
                 "The limit for a subscription's id is {MAX_ID_BYTES} bytes."
@@ -89,7 +93,7 @@ impl Subscription {
             .collect();
         Ok(Self {
             id: request.id.to_owned(),
-            seen: State::now(server, &wanted, &followed),
+            seen: State::now(server, caller, &wanted, &followed),
             wanted,
             followed,
         })
@@ -120,10 +124,10 @@ impl Subscription {
     }
 
     /// The notifications that are due.
-    pub fn news(&mut self, server: &Server) -> Vec<String> {
+    pub fn news(&mut self, server: &Server, caller: &Caller) -> Vec<String> {
         let old = std::mem::replace(
             &mut self.seen,
-            State::now(server, &self.wanted, &self.followed),
+            State::now(server, caller, &self.wanted, &self.followed),
         );
         let (new, mut news) = (&self.seen, Vec::new());
         for (at, (uri, text)) in self
@@ -135,8 +139,8 @@ impl Subscription {
             let changed = match uri {
                 Uri::Skill(_, path) if !path.is_skill_file() => old.files[at] != new.files[at],
                 _ => {
-                    old.catalog.get(uri.id()).map(Arc::as_ptr)
-                        != new.catalog.get(uri.id()).map(Arc::as_ptr)
+                    old.entries.get(uri.id()).map(Arc::as_ptr)
+                        != new.entries.get(uri.id()).map(Arc::as_ptr)
                 }
             };
             news.extend(
@@ -144,11 +148,11 @@ impl Subscription {
             );
         }
         let list_changed = |listed: fn(&Metadata) -> bool| {
-            old.catalog.version() != new.catalog.version()
-                && listing(&old.catalog, listed).ne(listing(&new.catalog, listed))
+            old.entries.version() != new.entries.version()
+                && listing(&old.entries, listed).ne(listing(&new.entries, listed))
         };
         let skills_changed =
-            || old.file_names != new.file_names || is_described_anew(&old.catalog, &new.catalog);
+            || old.file_names != new.file_names || is_described_anew(&old.entries, &new.entries);
         if self.wanted.resources_list_changed && (list_changed(|_| true) || skills_changed()) {
             news.push(self.notification("resources/list_changed", None));
         }
@@ -171,18 +175,17 @@ impl Subscription {
     }
 }
 
-fn listing(catalog: &Catalog, listed: fn(&Metadata) -> bool) -> impl Iterator<Item = &Metadata> {
-    catalog
-        .entries()
+fn listing(entries: &Entries, listed: fn(&Metadata) -> bool) -> impl Iterator<Item = &Metadata> {
+    entries
         .iter()
         .map(|entry| &entry.meta)
         .filter(move |meta| !meta.archived && listed(meta))
 }
 
 /// The list shows the description in a skill's frontmatter, which is content.
-fn is_described_anew(old: &Catalog, new: &Catalog) -> bool {
+fn is_described_anew(old: &Entries, new: &Entries) -> bool {
     let listed = |entry| skills::file_resource(entry, &RelPath::trusted(SKILL_FILE));
-    let mut pairs = old.entries().iter().zip(new.entries());
+    let mut pairs = old.iter().zip(new.iter());
     old.version() != new.version()
         && pairs.any(|(old, new)| {
             !Arc::ptr_eq(old, new) && skill::is_listed(&new.meta) && listed(old) != listed(new)
@@ -190,33 +193,37 @@ fn is_described_anew(old: &Catalog, new: &Catalog) -> bool {
 }
 
 impl State {
-    fn now(server: &Server, wanted: &Wanted, followed: &[Uri]) -> Self {
-        let (library, catalog) = (&*server.library, server.library.catalog());
+    fn now(server: &Server, caller: &Caller, wanted: &Wanted, followed: &[Uri]) -> Self {
+        let door = server.library.door(caller);
+        let entries = door.entries();
         let stat = |uri: &Uri| match uri {
-            Uri::Skill(id, path) => library.file_stat(&catalog.get(id)?.meta, path),
+            Uri::Skill(id, path) => door.file_stat(&entries.get(id)?.meta, path),
             Uri::Entry(_) => None,
         };
         let file_names = if wanted.resources_list_changed {
-            server.skill_files.hash(library, catalog.entries())
+            server.skill_files.hash(door, &entries)
         } else {
             0
         };
         Self {
             files: followed.iter().map(stat).collect(),
             file_names,
-            catalog,
+            entries,
         }
     }
 }
 
-/// A hash of the names of the skills' further files, which the catalog does not hold.
+/// A hash of the names of the skills' further files, which the entries does not hold.
 #[derive(Default)]
-pub struct FileNames(Mutex<Option<(Instant, u64)>>);
+pub struct FileNames(Mutex<HashMap<Scope, (Instant, u64)>>);
 
 impl FileNames {
-    fn hash(&self, library: &Library, entries: &[Arc<Entry>]) -> u64 {
+    fn hash(&self, door: Door, entries: &Entries) -> u64 {
         let mut last = locked(&self.0);
+        let scope = &door.caller().scope;
         let fresh = last
+            .get(scope)
+            .copied()
             .filter(|(taken, _)| taken.elapsed() < FILE_NAMES_FRESH)
             .unwrap_or_else(|| {
                 let mut hasher = DefaultHasher::new();
@@ -225,7 +232,7 @@ impl FileNames {
                     .map(|entry| &entry.meta)
                     .filter(|meta| skill::is_listed(meta))
                 {
-                    let paths = library.served_paths(meta).unwrap_or_default();
+                    let paths = door.served_paths(meta).unwrap_or_default();
                     paths
                         .iter()
                         .filter(|path| !path.is_skill_file())
@@ -233,6 +240,7 @@ impl FileNames {
                 }
                 (Instant::now(), hasher.finish())
             });
-        last.insert(fresh).1
+        last.insert(scope.clone(), fresh);
+        fresh.1
     }
 }

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::era::Era;
 use super::payload::Payload;
 use super::rpc::{METHOD_NOT_FOUND, Request};
-use super::{Reply, RpcError, Server, Subscription, prompts, resources, skills, tools};
-use crate::entry::{EntryId, json, quoted};
+use super::{Reply, RpcError, Server, Subscription, prompts, resources, skills};
+use crate::entry::{EntryId, quoted};
 use crate::library::Caller;
 
 /// Clients cut these at 2 KB, and some read only the first 512 characters.
@@ -24,7 +24,8 @@ pub fn dispatch(
     caller: &Caller,
     era: Era,
 ) -> Result<Reply, RpcError> {
-    let (library, params) = (&*server.library, &request.params);
+    let door = server.library.door(caller);
+    let params = &request.params;
     let unknown = || {
         RpcError::new(
             METHOD_NOT_FOUND,
@@ -35,27 +36,32 @@ pub fn dispatch(
         method if !era.has(method) => return Err(unknown()),
         "tools/call" => {
             return Ok(Reply::Message(
-                era.finish(request, tools::call(server, params, caller)?),
+                era.finish(
+                    request,
+                    server
+                        .tools
+                        .call(door, &params.text("name")?, params.get("arguments"))?,
+                ),
             ));
         }
-        "subscriptions/listen" => return Subscription::open(server, request).map(Reply::Listen),
+        "subscriptions/listen" => {
+            return Subscription::open(server, caller, request).map(Reply::Listen);
+        }
         "initialize" | "server/discover" => era.greeting(params, INSTRUCTIONS)?,
         "ping" => json!({}),
-        "tools/list" => tools::list(&server.options, caller),
-        "resources/list" => resources::list(library, params, era.lists_skill_files())?,
-        "resources/read" => resources::read(library, params)?,
+        "tools/list" => json!({ "tools": server.tools.list(door) }),
+        "resources/list" => resources::list(door, params, era.lists_skill_files())?,
+        "resources/read" => resources::read(door, params)?,
         "resources/templates/list" => resources::templates(),
-        "resources/directory/read" => skills::read_directory(library, params)?,
-        "skills/list" => skills::list(library, params)?,
-        "skills/get" => skills::get(library, params)?,
-        "prompts/list" => prompts::list(library, params)?,
-        "prompts/get" => prompts::get(library, params)?,
-        "completion/complete" => prompts::complete(library, params)?,
+        "resources/directory/read" => skills::read_directory(door, params)?,
+        "skills/list" => skills::list(door, params)?,
+        "skills/get" => skills::get(door, params)?,
+        "prompts/list" => prompts::list(door, params)?,
+        "prompts/get" => prompts::get(door, params)?,
+        "completion/complete" => prompts::complete(door, params)?,
         _ => return Err(unknown()),
     };
-    Ok(Reply::Message(
-        era.finish(request, Payload::new(json::to_line(&result))),
-    ))
+    Ok(Reply::Message(era.finish(request, Payload::of(&result))))
 }
 
 /// One page of a list, with the cursor for the next.

@@ -31,14 +31,12 @@ const BATCH_ANSWER_BYTES: usize = 16 << 20;
 
 pub struct Server {
     library: Arc<Library>,
-    options: Options,
-    results: tools::Cache,
+    tools: tools::Tools,
     skill_files: listen::FileNames,
 }
 
 #[derive(Clone)]
 pub struct Options {
-    pub writes_enabled: bool,
     /// Where the view shows an entry, up to its id. Turns on the two research tools.
     pub research_url: Option<String>,
 }
@@ -54,8 +52,7 @@ impl Server {
     pub fn new(library: Arc<Library>, options: Options) -> Self {
         Self {
             library,
-            options,
-            results: tools::Cache::default(),
+            tools: tools::Tools::new(options.research_url),
             skill_files: listen::FileNames::default(),
         }
     }

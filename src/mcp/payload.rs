@@ -1,44 +1,40 @@
-//! A result object as one line of JSON. It may be shared with a cache.
+//! A result object as one line of JSON, which the cache and every client that is sent it share.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-/// A long text is sent twice, as text and as structured content, but held once.
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use crate::entry::json;
+
 #[derive(Clone)]
-pub struct Payload(Arc<Parts>);
+pub struct Payload(Arc<Box<RawValue>>);
 
-struct Parts {
-    start: String,
-    again: Range<usize>,
-    end: &'static str,
-}
+/// Finds a payload for as long as someone else holds it.
+#[derive(Default)]
+pub struct WeakPayload(Weak<Box<RawValue>>);
 
 impl Payload {
-    pub fn new(line: String) -> Self {
-        Self(Arc::new(Parts {
-            start: line,
-            again: 0..0,
-            end: "",
-        }))
+    pub fn of(result: &impl Serialize) -> Self {
+        Self(Arc::new(json::to_raw(result)))
     }
 
-    /// The line made of `before`, `text`, `between`, `text` and `end`.
-    pub fn repeating(before: &str, text: &str, between: &str, end: &'static str) -> Self {
-        let again = before.len()..before.len() + text.len();
-        Self(Arc::new(Parts {
-            start: [before, text, between].concat(),
-            again,
-            end,
-        }))
+    pub fn as_str(&self) -> &str {
+        self.0.get()
     }
 
     /// All that follows the opening brace.
     pub fn members(&self) -> [&str; 3] {
-        let Parts { start, again, end } = &*self.0;
-        [&start[1..], &start[again.clone()], end]
+        [&self.as_str()[1..], "", ""]
     }
 
-    pub fn bytes_held(&self) -> usize {
-        self.0.start.len()
+    pub fn downgrade(&self) -> WeakPayload {
+        WeakPayload(Arc::downgrade(&self.0))
+    }
+}
+
+impl WeakPayload {
+    pub fn upgrade(&self) -> Option<Payload> {
+        self.0.upgrade().map(Payload)
     }
 }

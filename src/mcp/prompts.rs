@@ -7,7 +7,7 @@ use super::fields::Fields;
 use super::methods::{PAGE, page};
 use super::uri::ENTRY_TEMPLATE;
 use crate::entry::{Entry, Metadata, quoted};
-use crate::library::{Library, Selection};
+use crate::library::{Door, Selection};
 
 /// No id has an underscore, so no skill can take this name.
 const CONTEXT: &str = "design_context";
@@ -18,9 +18,9 @@ fn is_prompt(meta: &Metadata) -> bool {
     meta.is_skill() && !meta.archived
 }
 
-pub fn list(library: &Library, params: &Fields) -> Result<Value, RpcError> {
+pub fn list(door: Door, params: &Fields) -> Result<Value, RpcError> {
     let cursor = params.optional_text("cursor")?;
-    let found = library.list(is_prompt, cursor.as_deref(), PAGE)?;
+    let found = door.list(is_prompt, cursor.as_deref(), PAGE)?;
     let project = json!({ "name": "project", "description": "Adds this project's entries.", "required": false });
     let context = json!({ "name": CONTEXT, "title": "Design context", "description": CONTEXT_ABOUT, "arguments": [project] });
     let skills = found.items.iter().map(
@@ -38,11 +38,11 @@ pub fn list(library: &Library, params: &Fields) -> Result<Value, RpcError> {
     ))
 }
 
-pub fn get(library: &Library, params: &Fields) -> Result<Value, RpcError> {
+pub fn get(door: Door, params: &Fields) -> Result<Value, RpcError> {
     let prompt = |description: &str, text: &str| json!({ "description": description, "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] });
     let name = params.text("name")?;
     if name != CONTEXT {
-        let skill = skill_named(library, &name)?;
+        let skill = skill_named(door, &name)?;
         return Ok(prompt(&skill.meta.description, &skill.body()?.text));
     }
     let project = params
@@ -53,14 +53,14 @@ pub fn get(library: &Library, params: &Fields) -> Result<Value, RpcError> {
         project: project.map(|name| name.parse()).transpose()?,
         ..Selection::default()
     };
-    Ok(prompt(CONTEXT_ABOUT, &library.context(&selection).text))
+    Ok(prompt(CONTEXT_ABOUT, &door.context(&selection).text))
 }
 
-fn skill_named(library: &Library, name: &str) -> Result<std::sync::Arc<Entry>, RpcError> {
+fn skill_named(door: Door, name: &str) -> Result<std::sync::Arc<Entry>, RpcError> {
     let entry = name
         .parse()
         .ok()
-        .and_then(|id| library.catalog().get(&id).cloned());
+        .and_then(|id| door.entries().get(&id).cloned());
     entry.filter(|entry| is_prompt(&entry.meta)).ok_or_else(|| {
         RpcError::invalid_params(format!(
             "There is no prompt {}. prompts/list shows them all.",
@@ -70,15 +70,14 @@ fn skill_named(library: &Library, name: &str) -> Result<std::sync::Arc<Entry>, R
 }
 
 /// Ids for the resource template, and projects for the context prompt. Those that begin alike come first.
-pub fn complete(library: &Library, params: &Fields) -> Result<Value, RpcError> {
+pub fn complete(door: Door, params: &Fields) -> Result<Value, RpcError> {
     let (reference, argument) = (params.object("ref")?, params.object("argument")?);
     let (name, typed) = (
         argument.text("name")?,
         argument.text("value")?.to_lowercase(),
     );
-    let catalog = library.catalog();
-    let live = catalog
-        .entries()
+    let entries = door.entries();
+    let live = entries
         .iter()
         .map(|entry| &entry.meta)
         .filter(|meta| !meta.archived);
@@ -91,7 +90,7 @@ pub fn complete(library: &Library, params: &Fields) -> Result<Value, RpcError> {
             .filter(|_| name == "project")
             .filter_map(|meta| Some(meta.project.as_ref()?.as_str()))
             .collect(),
-        "ref/prompt" => skill_named(library, &reference.text("name")?).map(|_| Vec::new())?,
+        "ref/prompt" => skill_named(door, &reference.text("name")?).map(|_| Vec::new())?,
         _ => {
             return Err(RpcError::invalid_params(format!(
                 "`ref` must name a prompt or {ENTRY_TEMPLATE}."

@@ -9,14 +9,14 @@ use super::rpc::RESOURCE_NOT_FOUND;
 use super::uri::{ENTRY_TEMPLATE, Uri};
 use super::{RpcError, skills};
 use crate::entry::{Error, ErrorClass, Metadata, Result, quoted};
-use crate::library::{Library, skill};
+use crate::library::{Door, skill};
 
 pub fn list(
-    library: &Library,
+    door: Door,
     params: &Fields,
     with_skill_files: bool,
 ) -> std::result::Result<Value, RpcError> {
-    let found = library.list(
+    let found = door.list(
         |meta| !meta.archived,
         params.optional_text("cursor")?.as_deref(),
         PAGE,
@@ -35,7 +35,7 @@ pub fn list(
             .push(json!({ "uri": uri, "name": id, "title": title, "description": description, "mimeType": mime_type }));
         if with_skill_files && skill::is_listed(&entry.meta) {
             // One skill's folder must not cost the list. `skills/get` says what is wrong with it.
-            let paths = library.served_paths(&entry.meta).unwrap_or_default();
+            let paths = door.served_paths(&entry.meta).unwrap_or_default();
             resources.extend(paths.iter().map(|path| skills::file_resource(entry, path)));
         }
     }
@@ -51,9 +51,9 @@ pub fn templates() -> Value {
     }] })
 }
 
-pub fn read(library: &Library, params: &Fields) -> std::result::Result<Value, RpcError> {
+pub fn read(door: Door, params: &Fields) -> std::result::Result<Value, RpcError> {
     let uri = params.text("uri")?;
-    match contents(library, &uri) {
+    match contents(door, &uri) {
         Ok(contents) => Ok(json!({ "contents": [contents] })),
         Err(why) if why.class() == ErrorClass::NotFound => Err(RpcError::new(
             RESOURCE_NOT_FOUND,
@@ -64,14 +64,14 @@ pub fn read(library: &Library, params: &Fields) -> std::result::Result<Value, Rp
     }
 }
 
-fn contents(library: &Library, uri: &str) -> Result<Value> {
+fn contents(door: Door, uri: &str) -> Result<Value> {
     let parsed = Uri::parse(uri).ok_or_else(|| {
         Error::NotFound(format!(
             "{} is neither {ENTRY_TEMPLATE} nor skill://{{id}}/{{file}}.",
             quoted(uri)
         ))
     })?;
-    let entry = library.entry(parsed.id())?;
+    let entry = door.entry(parsed.id())?;
     let Uri::Skill(_, path) = parsed else {
         let body = entry.body()?;
         let meta = json!({ "revision": body.revision });
@@ -80,13 +80,11 @@ fn contents(library: &Library, uri: &str) -> Result<Value> {
         );
     };
     let mime_type = |unknown| path.mime_type().unwrap_or(unknown);
-    Ok(
-        match String::from_utf8(library.served_file(&entry, &path)?) {
-            Ok(text) => json!({ "uri": uri, "mimeType": mime_type("text/plain"), "text": text }),
-            Err(binary) => {
-                let blob = BASE64_STANDARD.encode(binary.as_bytes());
-                json!({ "uri": uri, "mimeType": mime_type("application/octet-stream"), "blob": blob })
-            }
-        },
-    )
+    Ok(match String::from_utf8(door.served_file(&entry, &path)?) {
+        Ok(text) => json!({ "uri": uri, "mimeType": mime_type("text/plain"), "text": text }),
+        Err(binary) => {
+            let blob = BASE64_STANDARD.encode(binary.as_bytes());
+            json!({ "uri": uri, "mimeType": mime_type("application/octet-stream"), "blob": blob })
+        }
+    })
 }

@@ -7,28 +7,28 @@ use super::fields::Fields;
 use super::methods::{PAGE, page};
 use super::uri::Uri;
 use crate::entry::{Entry, RelPath, Result, Revision, quoted};
-use crate::library::Library;
+use crate::library::Door;
 use crate::library::skill::{self, Served};
 
-pub fn list(library: &Library, params: &Fields) -> std::result::Result<Value, RpcError> {
-    let found = library.list(
+pub fn list(door: Door, params: &Fields) -> std::result::Result<Value, RpcError> {
+    let found = door.list(
         skill::is_listed,
         params.optional_text("cursor")?.as_deref(),
         PAGE,
     )?;
     let usable = found.items.iter().filter_map(|entry| {
-        describe(library, entry)
+        describe(door, entry)
             .inspect_err(|cause| log::warn!("skills/list leaves out {}: {cause}", entry.meta.id))
             .ok()
     });
     Ok(page("skills", usable.collect(), found.next))
 }
 
-pub fn get(library: &Library, params: &Fields) -> std::result::Result<Value, RpcError> {
+pub fn get(door: Door, params: &Fields) -> std::result::Result<Value, RpcError> {
     let uri = params.text("uri")?;
     match Uri::parse(&uri) {
         Some(Uri::Skill(id, path)) if path.is_skill_file() => {
-            Ok(json!({ "skill": describe(library, &*library.entry(&id)?)? }))
+            Ok(json!({ "skill": describe(door, &*door.entry(&id)?)? }))
         }
         _ => Err(RpcError::invalid_params(format!(
             "{} is not of the form skill://<name>/SKILL.md.",
@@ -37,16 +37,16 @@ pub fn get(library: &Library, params: &Fields) -> std::result::Result<Value, Rpc
     }
 }
 
-pub fn read_directory(library: &Library, params: &Fields) -> std::result::Result<Value, RpcError> {
+pub fn read_directory(door: Door, params: &Fields) -> std::result::Result<Value, RpcError> {
     let uri = params.text("uri")?;
     let no_folder =
         || RpcError::invalid_params(format!("{} is not a folder of a skill.", quoted(&uri)));
     let Some(Uri::Skill(id, folder)) = Uri::parse(&uri) else {
         return Err(no_folder());
     };
-    let entry = library.entry(&id)?;
+    let entry = door.entry(&id)?;
     let mut children = Vec::new();
-    for path in library.served_paths(&entry.meta)? {
+    for path in door.served_paths(&entry.meta)? {
         let below = if folder == RelPath::root() {
             Some(path.clone())
         } else {
@@ -84,10 +84,10 @@ pub fn file_resource(entry: &Entry, path: &RelPath) -> Value {
 }
 
 /// Hosts check each size and digest, so they come from the very bytes that `resources/read` gives.
-fn describe(library: &Library, entry: &Entry) -> Result<Value> {
+fn describe(door: Door, entry: &Entry) -> Result<Value> {
     let id = &entry.meta.id;
-    let files = library.served_paths(&entry.meta)?.into_iter().map(|path| {
-        let bytes = library.served_file(entry, &path)?;
+    let files = door.served_paths(&entry.meta)?.into_iter().map(|path| {
+        let bytes = door.served_file(entry, &path)?;
         let (uri, digest) = (
             Uri::Skill(id.clone(), path).to_string(),
             format!("sha256:{}", Revision::of(&bytes)),

@@ -1,18 +1,18 @@
 //! The audit log: one line per write, and an index that finds the newest lines at any size.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::disk::{Disk, optional};
 use super::layout::{self, AUDIT};
-use super::{commit, locked};
+use super::{commit, locked, unreadable};
 use crate::entry::warning::Warning;
-use crate::entry::{EntryId, Timestamp, without_bom};
+use crate::entry::{EntryId, Project, Result, Target, Timestamp, without_bom};
 
 /// Longer than any line that we write.
 const LINE_BYTES: u64 = 32 << 10;
@@ -53,6 +53,14 @@ pub struct Remarks {
     /// Stands for the call's arguments, so that a repeated call is recognised.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,
+}
+
+impl AuditLine {
+    /// `None` if the line names no valid entry or file.
+    pub fn target(&self) -> Option<Target> {
+        let file = self.file.as_deref().map(str::parse).transpose().ok()?;
+        Some(Target::new(self.id.parse().ok()?, file))
+    }
 }
 
 fn parse(line: &[u8]) -> Option<AuditLine> {
@@ -100,115 +108,177 @@ pub fn scan(
 /// Built when changes are first asked for, then extended by what was appended.
 #[derive(Default)]
 pub struct AuditLog {
-    index: Mutex<Index>,
+    index: Mutex<Arc<Index>>,
 }
 
-#[derive(Default)]
+/// The log at one moment. It holds no lock.
+pub struct Log<'a> {
+    disk: &'a dyn Disk,
+    index: Arc<Index>,
+}
+
+/// What is kept in memory of a line: enough to filter by, and to find the rest.
+#[derive(Clone)]
+pub struct Mark {
+    /// Its place in the log's order.
+    pub number: usize,
+    pub at: Timestamp,
+    pub id: Arc<str>,
+    /// How many lines of this entry directly before it have the same time.
+    pub twin: usize,
+    pub file: Option<Arc<str>>,
+    pub actor: Option<Arc<str>>,
+    pub reviewer: Option<Arc<str>>,
+    pub call: Option<Box<str>>,
+    /// The project that the entry left with this line.
+    pub moved_from: Option<Project>,
+    place: Range<u64>,
+}
+
+#[derive(Clone, Default)]
 struct Index {
-    lines: Vec<Place>,
-    by_id: HashMap<String, Vec<u32>>,
+    marks: Vec<Mark>,
+    by_id: HashMap<Arc<str>, Vec<usize>>,
+    moves: HashMap<Arc<str>, Vec<usize>>,
+    /// Each id, file and actor is held once.
+    names: HashSet<Arc<str>>,
     damaged: usize,
+    inode: Option<u64>,
     end: u64,
-    /// The last bytes indexed. If the file no longer has them there, it was replaced or edited.
+    /// The last bytes indexed. If the file no longer has them there, it was edited.
     tail: Vec<u8>,
 }
 
-struct Place {
-    start: u64,
-    len: u32,
-    /// The latest time up to this line. Clocks step back, so a line's own time cannot end a search.
-    latest: Timestamp,
-}
-
 impl AuditLog {
-    /// Hands `visit` the lines after `since`, newest first, until it returns false.
-    /// Returns the number of damaged lines in the log.
-    pub fn visit(
-        &self,
-        disk: &dyn Disk,
-        id: Option<&EntryId>,
-        since: Option<Timestamp>,
-        mut visit: impl FnMut(AuditLine) -> bool,
-    ) -> io::Result<usize> {
+    pub fn open<'a>(&self, disk: &'a dyn Disk) -> io::Result<Log<'a>> {
         let mut index = locked(&self.index);
-        if let Err(cause) = index.update(disk) {
-            *index = Index::default();
+        if let Err(cause) = update(&mut index, disk) {
+            *index = Arc::default();
             return Err(cause);
         }
-        let numbers: &mut dyn Iterator<Item = usize> = match id {
-            Some(id) => &mut index
-                .by_id
-                .get(id.as_str())
-                .into_iter()
-                .flatten()
-                .rev()
-                .map(|number| *number as usize),
-            None => &mut (0..index.lines.len()).rev(),
-        };
-        for place in numbers
-            .map(|number| &index.lines[number])
-            .take_while(|place| Some(place.latest) > since)
-        {
-            let bytes = disk.read_range(
-                &layout::path(AUDIT),
-                place.start..place.start + u64::from(place.len),
-            )?;
-            if parse(&bytes)
-                .filter(|line| Some(line.at) > since)
-                .is_some_and(|line| !visit(line))
-            {
-                break;
-            }
-        }
-        Ok(index.damaged)
+        Ok(Log {
+            disk,
+            index: index.clone(),
+        })
     }
+}
+
+/// Each of its lists has the newest line first.
+impl Log<'_> {
+    pub fn all(&self) -> impl Iterator<Item = &Mark> {
+        self.index.marks.iter().rev()
+    }
+
+    pub fn of_entry(&self, id: &EntryId) -> impl Iterator<Item = &Mark> + use<'_> {
+        self.of_id(id.as_str())
+    }
+
+    pub fn of_id(&self, id: &str) -> impl DoubleEndedIterator<Item = &Mark> + use<'_> {
+        self.listed(self.index.by_id.get(id))
+    }
+
+    /// The lines with which an entry left a project.
+    pub fn moves(&self, id: &str) -> impl Iterator<Item = &Mark> + use<'_> {
+        self.listed(self.index.moves.get(id))
+    }
+
+    pub fn damaged(&self) -> usize {
+        self.index.damaged
+    }
+
+    /// `None` if the file was rewritten since it was indexed.
+    pub fn read(&self, mark: &Mark) -> Result<Option<AuditLine>> {
+        let bytes = self
+            .disk
+            .read_range(&layout::path(AUDIT), mark.place.clone());
+        let line = parse(&bytes.map_err(unreadable)?);
+        Ok(line.filter(|line| line.at == mark.at && line.id == *mark.id))
+    }
+
+    fn listed<'a>(
+        &'a self,
+        numbers: Option<&'a Vec<usize>>,
+    ) -> impl DoubleEndedIterator<Item = &'a Mark> + use<'a> {
+        let marks = &self.index.marks;
+        numbers
+            .into_iter()
+            .flatten()
+            .rev()
+            .map(|number| &marks[*number])
+    }
+}
+
+fn update(index: &mut Arc<Index>, disk: &dyn Disk) -> io::Result<()> {
+    let path = layout::path(AUDIT);
+    let tail_at = |end: u64| -> io::Result<Vec<u8>> {
+        Ok(optional(disk.read_range(&path, end.saturating_sub(256)..end))?.unwrap_or_default())
+    };
+    let end = commit::finished_audit_len(disk)?;
+    let inode = optional(disk.stat(&path))?.map(|stat| stat.inode);
+    let last_line_grew = end > index.end && !index.tail.ends_with(b"\n");
+    if inode != index.inode || last_line_grew || tail_at(index.end)? != index.tail {
+        *index = Arc::new(Index {
+            inode,
+            ..Index::default()
+        });
+    }
+    if end <= index.end {
+        return Ok(());
+    }
+    let index = Arc::make_mut(index);
+    let damaged_before = index.damaged;
+    scan(disk, index.end..end, |_, place, line| match line {
+        Some(line) => index.add(place, line),
+        None => index.damaged += 1,
+    })?;
+    index.end = end;
+    index.tail = tail_at(end)?;
+    if index.damaged > damaged_before {
+        log::warn!(
+            "{AUDIT} has {} damaged lines; `design-mcp verify` says more",
+            index.damaged
+        );
+    }
+    Ok(())
 }
 
 impl Index {
-    fn update(&mut self, disk: &dyn Disk) -> io::Result<()> {
-        let tail_at = |end: u64| -> io::Result<Vec<u8>> {
-            Ok(
-                optional(disk.read_range(&layout::path(AUDIT), end.saturating_sub(256)..end))?
-                    .unwrap_or_default(),
-            )
+    fn add(&mut self, place: Range<u64>, line: AuditLine) {
+        let number = self.marks.len();
+        let id = self.name(&line.id);
+        let same_entry = self.by_id.entry(id.clone()).or_default();
+        let previous = same_entry.last().map(|previous| &self.marks[*previous]);
+        let twin = previous
+            .filter(|previous| previous.at == line.at)
+            .map_or(0, |previous| previous.twin + 1);
+        same_entry.push(number);
+        let moved_from = line
+            .metadata
+            .and_then(|fields| fields["project"]["from"].as_str()?.parse().ok());
+        if moved_from.is_some() {
+            self.moves.entry(id.clone()).or_default().push(number);
+        }
+        let mark = Mark {
+            number,
+            at: line.at,
+            id,
+            twin,
+            file: line.file.map(|file| self.name(&file)),
+            actor: line.actor.map(|actor| self.name(&actor)),
+            reviewer: line.remarks.reviewer.map(|reviewer| self.name(&reviewer)),
+            call: line.remarks.call.map(String::into_boxed_str),
+            moved_from,
+            place,
         };
-        let end = commit::finished_audit_len(disk)?;
-        let last_line_grew = end > self.end && !self.tail.ends_with(b"\n");
-        if last_line_grew || tail_at(self.end)? != self.tail {
-            *self = Self::default();
-        }
-        if end <= self.end {
-            return Ok(());
-        }
-        let damaged_before = self.damaged;
-        scan(disk, self.end..end, |_, place, line| self.add(place, line))?;
-        (self.end, self.tail) = (end, tail_at(end)?);
-        if self.damaged > damaged_before {
-            log::warn!(
-                "{AUDIT} has {} damaged lines; `design-mcp verify` says more",
-                self.damaged
-            );
-        }
-        Ok(())
+        self.marks.push(mark);
     }
 
-    fn add(&mut self, place: Range<u64>, line: Option<AuditLine>) {
-        let Some(line) = line else {
-            self.damaged += 1;
-            return;
-        };
-        let latest = self
-            .lines
-            .last()
-            .map_or(line.at, |last| last.latest.max(line.at));
-        self.by_id
-            .entry(line.id)
-            .or_default()
-            .push(self.lines.len() as u32);
-        self.lines.push(Place {
-            start: place.start,
-            len: (place.end - place.start) as u32,
-            latest,
-        });
+    fn name(&mut self, text: &str) -> Arc<str> {
+        if let Some(known) = self.names.get(text) {
+            return known.clone();
+        }
+        let name: Arc<str> = text.into();
+        self.names.insert(name.clone());
+        name
     }
 }

@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::disk::{Disk, FileKind, Stat, optional};
 use super::{layout, locked};
@@ -21,42 +20,77 @@ pub struct Snapshot {
     pub content: Vec<u8>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Stored {
     revision: Revision,
     saved_at: Timestamp,
     change_summary: Option<String>,
     actor: Option<String>,
+    #[serde(flatten)]
+    content: Content,
+}
+
+/// Content within a JSON file.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Content {
+    #[serde(skip_serializing_if = "Option::is_none")]
     content: Option<String>,
     /// Only a skill's binary files need this.
+    #[serde(skip_serializing_if = "Option::is_none")]
     content_base64: Option<String>,
+}
+
+impl Content {
+    pub fn of(bytes: &[u8]) -> Self {
+        match str::from_utf8(bytes) {
+            Ok(text) => Self {
+                content: Some(text.into()),
+                ..Self::default()
+            },
+            Err(_) => Self {
+                content_base64: Some(BASE64_STANDARD.encode(bytes)),
+                ..Self::default()
+            },
+        }
+    }
+
+    /// The bytes, if they have this revision.
+    pub fn checked(self, revision: Revision) -> io::Result<Vec<u8>> {
+        let bytes = match self.content {
+            Some(text) => Some(text.into_bytes()),
+            None => self
+                .content_base64
+                .and_then(|encoded| BASE64_STANDARD.decode(encoded).ok()),
+        };
+        let matching = bytes.filter(|bytes| Revision::of(bytes) == revision);
+        matching.ok_or_else(|| damaged("its content does not match its revision"))
+    }
 }
 
 impl Snapshot {
     pub fn encode(&self) -> Vec<u8> {
-        let mut record = json!({
-            "revision": self.revision, "savedAt": self.saved_at, "changeSummary": self.summary, "actor": self.actor,
-        });
-        match str::from_utf8(&self.content) {
-            Ok(text) => record["content"] = text.into(),
-            Err(_) => record["contentBase64"] = BASE64_STANDARD.encode(&self.content).into(),
-        }
-        (json::to_line(&record) + "\n").into_bytes()
+        let stored = Stored {
+            revision: self.revision,
+            saved_at: self.saved_at,
+            change_summary: Some(self.summary.clone()),
+            actor: self.actor.clone(),
+            content: Content::of(&self.content),
+        };
+        (json::to_line(&stored) + "\n").into_bytes()
     }
 
     /// Damage is `InvalidData`. The message never quotes the content.
     pub fn read(disk: &dyn Disk, path: &RelPath) -> io::Result<Self> {
-        let damaged = |cause: &str| io::Error::new(io::ErrorKind::InvalidData, cause);
+        if disk.stat(path)?.kind != FileKind::File {
+            return Err(damaged("it is not a regular file"));
+        }
         let text = String::from_utf8(disk.read(path)?).map_err(|_| damaged("it is not UTF-8"))?;
         let stored: Stored = serde_json::from_str(without_bom(&text))
             .map_err(|_| damaged("it is not the JSON of a snapshot"))?;
-        let content = stored.content.map(String::into_bytes);
-        let content = content.or_else(|| BASE64_STANDARD.decode(stored.content_base64?).ok());
         Ok(Self {
-            content: content
-                .filter(|content| Revision::of(content) == stored.revision)
-                .ok_or_else(|| damaged("its content does not match its revision"))?,
+            content: stored.content.checked(stored.revision)?,
             revision: stored.revision,
             saved_at: stored.saved_at,
             summary: stored.change_summary.unwrap_or_default(),
@@ -65,73 +99,12 @@ impl Snapshot {
     }
 }
 
-/// The order of each history that has been asked for. File names do not tell it, since the old
-/// server's are unknown; so each snapshot is read once, and its time is remembered.
-#[derive(Default)]
-pub struct History {
-    indexes: Mutex<HashMap<Target, Index>>,
+fn damaged(cause: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, cause)
 }
 
-#[derive(Default)]
-struct Index {
-    dir: Option<Stat>,
-    /// Oldest first.
-    sound: Vec<Item>,
-    damaged: HashSet<String>,
-}
-
-struct Item {
-    saved_at: Timestamp,
-    revision: Revision,
-    name: String,
-}
-
-impl History {
-    /// Hands `visit` the snapshots that `wanted` picks, newest first, until it returns false.
-    /// Returns the number of damaged ones, which are passed over.
-    pub fn visit(
-        &self,
-        disk: &dyn Disk,
-        now: Timestamp,
-        target: &Target,
-        wanted: impl Fn(Revision) -> bool,
-        mut visit: impl FnMut(Snapshot) -> bool,
-    ) -> io::Result<usize> {
-        let dir = layout::history(target);
-        let Some(stat) = optional(disk.stat(&dir))? else {
-            return Ok(0);
-        };
-        let mut indexes = locked(&self.indexes);
-        let index = indexes.entry(target.clone()).or_default();
-        if index.dir != Some(stat) || !index.damaged.is_empty() {
-            index.update(disk, &dir)?;
-            index.dir = stat.settled(now);
-        }
-        let mut damaged = index.damaged.len();
-        for item in index
-            .sound
-            .iter()
-            .rev()
-            .filter(|item| wanted(item.revision))
-        {
-            match sound(Snapshot::read(
-                disk,
-                &dir.join(&RelPath::trusted(&item.name)),
-            ))? {
-                Some(snapshot) => {
-                    if !visit(snapshot) {
-                        break;
-                    }
-                }
-                None => damaged += 1,
-            }
-        }
-        Ok(damaged)
-    }
-}
-
-/// `None` for a damaged snapshot, which costs only itself. A failing disk is an error.
-fn sound(read: io::Result<Snapshot>) -> io::Result<Option<Snapshot>> {
+/// `None` for a file that is gone or damaged, which costs only itself. A failing disk is an error.
+pub fn sound<T>(read: io::Result<T>) -> io::Result<Option<T>> {
     match optional(read) {
         Err(cause) if cause.kind() == io::ErrorKind::InvalidData => Ok(None),
         other => other,
@@ -142,43 +115,115 @@ pub fn is_snapshot_name(name: &str) -> bool {
     name.ends_with(".json") && !name.starts_with('.')
 }
 
-impl Index {
-    fn update(&mut self, disk: &dyn Disk, dir: &RelPath) -> io::Result<()> {
+/// The order of each history that has been asked for. Our own file names tell it. The old server's
+/// may not, so each of those snapshots is read once.
+#[derive(Default)]
+pub struct History {
+    /// Held for moments only, so that one long history holds up no other.
+    orders: Mutex<HashMap<Target, Arc<Order>>>,
+}
+
+#[derive(Default)]
+pub struct Order {
+    dir: Option<Stat>,
+    /// Newest first.
+    pub items: Vec<Item>,
+    /// The names of damaged snapshots that have no place in the order.
+    pub damaged: HashSet<String>,
+}
+
+#[derive(Clone)]
+pub struct Item {
+    pub saved_at: Timestamp,
+    /// The revision's first twelve digits.
+    pub revision: String,
+    pub name: String,
+}
+
+impl History {
+    pub fn order(
+        &self,
+        disk: &dyn Disk,
+        now: Timestamp,
+        target: &Target,
+    ) -> io::Result<Arc<Order>> {
+        let dir = layout::history(target);
+        let Some(stat) = optional(disk.stat(&dir))? else {
+            locked(&self.orders).remove(target);
+            return Ok(Arc::default());
+        };
+        let known = locked(&self.orders)
+            .get(target)
+            .cloned()
+            .unwrap_or_default();
+        if known.dir == Some(stat) && known.damaged.is_empty() {
+            return Ok(known);
+        }
+        let order = Arc::new(Order {
+            dir: stat.settled(now),
+            ..known.updated(disk, &dir)?
+        });
+        locked(&self.orders).insert(target.clone(), order.clone());
+        Ok(order)
+    }
+}
+
+impl Order {
+    fn updated(&self, disk: &dyn Disk, dir: &RelPath) -> io::Result<Self> {
         let mut names: HashSet<String> = disk
             .list(dir)?
             .into_iter()
             .filter(|name| is_snapshot_name(name))
             .collect();
-        self.sound.retain(|item| names.remove(&item.name));
-        let reported = std::mem::take(&mut self.damaged);
+        let mut items = self.items.clone();
+        items.retain(|item| names.remove(&item.name));
+        let mut damaged = HashSet::new();
         for name in names {
+            if let Some(item) = Item::from_name(&name) {
+                items.push(item);
+                continue;
+            }
             let path = dir.join(&RelPath::trusted(&name));
-            let is_file = disk.stat(&path)?.kind == FileKind::File;
-            match if is_file {
-                sound(Snapshot::read(disk, &path))?
-            } else {
-                None
-            } {
-                Some(Snapshot {
-                    saved_at, revision, ..
-                }) => self.sound.push(Item {
-                    saved_at,
-                    revision,
+            match sound(Snapshot::read(disk, &path))? {
+                Some(found) => items.push(Item {
+                    saved_at: found.saved_at,
+                    revision: found.revision.short(),
                     name,
                 }),
                 None => {
-                    if !reported.contains(&name) {
+                    if !self.damaged.contains(&name) {
                         log::warn!(
                             "the snapshot {:?} is damaged; `design-mcp verify` says more",
                             path.as_str()
                         );
                     }
-                    self.damaged.insert(name);
+                    damaged.insert(name);
                 }
             }
         }
-        self.sound
-            .sort_by(|a, b| (a.saved_at, &a.name).cmp(&(b.saved_at, &b.name)));
-        Ok(())
+        items.sort_by(|a, b| (b.saved_at, &b.name).cmp(&(a.saved_at, &a.name)));
+        Ok(Self {
+            dir: None,
+            items,
+            damaged,
+        })
+    }
+}
+
+impl Item {
+    /// For a name as we write it: `2026-01-31T09-30-00-000Z-<revision12>.json`.
+    fn from_name(name: &str) -> Option<Self> {
+        let (time, revision) = name.strip_suffix(".json")?.split_once("Z-")?;
+        let (date, time) = time.split_once('T')?;
+        let saved_at = format!(
+            "{date}T{}Z",
+            time.replacen('-', ":", 2).replacen('-', ".", 1)
+        );
+        let is_ours = saved_at.len() == "2026-01-31T09:30:00.000Z".len() && revision.len() == 12;
+        Some(Self {
+            saved_at: saved_at.parse().ok().filter(|_| is_ours)?,
+            revision: revision.into(),
+            name: name.into(),
+        })
     }
 }

@@ -34,7 +34,7 @@ pub use folder::Folder;
 pub use history::Snapshot;
 pub use lock::WriteLock;
 pub use manifest::Manifest;
-pub use past::Recent;
+
 pub use seed::Seed;
 
 pub use writer::Writer;

@@ -1,14 +1,16 @@
 //! Reading the history and the audit log.
 
-use std::io;
+pub use super::audit::{Log, Mark};
+use super::disk::optional;
+use super::history::{is_snapshot_name, sound};
+use super::{Snapshot, Store, layout, unreadable};
+use crate::entry::{RelPath, Result, Revision, Target, Timestamp};
 
-use super::{AuditLine, Snapshot, Store, unreadable};
-use crate::entry::{EntryId, Result, Revision, Target, Timestamp};
-
-/// The newest items of a history or of the log.
+/// One page of a history or of the log, newest first.
 pub struct Recent<T> {
     pub items: Vec<T>,
-    pub has_more: bool,
+    /// The cursor for the older ones, if there are any.
+    pub next: Option<String>,
     /// How many damaged items were passed over.
     pub damaged: usize,
 }
@@ -16,64 +18,86 @@ pub struct Recent<T> {
 impl Store {
     /// The newest snapshots, without their content.
     pub fn history(&self, target: &Target, limit: usize) -> Result<Recent<Snapshot>> {
-        Recent::collect(limit, |take| {
-            let take = |snapshot| {
-                take(Snapshot {
+        let first_page = self.versions(target, None, None, limit)?;
+        Ok(first_page.expect("only a cursor can be unknown"))
+    }
+
+    /// Snapshots saved after `after`, without their content. `None` if `cursor` is none of theirs.
+    pub fn versions(
+        &self,
+        target: &Target,
+        after: Option<Timestamp>,
+        cursor: Option<&str>,
+        limit: usize,
+    ) -> Result<Option<Recent<Snapshot>>> {
+        let order = self
+            .history
+            .order(&*self.disk, self.now(), target)
+            .map_err(unreadable)?;
+        let wanted = &order.items[..order
+            .items
+            .partition_point(|item| Some(item.saved_at) > after)];
+        let start = match cursor {
+            None => Some(0),
+            Some(cursor) => wanted
+                .iter()
+                .position(|item| item.name.strip_suffix(".json") == Some(cursor)),
+        };
+        let Some(start) = start else { return Ok(None) };
+        let mut page = Recent {
+            items: Vec::new(),
+            next: None,
+            damaged: order.damaged.len(),
+        };
+        for item in &wanted[start..] {
+            if page.items.len() == limit {
+                page.next = item.name.strip_suffix(".json").map(String::from);
+                break;
+            }
+            match self.read_snapshot(target, &item.name)? {
+                Some(snapshot) => page.items.push(Snapshot {
                     content: Vec::new(),
                     ..snapshot
-                })
-            };
-            self.history
-                .visit(&*self.disk, self.clock.now(), target, |_| true, take)
-        })
+                }),
+                None => page.damaged += 1,
+            }
+        }
+        Ok(Some(page))
     }
 
-    /// The newest snapshot with this revision.
+    /// The newest snapshot with this revision. File names end in the revision, so no other is read.
     pub fn snapshot(&self, target: &Target, revision: Revision) -> Result<Option<Snapshot>> {
-        let mut found = None;
-        let keep = |snapshot| found.replace(snapshot).is_some();
-        self.history
-            .visit(
-                &*self.disk,
-                self.clock.now(),
-                target,
-                |held| held == revision,
-                keep,
-            )
-            .map_err(unreadable)?;
-        Ok(found)
+        let short = revision.short();
+        let listed = optional(self.disk.list(&layout::history(target))).map_err(unreadable)?;
+        let ending = format!("-{short}.json");
+        let mut names = listed.unwrap_or_default();
+        names.retain(|name| name.ends_with(&ending) && is_snapshot_name(name));
+        if names.len() != 1 {
+            let order = self
+                .history
+                .order(&*self.disk, self.now(), target)
+                .map_err(unreadable)?;
+            let same = order.items.iter().filter(|item| item.revision == short);
+            names = same.map(|item| item.name.clone()).collect();
+        }
+        for name in names {
+            let found = self
+                .read_snapshot(target, &name)?
+                .filter(|found| found.revision == revision);
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
     }
 
-    /// The newest audit lines after `since` that `wanted` picks.
-    pub fn changes(
-        &self,
-        id: Option<&EntryId>,
-        since: Option<Timestamp>,
-        limit: usize,
-        wanted: impl Fn(&AuditLine) -> bool,
-    ) -> Result<Recent<AuditLine>> {
-        Recent::collect(limit, |take| {
-            self.audit
-                .visit(&*self.disk, id, since, |line| !wanted(&line) || take(line))
-        })
+    /// The audit log with every finished write.
+    pub fn log(&self) -> Result<Log<'_>> {
+        self.audit.open(&*self.disk).map_err(unreadable)
     }
-}
 
-impl<T> Recent<T> {
-    fn collect(
-        limit: usize,
-        source: impl FnOnce(&mut dyn FnMut(T) -> bool) -> io::Result<usize>,
-    ) -> Result<Self> {
-        let (mut items, mut has_more) = (Vec::new(), false);
-        let damaged = source(&mut |item| {
-            has_more = items.len() == limit;
-            items.extend((!has_more).then_some(item));
-            !has_more
-        });
-        Ok(Self {
-            damaged: damaged.map_err(unreadable)?,
-            items,
-            has_more,
-        })
+    fn read_snapshot(&self, target: &Target, name: &str) -> Result<Option<Snapshot>> {
+        let path = layout::history(target).join(&RelPath::trusted(name));
+        sound(Snapshot::read(&*self.disk, &path)).map_err(unreadable)
     }
 }

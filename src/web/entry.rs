@@ -12,16 +12,16 @@ use crate::library::Version;
 
 impl View<'_> {
     pub(super) fn entry(&self, target: &Target) -> Result<(String, Html)> {
-        let entry = self.library.entry(&target.id)?;
+        let entry = self.door.entry(&target.id)?;
         let files: Vec<RelPath> = self
-            .library
+            .door
             .files(&entry.meta)?
             .into_iter()
             .map(|(path, _)| path)
             .collect();
-        let content = match self.library.read(target, self.parameter("revision")?) {
+        let content = match self.door.read(target, self.parameter("revision")?) {
             Ok(version) => self.version(target, &version, &files),
-            Err(Error::Refused(_)) => html!("<p>This file is not text, so it is not shown.</p>"),
+            Err(Error::NotText(_)) => html!("<p>This file is not text, so it is not shown.</p>"),
             Err(error) => return Err(error),
         };
         let links = files.iter().map(|file| {

@@ -5,7 +5,7 @@ use super::markdown;
 use super::page::{Page, PageKind, nav_link};
 use crate::access::Url;
 use crate::mcp::SERVER_VERSION;
-use crate::mcp::tools::{TOOLS, Tool};
+use crate::mcp::tools::{TOOLS, Tool, expected_form};
 
 /// Stands for the server's address in the pages.
 const EXAMPLE_URL: &str = "https://design-mcp.example.com";
@@ -94,25 +94,39 @@ fn tools() -> Html {
 }
 
 fn tool(tool: &Tool) -> Html {
-    let params = tool.params.iter().map(|param| {
-        let need = match (param.is_required, param.default) {
-            (true, _) => "required".into(),
-            (false, Some(default)) => format!("default {default}"),
-            (false, None) => "optional".into(),
-        };
-        let about = if param.about.is_empty() {
-            String::new()
-        } else {
-            format!(". {}", param.about)
-        };
-        html!(
-            "<tr><td><code>{}</code></td><td>{}</td><td>{}{}</td></tr>",
-            param.name,
-            need,
-            param.kind,
-            about
-        )
-    });
+    let input = tool.input_schema();
+    let params = input["properties"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, property)| {
+            let is_required = input["required"]
+                .as_array()
+                .is_some_and(|names| names.iter().any(|other| other == name));
+            let need = match (is_required, property.get("default")) {
+                (true, _) => "required".into(),
+                (false, Some(default)) => format!("default {default}"),
+                (false, None) => "optional".into(),
+            };
+            let about = property["description"]
+                .as_str()
+                .map(|about| format!(". {about}"))
+                .unwrap_or_default();
+            html!(
+                "<tr><td><code>{}</code></td><td>{}</td><td>{}{}</td></tr>",
+                name,
+                need,
+                expected_form(property),
+                about
+            )
+        });
+    let output = tool.output_schema();
+    let fields: Vec<&str> = output["properties"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| name.as_str())
+        .collect();
     html!(
         r#"<details class="card" id="{0}"><summary><code>{0}</code> {1} <span class="tag">{2}</span></summary><p>{3}</p>
 <table><tr><th>Argument</th><th>Need</th><th>Value</th></tr>{4}</table><p class="quiet">Returns {5}.</p></details>"#,
@@ -121,7 +135,7 @@ fn tool(tool: &Tool) -> Html {
         tool.effect,
         tool.description,
         params.collect::<Html>(),
-        tool.result_fields().join(", ")
+        fields.join(", ")
     )
 }
 

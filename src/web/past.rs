@@ -12,13 +12,17 @@ const MAX_SKIP: usize = 100_000;
 
 impl View<'_> {
     pub(super) fn changes(&self) -> Result<Html> {
-        let recent = self.library.changes(None, None, CHANGES)?;
-        let note = match (recent.items.is_empty(), recent.has_more) {
+        let recent = self.door.changes(&Default::default(), None, CHANGES)?;
+        let note = match (recent.items.is_empty(), recent.next.is_some()) {
             (true, _) => "Nothing has been changed yet.".into(),
             (_, true) => format!("The latest {CHANGES}, newest first."),
             _ => "Newest first.".into(),
         };
-        let lines: Html = recent.items.iter().map(|line| self.change(line)).collect();
+        let lines: Html = recent
+            .items
+            .iter()
+            .map(|change| self.change(&change.line))
+            .collect();
         Ok(html!(
             r#"<h1>Changes</h1><p class="quiet">{}</p><ol class="feed">{}</ol>"#,
             note,
@@ -56,14 +60,14 @@ impl View<'_> {
     }
 
     pub(super) fn history(&self, target: &Target) -> Result<(String, Html)> {
-        let entry = self.library.entry(&target.id)?;
+        let entry = self.door.entry(&target.id)?;
         let skip = self
             .query
             .get("skip")
             .and_then(|skip| skip.parse().ok())
             .unwrap_or(0)
             .min(MAX_SKIP);
-        let recent = self.library.history(target, skip + VERSIONS)?;
+        let recent = self.door.history(target, None, skip + VERSIONS)?;
         let versions = recent.items.iter().enumerate().skip(skip).map(|(at, old)| {
             let Snapshot {
                 revision,
@@ -72,7 +76,7 @@ impl View<'_> {
                 saved_at,
                 ..
             } = old;
-            let diff = match self.library.diff(
+            let diff = match self.door.diff(
                 target,
                 *revision,
                 at.checked_sub(1).map(|newer| recent.items[newer].revision),
@@ -101,7 +105,7 @@ impl View<'_> {
             self.heading(&entry, target, true),
             html!("<p>{} has no earlier versions.</p>", target).only_if(recent.items.is_empty()),
             versions.collect::<Html>(),
-            html!(r#"<p><a href="{}">Older changes</a></p>"#, older).only_if(recent.has_more)
+            html!(r#"<p><a href="{}">Older changes</a></p>"#, older).only_if(recent.next.is_some())
         );
         Ok((format!("History of {target}"), main))
     }

@@ -9,12 +9,12 @@ use crate::access::oauth::Form;
 use crate::entry::limits::Query;
 use crate::entry::{Entry, Error, Project, Result, Target};
 use crate::library::search::highlights;
-use crate::library::{Filter, Library, Selection, SkillDetail};
+use crate::library::{Door, Filter, Selection, SkillDetail};
 
 const HITS: usize = 50;
 
 pub struct View<'a> {
-    pub library: &'a Library,
+    pub door: Door<'a>,
     /// The public URL's path.
     pub base: &'a str,
     pub actor: &'a str,
@@ -87,7 +87,7 @@ impl View<'_> {
     }
 
     fn entries(&self) -> Html {
-        let catalog = self.library.catalog();
+        let catalog = self.door.entries();
         let group = |Entry { meta, .. }: &Entry| {
             (
                 meta.archived,
@@ -95,7 +95,7 @@ impl View<'_> {
                 meta.is_skill(),
             )
         };
-        let mut entries = catalog.entries().to_vec();
+        let mut entries = catalog.iter().cloned().collect::<Vec<_>>();
         entries.sort_by_key(|entry| group(entry));
         let sections = entries
             .chunk_by(|a, b| group(a) == group(b))
@@ -140,7 +140,7 @@ impl View<'_> {
                 Query::MAX
             ));
         };
-        let hits = self.library.search(&query, &Filter::default(), HITS);
+        let hits = self.door.search(&query, &Filter::default(), HITS);
         let cards = hits.iter().map(|hit| {
             self.card(
                 &hit.entry,
@@ -166,10 +166,9 @@ impl View<'_> {
             self.parameter::<Project>("project")?,
             self.query.get("skillDetail") == Some("index"),
         );
-        let catalog = self.library.catalog();
+        let catalog = self.door.entries();
         let projects = BTreeSet::from_iter(
             catalog
-                .entries()
                 .iter()
                 .filter_map(|entry| entry.meta.project.as_ref()),
         );
@@ -199,7 +198,7 @@ impl View<'_> {
         } else {
             SkillDetail::Full
         };
-        let context = self.library.context(&Selection { skills, project });
+        let context = self.door.context(&Selection { skills, project });
         Ok(html!(
             r#"<h1>Context</h1><p>Exactly what an agent gets: {} bytes from {} entries, revision <code>{}</code>.</p>{}{}"#,
             context.text.len(),

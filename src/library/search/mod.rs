@@ -9,10 +9,10 @@ mod words;
 use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLockReadGuard};
 
-pub use index::Index;
+use index::Index;
 pub use snippet::highlights;
 
-use super::{Filter, Library};
+use super::{Door, Filter};
 use crate::entry::Entry;
 use crate::entry::limits::Query;
 use index::{Sieve, Terms};
@@ -35,9 +35,15 @@ impl Hit {
     }
 }
 
-impl Library {
+#[derive(Default)]
+pub(super) struct State {
+    index: std::sync::RwLock<Index>,
+}
+
+impl Door<'_> {
     /// The best entries first; equal ones in manifest order.
     pub fn search(&self, query: &Query, filter: &Filter, limit: usize) -> Vec<Hit> {
+        let entries = self.entries();
         let index = self.current_index();
         let patterns = query::parse(query.as_str());
         let phrases: Vec<Vec<Terms>> = patterns
@@ -51,6 +57,7 @@ impl Library {
             let entry = &index.documents[at].entry;
             if rank.phrases >= to_beat.phrases
                 && *rank > to_beat
+                && entries.shows(entry)
                 && filter.admits(&entry.meta)
                 && entry.body.is_ok()
             {
@@ -83,8 +90,10 @@ impl Library {
     }
 
     fn current_index(&self) -> RwLockReadGuard<'_, Index> {
-        let catalog = self.catalog();
+        let catalog = self.store.catalog();
         if let Some(index) = self
+            .library
+            .search
             .index
             .read()
             .ok()
@@ -92,17 +101,26 @@ impl Library {
         {
             return index;
         }
-        let mut index = self.index.write().unwrap_or_else(|poisoned| {
-            // A panic left it half updated.
-            let mut index = poisoned.into_inner();
-            *index = Index::default();
-            self.index.clear_poison();
-            index
-        });
+        let mut index = self
+            .library
+            .search
+            .index
+            .write()
+            .unwrap_or_else(|poisoned| {
+                // A panic left it half updated.
+                let mut index = poisoned.into_inner();
+                *index = Index::default();
+                self.library.search.index.clear_poison();
+                index
+            });
         if index.version < catalog.version() {
             index.follow(&catalog);
         }
         drop(index);
-        self.index.read().unwrap_or_else(PoisonError::into_inner)
+        self.library
+            .search
+            .index
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }

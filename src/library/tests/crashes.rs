@@ -3,7 +3,6 @@
 use std::io::ErrorKind;
 
 use super::*;
-use crate::library::text::edit::Edits;
 use crate::store::disk::Disk;
 use crate::store::fake::{Fault, Survivors};
 use crate::store::verify::verify;
@@ -17,18 +16,17 @@ struct Case {
 }
 
 const UPDATE: Write = |library| {
-    library
+    anna(&library)
         .update(&intent(target("rules", None), RULES), "one\n2\nthree\n")
         .map(drop)
 };
 const ADD_FILE: Write = |library| {
-    library
+    anna(&library)
         .write_skill_file(
             target("build", Some("a/b.md")),
-            "old",
+            b"old",
             None,
             "why".parse()?,
-            "anna",
         )
         .map(drop)
 };
@@ -43,7 +41,7 @@ const CASES: [Case; 11] = [
         name: "merged update",
         before: &[UPDATE],
         write: |library| {
-            library
+            anna(&library)
                 .update(
                     &Intent {
                         merge: true,
@@ -58,10 +56,11 @@ const CASES: [Case; 11] = [
         name: "edit",
         before: &[ADD_FILE],
         write: |library| {
-            library
+            anna(&library)
                 .edit(
                     &intent(target("rules", None), RULES),
-                    &Edits::new(vec![("one", "1")], "four")?,
+                    &[("one", "1")],
+                    "four",
                 )
                 .map(drop)
         },
@@ -70,7 +69,7 @@ const CASES: [Case; 11] = [
         name: "restore",
         before: &[UPDATE],
         write: |library| {
-            library
+            anna(&library)
                 .restore(
                     &intent(target("rules", None), "one\n2\nthree\n"),
                     Revision::of(RULES.as_bytes()),
@@ -82,8 +81,8 @@ const CASES: [Case; 11] = [
         name: "new skill",
         before: &[],
         write: |library| {
-            library
-                .create(meta("new", Kind::Skill), "text", "anna")
+            anna(&library)
+                .create(meta("new", Kind::Skill), "text", None)
                 .map(drop)
         },
     },
@@ -91,8 +90,8 @@ const CASES: [Case; 11] = [
         name: "new document",
         before: &[UPDATE],
         write: |library| {
-            library
-                .create(meta("new", Kind::Document), "text", "anna")
+            anna(&library)
+                .create(meta("new", Kind::Document), "text", None)
                 .map(drop)
         },
     },
@@ -113,7 +112,7 @@ const CASES: [Case; 11] = [
                 expected: expected.revision(),
                 ..intent(target("rules", None), "")
             };
-            library
+            anna(&library)
                 .update_metadata(
                     &intent,
                     MetadataPatch {
@@ -133,7 +132,7 @@ const CASES: [Case; 11] = [
         name: "replaced skill file",
         before: &[ADD_FILE],
         write: |library| {
-            library
+            anna(&library)
                 .update(&intent(target("build", Some("a/b.md")), "old"), "new")
                 .map(drop)
         },
@@ -161,7 +160,7 @@ fn import(library: &Library, id: &str) -> Result<()> {
         text: "imported".into(),
         files,
     };
-    library
+    anna(&library)
         .import(
             &[item],
             ImportOptions {
@@ -176,8 +175,8 @@ fn import(library: &Library, id: &str) -> Result<()> {
 /// All that a client can see, without the times.
 fn visible(library: &Library) -> Vec<String> {
     let mut seen = Vec::new();
-    for entry in library.catalog().entries() {
-        let files = library
+    for entry in anna(&library).entries().iter() {
+        let files = anna(&library)
             .files(&entry.meta)
             .unwrap()
             .into_iter()
@@ -189,11 +188,12 @@ fn visible(library: &Library) -> Vec<String> {
         ));
         for file in files.chain([None]) {
             seen.extend(
-                file.iter()
-                    .map(|file| format!("{file} {:?}", library.file_bytes(&entry.meta, file))),
+                file.iter().map(|file| {
+                    format!("{file} {:?}", anna(&library).file_bytes(&entry.meta, file))
+                }),
             );
-            let history = library
-                .history(&Target::new(entry.meta.id.clone(), file), 100)
+            let history = anna(&library)
+                .history(&Target::new(entry.meta.id.clone(), file), None, 100)
                 .unwrap();
             seen.extend(
                 history
@@ -203,8 +203,10 @@ fn visible(library: &Library) -> Vec<String> {
             );
         }
     }
-    let log = library.changes(None, None, 100).unwrap();
-    seen.extend(log.items.iter().map(|line| {
+    let log = anna(&library)
+        .changes(&Default::default(), None, 100)
+        .unwrap();
+    seen.extend(log.items.iter().map(|change| &change.line).map(|line| {
         let change = line.metadata.as_ref().map_or(
             format!("{:?} {:?}", line.from_revision, line.to_revision),
             ToString::to_string,
@@ -414,7 +416,7 @@ fn a_full_or_read_only_disk_is_named_and_reads_go_on() {
         disk.fail_after(0, Fault::Unwritable(kind));
         assert!(UPDATE(&library).unwrap_err().to_string().contains(words));
         assert_eq!(
-            library
+            anna(&library)
                 .read(&target("rules", None), None)
                 .unwrap()
                 .body
@@ -460,14 +462,14 @@ fn a_hand_edit_destroys_no_write_wherever_the_power_goes() {
             .unwrap();
         disk.fail_after(step, Fault::Dead);
         assert!(
-            library
+            anna(&library)
                 .update(&intent(target("rules", None), written), "blind")
                 .is_err()
         );
         for survivors in losses(step) {
             let library = open(&disk.after_crash(survivors)).unwrap();
             let read = |text: Option<&str>| {
-                library.read(
+                anna(&library).read(
                     &target("rules", None),
                     text.map(|text| Revision::of(text.as_bytes())),
                 )
@@ -478,7 +480,14 @@ fn a_hand_edit_destroys_no_write_wherever_the_power_goes() {
                 written,
                 "at {step}, {survivors:?}"
             );
-            assert_eq!(library.changes(None, None, 10).unwrap().items.len(), 2);
+            assert_eq!(
+                anna(&library)
+                    .changes(&Default::default(), None, 10)
+                    .unwrap()
+                    .items
+                    .len(),
+                2
+            );
         }
         if !disk.mend() {
             return;
@@ -510,11 +519,23 @@ fn a_folder_in_a_committed_files_place_does_not_block_recovery() {
 fn a_write_is_dated_after_lines_that_ran_ahead_of_the_clock() {
     let (disk, library) = CASES[0].start();
     import(&open(&disk).unwrap(), "new").unwrap();
-    let last_seen = library.changes(None, None, 1).unwrap().items[0].at;
+    let last_seen = anna(&library)
+        .changes(&Default::default(), None, 1)
+        .unwrap()
+        .items[0]
+        .line
+        .at;
     UPDATE(&library).unwrap();
     assert_eq!(
-        library
-            .changes(None, Some(last_seen), 10)
+        anna(&library)
+            .changes(
+                &past::ChangeFilter {
+                    since: Some(last_seen),
+                    ..Default::default()
+                },
+                None,
+                10
+            )
             .unwrap()
             .items
             .len(),

@@ -4,12 +4,21 @@ mod crashes;
 mod model;
 mod search;
 
+use std::sync::LazyLock;
+
+use super::import::*;
 use super::*;
 use crate::entry::{Kind, Metadata, Result, Revision, Target};
 use crate::store::Seed;
 use crate::store::fake::{FakeClock, FakeDisk};
 
 const RULES: &str = "one\ntwo\nthree\n";
+
+static ANNA: LazyLock<Caller> = LazyLock::new(|| Caller::unlimited("anna"));
+
+fn anna(library: &Library) -> Door<'_> {
+    library.door(&ANNA)
+}
 
 fn seed() -> Seed {
     const MANIFEST: &str =
@@ -31,13 +40,12 @@ fn target(id: &str, file: Option<&str>) -> Target {
 }
 
 /// Builds on the version that had this text.
-fn intent(target: Target, base: &str) -> Intent<'static> {
+fn intent(target: Target, base: &str) -> Intent {
     Intent {
         target,
         expected: Revision::of(base.as_bytes()),
         merge: false,
         summary: "why".parse().unwrap(),
-        actor: "anna",
     }
 }
 

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use super::*;
 use crate::entry::{EntryId, RelPath};
-use crate::library::text::edit::Edits;
 use crate::library::text::merge::merge;
 use crate::store::fake::{Dice, Survivors};
 
@@ -98,14 +97,14 @@ fn random_write(library: &Library, model: &mut Model, dice: &mut Dice) -> usize 
         any_text(dice, 6).replace('\r', ""),
     );
     let Some((versions, archived)) = model.get_mut(id) else {
-        library
+        anna(&library)
             .create(
                 Metadata {
                     core: true,
                     ..meta(id, Kind::Document)
                 },
                 &text,
-                "anna",
+                None,
             )
             .unwrap();
         model.insert(id.into(), (vec![text], false));
@@ -122,27 +121,31 @@ fn random_write(library: &Library, model: &mut Model, dice: &mut Dice) -> usize 
     };
     let intent = intent(target(id, None), &base);
     let (outcome, new) = match dice.below(5) {
-        0 => (library.update(&intent, &text), text),
+        0 => (anna(&library).update(&intent, &text), text),
         1 => (
-            library.edit(&intent, &Edits::new(vec![], "+").unwrap()),
+            anna(&library).edit(&intent, &[], "+"),
             format!("{current}+"),
         ),
         2 => (
-            library.restore(&intent, Revision::of(earlier.as_bytes())),
+            anna(&library).restore(&intent, Revision::of(earlier.as_bytes())),
             earlier,
         ),
         3 => {
-            return library
-                .create(meta(id, Kind::Skill), &text, "anna")
+            return anna(&library)
+                .create(meta(id, Kind::Skill), &text, None)
                 .map_or(0, |_| panic!("{id} was replaced"));
         }
         _ => {
             *archived = !*archived;
             let intent = Intent {
-                expected: library.entry(&intent.target.id).unwrap().meta.revision(),
+                expected: anna(&library)
+                    .entry(&intent.target.id)
+                    .unwrap()
+                    .meta
+                    .revision(),
                 ..intent
             };
-            library
+            anna(&library)
                 .update_metadata(
                     &intent,
                     MetadataPatch {
@@ -183,17 +186,17 @@ fn random_operations_agree_with_the_model() {
                 _ => writes += random_write(dice.pick(&processes), &mut model, &mut dice),
             }
             let library = dice.pick(&processes);
-            let context = library.context(&Selection::default());
+            let context = anna(&library).context(&Selection::default());
             for (id, (versions, archived)) in &model {
                 let (target, (current, earlier)) =
                     (target(id, None), versions.split_last().unwrap());
                 assert_eq!(
-                    library.read(&target, None).unwrap().body.text,
+                    anna(&library).read(&target, None).unwrap().body.text,
                     *current,
                     "run {run}"
                 );
                 assert_eq!(context.entries.contains(&target.id), !archived, "run {run}");
-                let history = library.history(&target, 100).unwrap().items;
+                let history = anna(&library).history(&target, None, 100).unwrap().items;
                 assert!(
                     history.iter().map(|old| old.revision).eq(earlier
                         .iter()
@@ -207,7 +210,11 @@ fn random_operations_agree_with_the_model() {
                 );
             }
             assert_eq!(
-                library.changes(None, None, 100).unwrap().items.len(),
+                anna(&library)
+                    .changes(&Default::default(), None, 100)
+                    .unwrap()
+                    .items
+                    .len(),
                 writes,
                 "run {run}"
             );
@@ -243,13 +250,13 @@ fn a_merge_keeps_both_changes_or_refuses() {
 #[test]
 fn pages_join_to_the_whole_context() {
     let (library, mut dice) = (open(&FakeDisk::new()).unwrap(), Dice(3));
-    library
+    anna(&library)
         .update(
             &intent(target("rules", None), RULES),
             &(0..50).map(|_| any_text(&mut dice, 9)).collect::<String>(),
         )
         .unwrap();
-    let context = library.context(&Selection::default());
+    let context = anna(&library).context(&Selection::default());
     for size in 4..100 {
         let mut page = context.page(None, Some(size)).unwrap();
         let mut joined = context.text[page.range].to_owned();

@@ -8,15 +8,15 @@ use crate::store::fake::Dice;
 fn library_of(texts: &[&str]) -> Library {
     let library = open(&FakeDisk::new()).unwrap();
     for (number, text) in texts.iter().enumerate() {
-        library
-            .create(meta(&format!("e{number}"), Kind::Document), text, "anna")
+        anna(&library)
+            .create(meta(&format!("e{number}"), Kind::Document), text, None)
             .unwrap();
     }
     library
 }
 
 fn found(library: &Library, query: &str) -> Vec<String> {
-    library
+    anna(&library)
         .search(&query.parse().unwrap(), &Filter::default(), 50)
         .iter()
         .map(|hit| hit.entry.meta.id.to_string())
@@ -87,14 +87,14 @@ fn ranks_all_words_then_the_title_then_hits() {
         "hero ticker ticker",
         "hero ticker",
     ]);
-    library
+    anna(&library)
         .create(
             Metadata {
                 title: "Hero".into(),
                 ..meta("titled", Kind::Document)
             },
             "ticker",
-            "anna",
+            None,
         )
         .unwrap();
     assert_eq!(
@@ -107,8 +107,8 @@ fn ranks_all_words_then_the_title_then_hits() {
 fn the_snippet_is_the_original_text_around_the_best_hit() {
     let filler = "Füllwörter überall. ".repeat(40);
     let text = format!("Hero {filler}Die ÜBERGABE im Hero ist wichtig. {filler}");
-    let hits =
-        library_of(&[&text]).search(&"hero uebergabe".parse().unwrap(), &Filter::default(), 1);
+    let library = library_of(&[&text]);
+    let hits = anna(&library).search(&"hero uebergabe".parse().unwrap(), &Filter::default(), 1);
     let snippet = hits[0].snippet();
     assert!(
         snippet.contains("Die ÜBERGABE im Hero") && (160..=200).contains(&snippet.chars().count()),
@@ -125,7 +125,7 @@ fn any_unicode_can_be_searched_and_follows_updates() {
             any_text(&mut dice, 150),
             any_text(&mut dice, 150)
         );
-        library
+        anna(&library)
             .update(
                 &intent(
                     target("e0", None),
@@ -134,7 +134,7 @@ fn any_unicode_can_be_searched_and_follows_updates() {
                 &new,
             )
             .unwrap();
-        let hits = library.search(
+        let hits = anna(&library).search(
             &format!("wort{round}x").parse().unwrap(),
             &Filter::default(),
             5,
@@ -149,7 +149,7 @@ fn any_unicode_can_be_searched_and_follows_updates() {
             continue;
         };
         assert!(
-            library
+            anna(&library)
                 .search(&query, &Filter::default(), 5)
                 .iter()
                 .all(|hit| hit.snippet().chars().count() <= 200)

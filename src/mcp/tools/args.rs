@@ -1,192 +1,127 @@
 //! Decoding a call's arguments. It takes the unambiguous forms that real clients send.
 
-use std::borrow::Cow;
-use std::str::FromStr;
+use std::collections::BTreeMap;
 
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
-use super::param::{EDIT, Param, Type};
-use crate::entry::{Error, Kind, Result, Target, json, quoted};
-use crate::mcp::fields::{self, Fields};
+use crate::entry::{Error, Result, json, quoted};
 
 /// Gemini CLI adds this to any call.
 const IGNORED: &str = "wait_for_previous";
 
-/// Checked against the tool's table, with defaults filled in.
-pub struct Args<'a>(Vec<(&'static str, Arg<'a>)>);
-
-enum Arg<'a> {
-    Text(Cow<'a, str>),
-    Flag(bool),
-    Integer(usize),
-    Edits(Vec<(String, String)>),
+/// Checks a JSON object against its schema, and gives each value in the form that the schema names.
+pub fn normalise(schema: &Value, object: &str) -> Result<Map<String, Value>> {
+    let given: BTreeMap<String, &RawValue> = serde_json::from_str(object)
+        .map_err(|_| Error::refused("The arguments must be an object whose names are Unicode."))?;
+    let properties = schema["properties"].as_object().into_iter().flatten();
+    let is_known = |name: &String| name == IGNORED || schema["properties"].get(name).is_some();
+    if let Some(name) = given.keys().find(|name| !is_known(name)) {
+        let known: Vec<&str> = properties.map(|(name, _)| name.as_str()).collect();
+        return Err(Error::refused(format!(
+            "Unknown argument {}. Use only: {}.",
+            quoted(name),
+            known.join(", ")
+        )));
+    }
+    let mut arguments = Map::new();
+    for (name, property) in properties {
+        let is_required = schema["required"]
+            .as_array()
+            .is_some_and(|required| required.iter().any(|other| other == name));
+        let sent = given.get(name).map(|value| value.get());
+        match sent.filter(|value| *value != "null" && (is_required || *value != "\"\"")) {
+            Some(value) => drop(arguments.insert(name.clone(), coerce(name, property, value)?)),
+            None if is_required => {
+                let form = expected_form(property);
+                return Err(Error::refused(format!(
+                    "The argument `{name}` is required: {form}. Add it and call again."
+                )));
+            }
+            None => {}
+        }
+    }
+    Ok(arguments)
 }
 
-impl<'a> Args<'a> {
-    pub fn decode(params: &[Param], given: &Fields<'a>) -> Result<Self> {
-        if let Some(name) = given
-            .names()
-            .find(|name| *name != IGNORED && params.iter().all(|param| param.name != *name))
-        {
-            let known: Vec<&str> = params.iter().map(|param| param.name).collect();
-            return Err(Error::refused(format!(
-                "Unknown argument {}. Use only: {}.",
-                quoted(name),
-                known.join(", ")
-            )));
-        }
-        let mut args = Vec::with_capacity(params.len());
-        for Param {
-            name,
-            kind,
-            is_required,
-            default,
-            ..
-        } in params
-        {
-            let sent = given
-                .get(name)
-                .filter(|value| *is_required || value.get() != "\"\"");
-            match sent.or_else(|| serde_json::from_str((*default)?).ok()) {
-                Some(value) => args.push((*name, Arg::decode(name, *kind, value)?)),
-                None if *is_required => return Err(missing(name, *kind)),
-                None => {}
-            }
-        }
-        Ok(Self(args))
-    }
+/// Each type checks its own rule here.
+pub fn decode<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T> {
+    serde_path_to_error::deserialize(Value::Object(arguments))
+        .map_err(|error| Error::refused(format!("Invalid `{}`: {}", error.path(), error.inner())))
+}
 
-    fn find(&self, name: &str) -> Option<&Arg<'a>> {
-        self.0
-            .iter()
-            .find(|(found, _)| *found == name)
-            .map(|(_, arg)| arg)
+/// What a property takes, in words.
+pub fn expected_form(property: &Value) -> String {
+    if let Some(words) = property["enum"].as_array() {
+        let words: Vec<String> = words.iter().map(Value::to_string).collect();
+        return words.join(" or ");
     }
+    match (property["type"].as_str(), property.get("maxLength")) {
+        (Some("boolean"), _) => "true or false".into(),
+        (Some("integer"), _) => format!(
+            "a whole number from {} to {}",
+            property["minimum"], property["maximum"]
+        ),
+        (Some("array"), _) => {
+            let fields = property["items"]["properties"]
+                .as_object()
+                .into_iter()
+                .flatten();
+            let names: Vec<&str> = fields.map(|(name, _)| name.as_str()).collect();
+            format!("a list of {{{}}}", names.join(", "))
+        }
+        (_, Some(limit)) => format!("a string of at most {limit} characters"),
+        (_, None) => "a string".into(),
+    }
+}
 
-    pub fn optional_text(&self, name: &str) -> Option<&str> {
-        if let Arg::Text(text) = self.find(name)? {
-            Some(text)
+fn coerce(name: &str, property: &Value, value: &str) -> Result<Value> {
+    let text = serde_json::from_str::<String>(value).ok();
+    let is_broken_string = value.starts_with('"') && text.is_none();
+    // Numbers, booleans and lists also arrive inside strings.
+    let unwrapped = text.as_deref().map_or(value, str::trim);
+    let coerced = match property["type"].as_str() {
+        Some("boolean") => unwrapped.to_ascii_lowercase().parse().ok().map(Value::Bool),
+        Some("integer") => whole_number(property, unwrapped),
+        Some("array") => list(&property["items"], unwrapped)?,
+        _ => text.map(Value::String).filter(|text| {
+            property["enum"]
+                .as_array()
+                .is_none_or(|words| words.contains(text))
+        }),
+    };
+    coerced.ok_or_else(|| {
+        let found = if is_broken_string {
+            " It has half of a surrogate pair, which is not Unicode."
         } else {
-            None
-        }
-    }
-
-    pub fn text(&self, name: &str) -> Result<&str> {
-        self.optional_text(name)
-            .ok_or_else(|| missing(name, Type::Text))
-    }
-
-    /// A text as the type that carries its rule.
-    pub fn get<T: FromStr<Err = Error>>(&self, name: &str) -> Result<T> {
-        self.text(name)?
-            .parse()
-            .map_err(|cause| Error::refused(format!("Invalid `{name}`: {cause}")))
-    }
-
-    pub fn optional<T: FromStr<Err = Error>>(&self, name: &str) -> Result<Option<T>> {
-        self.find(name).map(|_| self.get(name)).transpose()
-    }
-
-    pub fn flag(&self, name: &str) -> Option<bool> {
-        if let Arg::Flag(flag) = self.find(name)? {
-            Some(*flag)
-        } else {
-            None
-        }
-    }
-
-    pub fn is_set(&self, name: &str) -> bool {
-        self.flag(name) == Some(true)
-    }
-
-    pub fn integer(&self, name: &str) -> Option<usize> {
-        if let Arg::Integer(number) = self.find(name)? {
-            Some(*number)
-        } else {
-            None
-        }
-    }
-
-    /// No limit unless the table or the caller gives one.
-    pub fn limit(&self) -> usize {
-        self.integer("limit").unwrap_or(usize::MAX)
-    }
-
-    pub fn edits(&self) -> Vec<(&str, &str)> {
-        let Some(Arg::Edits(edits)) = self.find("edits") else {
-            return Vec::new();
+            ""
         };
-        edits.iter().map(|(old, new)| (&**old, &**new)).collect()
-    }
-
-    pub fn target(&self) -> Result<Target> {
-        Ok(Target::new(self.get("id")?, self.optional("file")?))
-    }
-
-    pub fn kind(&self) -> Option<Kind> {
-        self.optional_text("kind").map(|kind| {
-            if kind == "skill" {
-                Kind::Skill
-            } else {
-                Kind::Document
-            }
-        })
-    }
+        Error::refused(format!(
+            "Invalid `{name}`: it must be {}.{found} Correct it and call again.",
+            expected_form(property)
+        ))
+    })
 }
 
-impl<'a> Arg<'a> {
-    fn decode(name: &str, kind: Type, value: &'a RawValue) -> Result<Self> {
-        let text = fields::text(value);
-        // Numbers, booleans and lists also arrive inside strings.
-        let unwrapped = text.as_deref().map_or(value.get(), str::trim);
-        let arg = match kind {
-            Type::Text | Type::Line(_) => text.map(Self::Text),
-            Type::OneOf(words) => text.filter(|text| words.contains(&&**text)).map(Self::Text),
-            Type::Flag => unwrapped.to_ascii_lowercase().parse().ok().map(Self::Flag),
-            Type::Integer(min, max) => {
-                let in_range = |number: &f64| {
-                    number.fract() == 0.0 && (min as f64..=max as f64).contains(number)
-                };
-                unwrapped
-                    .parse()
-                    .ok()
-                    .filter(in_range)
-                    .map(|number| Self::Integer(number as usize))
-            }
-            Type::Edits => edits(unwrapped)?.map(Self::Edits),
-        };
-        arg.ok_or_else(|| {
-            let is_broken_string = value.get().starts_with('"') && fields::text(value).is_none();
-            let found = if is_broken_string {
-                " It has half of a surrogate pair, which is not Unicode."
-            } else {
-                ""
-            };
-            Error::refused(format!(
-                "Invalid `{name}`: it must be {kind}.{found} Correct it and call again."
-            ))
-        })
-    }
+fn whole_number(property: &Value, text: &str) -> Option<Value> {
+    let number: f64 = text.parse().ok()?;
+    let range = property["minimum"].as_f64()?..=property["maximum"].as_f64()?;
+    (number.fract() == 0.0 && range.contains(&number)).then(|| Value::from(number as u64))
 }
 
-fn edits(list: &str) -> Result<Option<Vec<(String, String)>>> {
+/// The only lists that tools take are edits.
+fn list(item_schema: &Value, text: &str) -> Result<Option<Value>> {
     // Inside a string, the message's limits have not seen it.
-    json::check_message(list)?;
-    let Ok(items) = serde_json::from_str::<Vec<Fields>>(list) else {
+    json::check_message(text)?;
+    let items = serde_json::from_str::<Vec<&RawValue>>(text).ok();
+    let Some(items) = items.filter(|items| items.iter().all(|item| item.get().starts_with('{')))
+    else {
         return Ok(None);
     };
-    let pair = |item: &Fields| {
-        let args = Args::decode(&EDIT, item)?;
-        Ok((args.text("oldText")?.into(), args.text("newText")?.into()))
-    };
     let numbered = items.iter().zip(1..).map(|(item, number)| {
-        pair(item).map_err(|cause: Error| Error::refused(format!("Edit {number}: {cause}")))
+        normalise(item_schema, item.get())
+            .map_err(|cause| Error::refused(format!("Edit {number}: {cause}")))
     });
-    numbered.collect::<Result<_>>().map(Some)
-}
-
-fn missing(name: &str, kind: Type) -> Error {
-    Error::refused(format!(
-        "The argument `{name}` is required: {kind}. Add it and call again."
-    ))
+    Ok(Some(numbered.collect::<Result<Vec<_>>>()?.into()))
 }

@@ -1,35 +1,26 @@
-//! Serialised results, kept until any entry changes.
+//! Serialised results, kept until any entry changes, and apart for callers who see different entries.
 
 use std::collections::HashMap;
 use std::mem;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use crate::mcp::payload::Payload;
-use crate::store::{Catalog, locked};
+use super::output::Output;
+use crate::entry::Result;
+use crate::library::{Door, Scope};
+use crate::mcp::payload::{Payload, WeakPayload};
+use crate::store::locked;
 
-/// The room that even the smallest store gets.
+/// The room that even the smallest store gets. The size of its content is added.
 const BASE_BYTES: usize = 4 << 20;
 /// What a map's slot and its allocations take beside the text.
-const OVERHEAD_BYTES: usize = 128;
+const OVERHEAD_BYTES: usize = 192;
 
-/// A tool's name, and its arguments as they were sent.
-pub type Key<'a> = (&'static str, &'a str);
-
-/// What the cache needs of a catalog. Holding the catalog itself would make a write copy it.
-#[derive(Clone, Copy)]
-pub struct Edition {
-    version: u64,
-    room: usize,
-}
-
-impl Edition {
-    /// With the entries and the search index, this room keeps memory under three times the content.
-    pub fn of(catalog: &Catalog) -> Self {
-        Self {
-            version: catalog.version(),
-            room: BASE_BYTES + catalog.text_bytes() / 3 * 2,
-        }
-    }
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key {
+    scope: Scope,
+    tool: &'static str,
+    /// As they were sent.
+    arguments: String,
 }
 
 #[derive(Default)]
@@ -39,39 +30,85 @@ pub struct Cache(Mutex<Results>);
 struct Results {
     version: u64,
     bytes: usize,
-    by_tool: HashMap<&'static str, HashMap<String, Payload>>,
+    kept: HashMap<Key, Payload>,
+    /// Results that are being made or sent. Equal calls share one, even if there is no room to keep it.
+    in_use: HashMap<Key, Arc<Mutex<WeakPayload>>>,
 }
 
 impl Cache {
-    pub fn get(&self, edition: Edition, (tool, arguments): Key) -> Option<Payload> {
-        let mut results = locked(&self.0);
-        if results.version < edition.version {
-            let outdated = mem::replace(
-                &mut *results,
-                Results {
-                    version: edition.version,
-                    ..Results::default()
-                },
-            );
-            // Unlocks first: freeing thousands of results must not hold up other readers.
-            drop((results, outdated));
-            return None;
-        }
-        results.by_tool.get(tool)?.get(arguments).cloned()
+    pub fn get_or_make(
+        &self,
+        door: Door,
+        tool: &'static str,
+        arguments: &str,
+        make: impl FnOnce() -> Result<Output>,
+    ) -> Result<Payload> {
+        let key = Key {
+            scope: door.caller().scope.clone(),
+            tool,
+            arguments: arguments.into(),
+        };
+        // From before the result is made, so the result is no older.
+        let entries = door.entries();
+        let version = entries.version();
+        let room = BASE_BYTES + entries.stored_bytes();
+        drop(entries);
+        self.serve(key, version, room, make)
     }
 
-    /// `edition` is from before the result was made, so the result is no older.
-    /// A full cache takes no more, which costs nothing however requests are spread.
-    pub fn put(&self, edition: Edition, (tool, arguments): Key, result: &Payload) {
+    fn serve(
+        &self,
+        key: Key,
+        version: u64,
+        room: usize,
+        make: impl FnOnce() -> Result<Output>,
+    ) -> Result<Payload> {
         let mut results = locked(&self.0);
-        let bytes = results.bytes + arguments.len() + result.bytes_held() + OVERHEAD_BYTES;
-        if results.version == edition.version && bytes <= edition.room {
-            results.bytes = bytes;
-            results
-                .by_tool
-                .entry(tool)
-                .or_default()
-                .insert(arguments.into(), result.clone());
+        let outdated = (results.version < version).then(|| {
+            mem::replace(
+                &mut *results,
+                Results {
+                    version,
+                    ..Results::default()
+                },
+            )
+        });
+        if let Some(payload) = results.kept.get(&key) {
+            return Ok(payload.clone());
+        }
+        results
+            .in_use
+            .retain(|_, slot| Arc::strong_count(slot) > 1 || locked(slot).upgrade().is_some());
+        let slot = results.in_use.entry(key.clone()).or_default().clone();
+        // Unlocks first: freeing thousands of results must not hold up other readers.
+        drop(results);
+        drop(outdated);
+
+        let mut shared = locked(&slot);
+        if let Some(payload) = shared.upgrade() {
+            return Ok(payload);
+        }
+        let Output {
+            payload,
+            is_cacheable,
+        } = make()?;
+        if is_cacheable {
+            *shared = payload.downgrade();
+            drop(shared);
+            locked(&self.0).keep(key, version, room, &payload);
+        }
+        Ok(payload)
+    }
+}
+
+impl Results {
+    /// A full cache takes no more, which costs nothing however requests are spread.
+    fn keep(&mut self, key: Key, version: u64, room: usize, payload: &Payload) {
+        let bytes = self.bytes + key.arguments.len() + payload.as_str().len() + OVERHEAD_BYTES;
+        if self.version == version && bytes <= room {
+            self.bytes = bytes;
+            self.in_use.remove(&key);
+            self.kept.insert(key, payload.clone());
         }
     }
 }
@@ -80,26 +117,49 @@ impl Cache {
 mod tests {
     use super::*;
 
-    #[test]
-    fn it_keeps_what_fits_until_the_catalog_changes() {
-        let (cache, result) = (
-            Cache::default(),
-            Payload::new(format!("{{{}}}", " ".repeat(1000))),
-        );
-        let [old, new] = [1, 2].map(|version| Edition {
-            version,
-            room: 2500,
-        });
-        let keeps = |edition, arguments| {
-            cache.put(edition, ("read", arguments), &result);
-            cache.get(edition, ("read", arguments)).is_some()
+    /// The result, and whether it had to be made.
+    fn ask(cache: &Cache, scope: &Scope, version: u64, arguments: &str) -> (Payload, bool) {
+        let key = Key {
+            scope: scope.clone(),
+            tool: "read",
+            arguments: arguments.into(),
         };
-        assert!(cache.get(old, ("read", "a")).is_none());
+        let mut was_made = false;
+        let payload = cache.serve(key, version, 2500, || {
+            was_made = true;
+            Ok(Output {
+                payload: Payload::of(&" ".repeat(1000)),
+                is_cacheable: true,
+            })
+        });
+        (payload.unwrap(), was_made)
+    }
+
+    #[test]
+    fn it_keeps_what_fits_until_the_entries_change() {
+        let cache = Cache::default();
+        let makes = |version, arguments| ask(&cache, &Scope::All, version, arguments).1;
         assert_eq!(
-            ["a", "b", "c"].map(|arguments| keeps(old, arguments)),
-            [true, true, false]
+            ["a", "b", "c"].map(|arguments| makes(1, arguments)),
+            [true; 3]
         );
-        assert!(cache.get(new, ("read", "a")).is_none());
-        assert_eq!([keeps(old, "a"), keeps(new, "c")], [false, true]);
+        assert_eq!(
+            ["a", "b", "c"].map(|arguments| makes(1, arguments)),
+            [false, false, true]
+        );
+        assert!(makes(2, "a"));
+        assert!(!makes(2, "a"));
+        assert!(ask(&cache, &Scope::Projects(Default::default()), 2, "a").1);
+    }
+
+    #[test]
+    fn a_result_that_is_being_sent_is_shared_without_room() {
+        let cache = Cache::default();
+        ask(&cache, &Scope::All, 1, "a");
+        ask(&cache, &Scope::All, 1, "b");
+        let (sending, _) = ask(&cache, &Scope::All, 1, "c");
+        assert!(!ask(&cache, &Scope::All, 1, "c").1);
+        drop(sending);
+        assert!(ask(&cache, &Scope::All, 1, "c").1);
     }
 }

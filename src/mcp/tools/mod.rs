@@ -1,36 +1,42 @@
 //! The one table of tools. It feeds dispatch, `tools/list` and the manual.
+//!
+//! A tool is a struct of arguments and a struct for its answer. Its schemas are derived from them.
 
 mod args;
-mod browse;
 mod cache;
+mod context;
 mod create;
+mod list;
 mod output;
-mod param;
 mod past;
 mod read;
 mod research;
 mod revise;
+mod schema;
+mod search;
+mod written;
 
-use serde_json::{Value, json};
+use std::sync::OnceLock;
 
-pub use cache::Cache;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
 
-use super::fields::Fields;
+pub use args::expected_form;
+
 use super::payload::Payload;
-use super::{Options, RpcError, Server, Verdict};
-use crate::entry::{Error, Result, quoted};
-use crate::library::Library;
-use crate::library::{Caller, Rights};
-use args::Args;
-use cache::Edition;
-use output::{Field, Output};
-use param::Param;
+use super::{RpcError, Verdict};
+use crate::entry::{Denial, Error, Result, quoted};
+use crate::library::Door;
+use cache::Cache;
+use output::{Answer, Output};
 
 pub const TOOLS: [&Tool; 16] = [
-    &read::CONTEXT,
-    &browse::LIST,
+    &context::CONTEXT,
+    &list::LIST,
     &read::READ,
-    &browse::SEARCH,
+    &search::SEARCH,
     &revise::UPDATE,
     &past::HISTORY,
     &create::CREATE_SKILL,
@@ -45,15 +51,16 @@ pub const TOOLS: [&Tool; 16] = [
     &research::FETCH,
 ];
 
+/// The tools whose results can be large, and mostly depend on the entries and the arguments alone.
+const CACHED: [&str; 3] = [context::CONTEXT.name, list::LIST.name, read::READ.name];
+
 pub struct Tool {
     pub name: &'static str,
     pub title: &'static str,
     /// Written for a model. Every chat pays for these bytes.
     pub description: &'static str,
     pub effect: Effect,
-    pub params: &'static [Param],
-    output: &'static [Field],
-    run: fn(&Call) -> Result<Output>,
+    handler: Handler,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,11 +82,34 @@ impl std::fmt::Display for Effect {
     }
 }
 
+/// A tool's arguments. The doc comment of a field is its description for the model.
+trait Arguments: DeserializeOwned + JsonSchema {
+    type Answer: Answer;
+
+    fn run(self, call: &Call) -> Result<Self::Answer>;
+}
+
 struct Call<'a> {
-    library: &'a Library,
-    options: &'a Options,
-    actor: &'a str,
-    args: Args<'a>,
+    door: Door<'a>,
+    /// Where the pages show an entry, up to its id.
+    entry_url: &'a str,
+}
+
+/// One type's `Arguments`, in a form that fits into the table.
+struct Handler {
+    input_schema: fn() -> Value,
+    output_schema: fn() -> Value,
+    run: fn(&Call, Map<String, Value>) -> Result<Output>,
+}
+
+impl Handler {
+    const fn of<A: Arguments>() -> Self {
+        Self {
+            input_schema: schema::of_arguments::<A>,
+            output_schema: schema::of_answer::<A::Answer>,
+            run: |call, arguments| args::decode::<A>(arguments)?.run(call).map(Output::of),
+        }
+    }
 }
 
 impl Tool {
@@ -87,12 +117,22 @@ impl Tool {
         matches!(self.effect, Effect::Adds | Effect::Replaces)
     }
 
-    pub fn result_fields(&self) -> Vec<&str> {
-        self.output.iter().map(|(name, _)| *name).collect()
+    /// A write must be confirmed with the tool's name in capitals.
+    pub fn input_schema(&self) -> Value {
+        let mut schema = (self.handler.input_schema)();
+        if self.writes() {
+            let word = self.name.trim_start_matches("design_").to_uppercase();
+            schema::require(
+                &mut schema,
+                "confirmation",
+                json!({ "type": "string", "enum": [word] }),
+            );
+        }
+        schema
     }
 
-    fn exists(&self, options: &Options) -> bool {
-        self.effect != Effect::Researches || options.research_url.is_some()
+    pub fn output_schema(&self) -> Value {
+        (self.handler.output_schema)()
     }
 
     fn describe(&self) -> Value {
@@ -100,20 +140,24 @@ impl Tool {
             "name": self.name,
             "title": self.title,
             "description": self.description,
-            "inputSchema": param::schema(self.params),
-            "outputSchema": output::schema(self.output),
+            "inputSchema": self.input_schema(),
+            "outputSchema": self.output_schema(),
             "annotations": {
                 "title": self.title,
                 "readOnlyHint": !self.writes(),
                 "destructiveHint": self.effect == Effect::Replaces,
-                // An edit with `merge` that appends would append again.
+                // An edit with `merge` that appends would append again after ten minutes.
                 "idempotentHint": self.name != revise::EDIT.name,
                 "openWorldHint": false,
             },
         });
-        read::client_hints(self.name)
-            .into_iter()
-            .for_each(|hints| tool["_meta"] = hints);
+        // What Claude Code reads there.
+        if self.name == context::CONTEXT.name {
+            tool["_meta"]["anthropic/alwaysLoad"] = true.into();
+        }
+        if [context::CONTEXT.name, read::READ.name].contains(&self.name) {
+            tool["_meta"]["anthropic/maxResultSizeChars"] = 500_000.into();
+        }
         tool
     }
 }
@@ -122,73 +166,106 @@ pub fn writes(name: &str) -> bool {
     TOOLS.iter().any(|tool| tool.writes() && tool.name == name)
 }
 
-pub(super) fn list(options: &Options, caller: &Caller) -> Value {
-    let may_write = options.writes_enabled && caller.rights == Rights::Write;
-    let offered = TOOLS
-        .iter()
-        .filter(|tool| tool.exists(options) && (may_write || !tool.writes()));
-    json!({ "tools": offered.map(|tool| tool.describe()).collect::<Vec<_>>() })
+/// The tools that one server offers.
+pub struct Tools {
+    offered: Vec<Offered>,
+    entry_url: String,
+    results: Cache,
 }
 
-pub(super) fn call(
-    server: &Server,
-    params: &Fields,
-    caller: &Caller,
-) -> std::result::Result<Payload, RpcError> {
-    let Server {
-        library,
-        options,
-        results,
-        ..
-    } = server;
-    let name = params.text("name")?;
-    let tool = TOOLS
-        .iter()
-        .find(|tool| tool.name == name && tool.exists(options));
-    let tool = tool.ok_or_else(|| {
-        RpcError::invalid_params(format!("Unknown tool {}. See tools/list.", quoted(&name)))
-    })?;
-    if tool.writes() && options.writes_enabled && caller.rights == Rights::ReadScope {
-        return Err(RpcError::invalid_request(
-            "insufficient_scope: this grant is read-only. Connect again to write.",
-        )
-        .with_verdict(Verdict::NeedsWriteScope));
-    }
-
-    let edition = Edition::of(&library.catalog());
-    let key = (
-        tool.name,
-        params.get("arguments").map_or("", |raw| raw.get()),
-    );
-    if let Some(result) = results.get(edition, key) {
-        return Ok(result);
-    }
-    let arguments = params.object("arguments")?;
-    let outcome = check_rights(tool, options, caller).and_then(|()| {
-        (tool.run)(&Call {
-            library,
-            options,
-            actor: &caller.actor,
-            args: Args::decode(tool.params, &arguments)?,
-        })
-    });
-    let output = outcome.unwrap_or_else(|error| Output::failure(&error));
-    if output.is_cacheable {
-        results.put(edition, key, &output.payload);
-    }
-    Ok(output.payload)
+struct Offered {
+    tool: &'static Tool,
+    /// As `tools/list` has it, made at first use.
+    description: OnceLock<Value>,
 }
 
-fn check_rights(tool: &Tool, options: &Options, caller: &Caller) -> Result<()> {
-    let why = match caller.rights {
-        _ if !tool.writes() => return Ok(()),
-        _ if !options.writes_enabled => {
-            "Writes are disabled on this server (LS_DESIGN_WRITES_ENABLED=false)."
+impl Offered {
+    fn description(&self) -> &Value {
+        self.description.get_or_init(|| self.tool.describe())
+    }
+}
+
+impl Tools {
+    /// `research_url` is where the pages show an entry, up to its id. It turns on the research tools.
+    pub fn new(research_url: Option<String>) -> Self {
+        let offered = TOOLS
+            .into_iter()
+            .filter(|tool| tool.effect != Effect::Researches || research_url.is_some());
+        Self {
+            offered: offered
+                .map(|tool| Offered {
+                    tool,
+                    description: OnceLock::new(),
+                })
+                .collect(),
+            entry_url: research_url.unwrap_or_default(),
+            results: Cache::default(),
         }
-        Rights::Write => return Ok(()),
-        Rights::Read | Rights::ReadScope | Rights::Propose => "Your token is read-only.",
-    };
-    Err(Error::refused(format!(
-        "{why} Nothing was written. Show the user your change, or ask the operator."
-    )))
+    }
+
+    pub fn list(&self, door: Door) -> Vec<&Value> {
+        let may_write = door.may_write().is_ok();
+        let usable = self
+            .offered
+            .iter()
+            .filter(|offered| may_write || !offered.tool.writes());
+        usable.map(Offered::description).collect()
+    }
+
+    pub fn call(
+        &self,
+        door: Door,
+        name: &str,
+        arguments: Option<&RawValue>,
+    ) -> std::result::Result<Payload, RpcError> {
+        let Some(offered) = self
+            .offered
+            .iter()
+            .find(|offered| offered.tool.name == name)
+        else {
+            return Err(RpcError::invalid_params(format!(
+                "Unknown tool {}. See tools/list.",
+                quoted(name)
+            )));
+        };
+        let arguments = arguments
+            .map(RawValue::get)
+            .filter(|text| *text != "null")
+            .unwrap_or("{}");
+        if !arguments.starts_with('{') {
+            return Err(RpcError::invalid_params(
+                "The parameter `arguments` must be an object.",
+            ));
+        }
+        let run = || self.run(offered, door, arguments);
+        let outcome = if CACHED.contains(&name) {
+            self.results
+                .get_or_make(door, offered.tool.name, arguments, run)
+        } else {
+            run().map(|output| output.payload)
+        };
+        match outcome {
+            Ok(payload) => Ok(payload),
+            Err(Error::Denied(Denial::ReadScope)) => {
+                let why = "insufficient_scope: this grant is read-only. Connect again to write.";
+                Err(RpcError::invalid_request(why).with_verdict(Verdict::NeedsWriteScope))
+            }
+            Err(error) => Ok(output::failure(&error)),
+        }
+    }
+
+    fn run(&self, offered: &Offered, door: Door, arguments: &str) -> Result<Output> {
+        // A caller who may not write should hear that before any fault in its arguments.
+        if offered.tool.writes() {
+            door.may_write()?;
+        }
+        let arguments = args::normalise(&offered.description()["inputSchema"], arguments)?;
+        (offered.tool.handler.run)(
+            &Call {
+                door,
+                entry_url: &self.entry_url,
+            },
+            arguments,
+        )
+    }
 }

@@ -1,109 +1,118 @@
-//! A tool's result and its schema. The text and the structured content are each complete.
+//! A tool's result on the wire. The text block and the structured content are each complete.
 
+use std::collections::BTreeMap;
+use std::fmt;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
 
-use super::param::object;
-use crate::entry::{Error, json};
+use crate::entry::{Error, SharedText, json};
 use crate::mcp::payload::Payload;
+
+/// What a tool answers. It becomes the structured content, and as JSON the text block.
+pub trait Answer: Serialize + JsonSchema {
+    /// Takes out a long text, with its field's name. It goes last, since clients cut results,
+    /// and stands unescaped in the text block.
+    fn take_text(&mut self) -> Option<(&'static str, SharedText)> {
+        None
+    }
+
+    /// An image for the model to look at, with its media type.
+    fn image(&self) -> Option<(&str, &[u8])> {
+        None
+    }
+
+    /// Whether it depends on the caller's entries and the arguments alone.
+    fn is_cacheable(&self) -> bool {
+        false
+    }
+}
 
 pub struct Output {
     pub payload: Payload,
     pub is_cacheable: bool,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Success<'a, A> {
+    content: Vec<Block<'a>>,
+    structured_content: Structured<'a, A>,
+}
+
+#[derive(Serialize)]
+struct Structured<'a, A> {
+    #[serde(flatten)]
+    fields: &'a A,
+    #[serde(flatten)]
+    text: BTreeMap<&'static str, &'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Failure<'a> {
+    content: [Block<'a>; 1],
+    is_error: bool,
+}
+
+#[derive(Serialize)]
+#[serde(
+    tag = "type",
+    rename_all = "lowercase",
+    rename_all_fields = "camelCase"
+)]
+enum Block<'a> {
+    /// Formatted straight into the result, so that a long text is not copied first.
+    Text {
+        text: fmt::Arguments<'a>,
+    },
+    Image {
+        data: String,
+        mime_type: &'a str,
+    },
+}
+
 impl Output {
-    /// The text block holds the same JSON.
-    pub fn new(fields: &impl Serialize) -> Self {
-        let fields = json::to_line(fields);
-        Self::of(&[
-            OPEN_TEXT,
-            &json::text_to_line(&fields),
-            OPEN_FIELDS,
-            &fields,
-            "}",
-        ])
-    }
-
-    /// For a long text: it comes last, since clients cut results, and unescaped in the text block.
-    pub fn with_text(fields: &impl Serialize, name: &str, text: &str) -> Self {
-        let (fields, text) = (json::to_line(fields), json::text_to_line(text));
-        let line = json::text_to_line(&fields);
-        let (open_line, open_fields) = (&line[..line.len() - 1], &fields[..fields.len() - 1]);
-        let before = [OPEN_TEXT, open_line, r"\n\n"].concat();
-        let between = [OPEN_FIELDS, open_fields, ",\"", name, "\":\""].concat();
-        Self {
-            payload: Payload::repeating(&before, &text[1..], &between, "}}"),
-            is_cacheable: false,
+    pub fn of<A: Answer>(mut answer: A) -> Self {
+        let long = answer.take_text();
+        let long = long.as_ref().map(|(name, text)| (*name, text.as_str()));
+        let fields = json::to_line(&answer);
+        let (gap, rest) = long.map_or(("", ""), |(_, text)| ("\n\n", text));
+        let text = format_args!("{fields}{gap}{rest}");
+        let mut content = vec![Block::Text { text }];
+        if let Some((mime_type, bytes)) = answer.image() {
+            content.push(Block::Image {
+                data: BASE64_STANDARD.encode(bytes),
+                mime_type,
+            });
         }
-    }
-
-    /// Text only: clients would check structured content against the schema, and hide the message.
-    pub fn failure(error: &Error) -> Self {
-        Self::of(&[
-            OPEN_TEXT,
-            &json::to_line(&error.to_string()),
-            r#"}],"isError":true}"#,
-        ])
-    }
-
-    /// For results that depend on the catalog and the arguments alone.
-    pub fn cacheable_if(self, is_cacheable: bool) -> Self {
-        Self {
-            is_cacheable,
-            ..self
-        }
-    }
-
-    fn of(parts: &[&str]) -> Self {
-        Self {
-            payload: Payload::new(parts.concat()),
-            is_cacheable: false,
-        }
-    }
-}
-
-const OPEN_TEXT: &str = r#"{"content":[{"type":"text","text":"#;
-const OPEN_FIELDS: &str = r#"}],"structuredContent":"#;
-
-/// Leaves out what is null, since a property has one type.
-pub fn present(mut object: Value) -> Value {
-    object
-        .as_object_mut()
-        .into_iter()
-        .for_each(|fields| fields.retain(|_, value| !value.is_null()));
-    object
-}
-
-/// A name that ends in `?` is optional.
-pub type Field = (&'static str, Shape);
-
-pub enum Shape {
-    Text,
-    Flag,
-    Integer,
-    Number,
-    Object,
-    Texts,
-    List(&'static [Field]),
-}
-
-pub fn schema(fields: &[Field]) -> Value {
-    let property = |(name, shape): &Field| {
-        let schema = match shape {
-            Shape::Text => json!({ "type": "string" }),
-            Shape::Flag => json!({ "type": "boolean" }),
-            Shape::Integer => json!({ "type": "integer" }),
-            Shape::Number => json!({ "type": "number" }),
-            Shape::Object => json!({ "type": "object" }),
-            Shape::Texts => json!({ "type": "array", "items": { "type": "string" } }),
-            Shape::List(fields) => json!({ "type": "array", "items": schema(fields) }),
+        let structured_content = Structured {
+            fields: &answer,
+            text: long.into_iter().collect(),
         };
-        (name.trim_end_matches('?').into(), schema)
-    };
-    let required = fields
-        .iter()
-        .map(|(name, _)| *name)
-        .filter(|name| !name.ends_with('?'));
-    object(fields.iter().map(property).collect(), required.collect())
+        Self {
+            payload: Payload::of(&Success {
+                content,
+                structured_content,
+            }),
+            is_cacheable: answer.is_cacheable(),
+        }
+    }
+}
+
+/// Text only: clients would check structured content against the schema, and hide the message.
+pub fn failure(error: &Error) -> Payload {
+    Payload::of(&Failure {
+        content: [Block::Text {
+            text: format_args!("{error}"),
+        }],
+        is_error: true,
+    })
+}
+
+/// Several notices as one text.
+pub fn notice(sentences: impl IntoIterator<Item = String>) -> Option<String> {
+    let sentences: Vec<String> = sentences.into_iter().collect();
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }

@@ -1,13 +1,45 @@
 //! The tools that tell what changed.
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use super::output::Shape::{Flag, Integer, List, Object, Text};
-use super::output::{Output, present};
-use super::param::{FILE, ID, Type, optional, required};
-use super::{Call, Effect, Tool};
-use crate::entry::Result;
-use crate::store::Recent;
+use super::output::Answer;
+use super::{Arguments, Call, Effect, Handler, Tool};
+use crate::entry::warning::Warning;
+use crate::entry::{EntryId, Project, RelPath, Result, Revision, SharedText, Target, Timestamp};
+use crate::library::past::ChangeFilter;
+use crate::store::AuditLine;
+use crate::store::past::Recent;
+use crate::store::proposals::{Proposal, ProposalId};
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Paging {
+    has_more: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+}
+
+impl Paging {
+    fn of<T>(recent: &Recent<T>) -> Self {
+        let damaged = recent.damaged;
+        let notice = (damaged > 0).then(|| {
+            format!("Damaged items left out: {damaged}. The operator can run `design-mcp verify`.")
+        });
+        Self {
+            has_more: recent.next.is_some(),
+            next_cursor: recent.next.clone(),
+            notice,
+        }
+    }
+}
+
+fn default_limit<const LIMIT: usize>() -> usize {
+    LIMIT
+}
 
 pub const HISTORY: Tool = Tool {
     name: "design_entry_history",
@@ -15,94 +47,211 @@ pub const HISTORY: Tool = Tool {
     description: "Lists an entry's earlier versions, newest first, each with the summary and actor of the change \
         that replaced it. Read one with design_read_entry and its revision. Read-only.",
     effect: Effect::Reads,
-    params: &[ID, FILE, optional("limit", Type::Integer(1, 100)).or("10")],
-    output: &[
-        ("hasMore", Flag),
-        ("notice?", Text),
-        (
-            "history",
-            List(&[
-                ("revision", Text),
-                ("savedAt", Text),
-                ("changeSummary", Text),
-                ("actor?", Text),
-            ]),
-        ),
-    ],
-    run: history,
+    handler: Handler::of::<History>(),
 };
 
-fn history(Call { library, args, .. }: &Call) -> Result<Output> {
-    Ok(recent(
-        "history",
-        library.history(&args.target()?, args.limit())?,
-        |snapshot| {
-            json!({
-                "revision": snapshot.revision,
-                "savedAt": snapshot.saved_at,
-                "changeSummary": snapshot.summary,
-                "actor": snapshot.actor,
-            })
-        },
-    ))
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct History {
+    id: EntryId,
+    /// A skill's file
+    file: Option<RelPath>,
+    #[serde(default = "default_limit::<10>")]
+    #[schemars(range(min = 1, max = 100))]
+    limit: usize,
+    /// The last nextCursor
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Versions {
+    #[serde(flatten)]
+    paging: Paging,
+    history: Vec<Version>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Version {
+    revision: Revision,
+    saved_at: Timestamp,
+    change_summary: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actor: Option<String>,
+}
+
+impl Answer for Versions {}
+
+impl Arguments for History {
+    type Answer = Versions;
+
+    fn run(self, call: &Call) -> Result<Versions> {
+        let target = Target::new(self.id, self.file);
+        let recent = call
+            .door
+            .history(&target, self.cursor.as_deref(), self.limit)?;
+        let paging = Paging::of(&recent);
+        let versions = recent.items.into_iter().map(|snapshot| Version {
+            revision: snapshot.revision,
+            saved_at: snapshot.saved_at,
+            change_summary: snapshot.summary,
+            actor: snapshot.actor,
+        });
+        Ok(Versions {
+            paging,
+            history: versions.collect(),
+        })
+    }
 }
 
 pub const CHANGES: Tool = Tool {
     name: "design_list_changes",
     title: "List recent changes",
-    description: "Lists who changed what and why, newest first. Use it to catch up. Read-only.",
+    description: "Lists who changed what and why, newest first, and what became of your proposals. Use it to catch \
+        up. Read-only.",
     effect: Effect::Reads,
-    params: &[
-        optional("since", Type::Text).about("RFC 3339 time or date"),
-        ID.or_none(),
-        optional("limit", Type::Integer(1, 100)).or("20"),
-    ],
-    output: &[
-        ("hasMore", Flag),
-        ("notice?", Text),
-        (
-            "changes",
-            List(&[
-                ("at", Text),
-                ("action", Text),
-                ("id", Text),
-                ("fromRevision?", Text),
-                ("toRevision?", Text),
-                ("changeSummary?", Text),
-                ("actor?", Text),
-                ("file?", Text),
-                ("metadata?", Object),
-            ]),
-        ),
-    ],
-    run: changes,
+    handler: Handler::of::<ListChanges>(),
 };
 
-fn changes(Call { library, args, .. }: &Call) -> Result<Output> {
-    let lines = library.changes(
-        args.optional("id")?.as_ref(),
-        args.optional("since")?,
-        args.limit(),
-    )?;
-    Ok(recent("changes", lines, |line| json!(line)))
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ListChanges {
+    /// RFC 3339 time or date; to poll, the newest `at` you have
+    since: Option<Timestamp>,
+    id: Option<EntryId>,
+    /// Only shared entries and this project's
+    project: Option<Project>,
+    actor: Option<String>,
+    #[serde(default = "default_limit::<20>")]
+    #[schemars(range(min = 1, max = 100))]
+    limit: usize,
+    /// The last nextCursor
+    cursor: Option<String>,
 }
 
-fn recent<T>(
-    name: &str,
-    Recent {
-        items,
-        has_more,
-        damaged,
-    }: Recent<T>,
-    describe: impl Fn(&T) -> Value,
-) -> Output {
-    let notice = (damaged > 0).then(|| {
-        format!("Damaged items left out: {damaged}. The operator can run `design-mcp verify`.")
-    });
-    let items: Vec<Value> = items.iter().map(describe).map(present).collect();
-    Output::new(&present(
-        json!({ "hasMore": has_more, "notice": notice, name: items }),
-    ))
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Changes {
+    #[serde(flatten)]
+    paging: Paging,
+    /// The caller's own, on the first page.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    proposals: Vec<Fate>,
+    changes: Vec<Change>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Change {
+    at: Timestamp,
+    action: String,
+    id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from_revision: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    to_revision: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change_summary: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metadata: Option<Map<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proposal: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reviewer: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Warning>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Fate {
+    proposal: ProposalId,
+    id: EntryId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<RelPath>,
+    change_summary: String,
+    status: &'static str,
+    /// When it was made or decided.
+    at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reviewer: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+impl Answer for Changes {}
+
+impl Arguments for ListChanges {
+    type Answer = Changes;
+
+    fn run(self, call: &Call) -> Result<Changes> {
+        let filter = ChangeFilter {
+            id: self.id,
+            since: self.since,
+            project: self.project,
+            actor: self.actor,
+            ..ChangeFilter::default()
+        };
+        let recent = call
+            .door
+            .changes(&filter, self.cursor.as_deref(), self.limit)?;
+        let proposals = match self.cursor {
+            None => call.door.own_proposals(&filter)?,
+            Some(_) => Vec::new(),
+        };
+        Ok(Changes {
+            paging: Paging::of(&recent),
+            proposals: proposals
+                .iter()
+                .map(|proposal| Fate::of(proposal))
+                .collect(),
+            changes: recent
+                .items
+                .into_iter()
+                .map(|change| change.line.into())
+                .collect(),
+        })
+    }
+}
+
+impl From<AuditLine> for Change {
+    fn from(line: AuditLine) -> Self {
+        Self {
+            at: line.at,
+            action: line.action,
+            id: line.id,
+            from_revision: line.from_revision,
+            to_revision: line.to_revision,
+            change_summary: line.change_summary,
+            actor: line.actor,
+            file: line.file,
+            metadata: line.metadata.and_then(|fields| fields.as_object().cloned()),
+            proposal: line.remarks.proposal,
+            reviewer: line.remarks.reviewer,
+            warnings: line.remarks.warnings,
+        }
+    }
+}
+
+impl Fate {
+    fn of(proposal: &Proposal) -> Self {
+        let decision = proposal.decision.as_ref();
+        Self {
+            proposal: proposal.id.clone(),
+            id: proposal.entry.clone(),
+            file: proposal.target().file,
+            change_summary: proposal.summary.clone(),
+            status: proposal.status(),
+            at: proposal.last_time(),
+            reviewer: decision.map(|decision| decision.reviewer.clone()),
+            reason: decision.and_then(|decision| decision.reason.clone()),
+        }
+    }
 }
 
 pub const DIFF: Tool = Tool {
@@ -111,34 +260,56 @@ pub const DIFF: Tool = Tool {
     description: "Returns a unified diff between two revisions of an entry, cut at 32 KB. Fails for a revision that \
         is not in its history. Read-only.",
     effect: Effect::Reads,
-    params: &[
-        ID,
-        FILE,
-        required("fromRevision", Type::Text),
-        optional("toRevision", Type::Text).about("Default: the current one"),
-    ],
-    output: &[
-        ("id", Text),
-        ("fromRevision", Text),
-        ("toRevision", Text),
-        ("linesAdded", Integer),
-        ("linesRemoved", Integer),
-        ("truncated", Flag),
-        ("diff", Text),
-    ],
-    run: diff,
+    handler: Handler::of::<Compare>(),
 };
 
-fn diff(Call { library, args, .. }: &Call) -> Result<Output> {
-    let (target, from) = (args.target()?, args.get("fromRevision")?);
-    let (diff, to) = library.diff(&target, from, args.optional("toRevision")?)?;
-    let fields = json!({
-        "id": target.id,
-        "fromRevision": from,
-        "toRevision": to,
-        "linesAdded": diff.lines.added,
-        "linesRemoved": diff.lines.removed,
-        "truncated": diff.truncated,
-    });
-    Ok(Output::with_text(&fields, "diff", &diff.text))
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Compare {
+    id: EntryId,
+    /// A skill's file
+    file: Option<RelPath>,
+    from_revision: Revision,
+    /// Default: the current one
+    to_revision: Option<Revision>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Comparison {
+    id: EntryId,
+    from_revision: Revision,
+    to_revision: Revision,
+    lines_added: usize,
+    lines_removed: usize,
+    truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(!skip_serializing_if, with = "String")]
+    diff: Option<SharedText>,
+}
+
+impl Answer for Comparison {
+    fn take_text(&mut self) -> Option<(&'static str, SharedText)> {
+        Some(("diff", self.diff.take()?))
+    }
+}
+
+impl Arguments for Compare {
+    type Answer = Comparison;
+
+    fn run(self, call: &Call) -> Result<Comparison> {
+        let target = Target::new(self.id, self.file);
+        let (diff, to_revision) = call
+            .door
+            .diff(&target, self.from_revision, self.to_revision)?;
+        Ok(Comparison {
+            id: target.id,
+            from_revision: self.from_revision,
+            to_revision,
+            lines_added: diff.lines.added,
+            lines_removed: diff.lines.removed,
+            truncated: diff.truncated,
+            diff: Some(diff.text.into()),
+        })
+    }
 }

@@ -1,192 +1,212 @@
-//! The tools that return content: the context, and one entry.
+//! The tool that reads one entry: whole, in part, in pages, or as an image.
 
-use serde::Serialize;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::browse::Row;
-use super::output::Shape::{Flag, Integer, Text, Texts};
-use super::output::{Output, present};
-use super::param::{FILE, ID, PROJECT, Type, optional};
-use super::{Call, Effect, Tool};
-use crate::entry::{Error, RelPath, Result};
-use crate::library::text::section;
-use crate::library::{Context, Selection, SkillDetail, Version};
-
-/// Some clients cut results at about 40 KB.
-const NOTICE_FROM_BYTES: usize = 30_000;
-
-pub const CONTEXT: Tool = Tool {
-    name: "design_get_agent_context",
-    title: "Load the design context",
-    description: "Call this first. Returns the team's binding design rules, project context and skills as one \
-        Markdown text with its revision. Paging fails if the text changed between pages: start again. Read-only.",
-    effect: Effect::Reads,
-    params: &[
-        optional("includeSkills", Type::Flag).or("true"),
-        optional("skillDetail", Type::OneOf(&["full", "index"]))
-            .or("\"full\"")
-            .about("index: ids and descriptions only"),
-        PROJECT.about("Adds this project's entries to the shared ones"),
-        optional("knownRevision", Type::Text).about("If current, returns only unchanged: true"),
-        optional("maxBytes", Type::Integer(4, 1 << 30)).about("Page size"),
-        optional("cursor", Type::Text).about("The last nextCursor"),
-    ],
-    output: &[
-        ("revision", Text),
-        ("notice?", Text),
-        ("unchanged?", Flag),
-        ("nextCursor?", Text),
-        ("bytes?", Integer),
-        ("entries?", Texts),
-        ("content?", Text),
-    ],
-    run: context,
+use super::list::About;
+use super::output::{Answer, notice};
+use super::{Arguments, Call, Effect, Handler, Tool};
+use crate::entry::{
+    EntryId, Error, Metadata, RelPath, Result, Revision, SharedText, Target, Timestamp, limits,
 };
+use crate::library::text::section;
+use crate::library::{Door, Version, paging};
 
-fn context(Call { library, args, .. }: &Call) -> Result<Output> {
-    let skills = match args.optional_text("skillDetail") {
-        _ if !args.is_set("includeSkills") => SkillDetail::Omitted,
-        Some("index") => SkillDetail::Index,
-        _ => SkillDetail::Full,
-    };
-    let (cursor, known) = (
-        args.optional_text("cursor"),
-        args.optional("knownRevision")?,
-    );
-    let context = library.context(&Selection {
-        skills,
-        project: args.optional("project")?,
-    });
-    if cursor.is_none() && known == Some(context.revision) {
-        return Ok(Output::new(
-            &json!({ "revision": context.revision, "unchanged": true }),
-        ));
-    }
-    let page = context.page(cursor, args.integer("maxBytes"))?;
-    let content = &context.text[page.range];
-    let fields = present(json!({
-        "revision": context.revision,
-        "notice": notice(&context, content.len() == context.text.len()),
-        "nextCursor": page.next_cursor,
-        "bytes": context.text.len(),
-        "entries": context.entries,
-    }));
-    Ok(Output::with_text(&fields, "content", content).cacheable_if(true))
-}
+/// The types that models take as images. An SVG is text, and is read as such.
+const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
-fn notice(context: &Context, is_whole: bool) -> Option<String> {
-    let long = (is_whole && context.text.len() > NOTICE_FROM_BYTES).then(|| {
-        format!(
-            "This context has {} bytes. If your client cut it, call again with maxBytes: 20000 and pass each \
-             nextCursor as cursor, or use skillDetail: \"index\".",
-            context.text.len()
-        )
-    });
-    let broken = context
-        .broken
-        .iter()
-        .map(|id| format!("{id} is left out, since its file cannot be read. Tell the user."));
-    long.into_iter()
-        .chain(broken)
-        .reduce(|all, next| format!("{all} {next}"))
-}
+const PARTIAL: &str = "This is only an excerpt. Never send it to design_update_entry as the whole content: \
+    the rest would be lost. Change it with design_edit_entry.";
+const MORE: &str = "More follows: call again with nextCursor as cursor.";
+const EARLIER: &str =
+    "This is an earlier version, replaced at updatedAt. design_restore_entry brings it back.";
 
 pub const READ: Tool = Tool {
     name: "design_read_entry",
     title: "Read an entry",
-    description: "Reads a document or skill with the revision that a change needs. A skill lists its files. outline \
-        or section return only an excerpt, never to be sent back as the whole entry. An unknown id fails with the \
-        closest ones. Read-only.",
+    description: "Reads a document or skill with the revision that a change needs. A skill lists its files; an image \
+        comes as an image. outline, section and pages are only an excerpt, never to be sent back as the whole entry. \
+        An unknown id fails with the closest ones. Read-only.",
     effect: Effect::Reads,
-    params: &[
-        ID,
-        optional("revision", Type::Text).about("An earlier version"),
-        FILE,
-        optional("outline", Type::Flag).about("Only the headings"),
-        optional("section", Type::Text).about("A Markdown heading"),
-    ],
-    output: &[
-        ("id", Text),
-        ("kind", Text),
-        ("title", Text),
-        ("description", Text),
-        ("mimeType", Text),
-        ("core", Flag),
-        ("project?", Text),
-        ("archived?", Flag),
-        ("revision", Text),
-        ("metadataRevision", Text),
-        ("updatedAt", Text),
-        ("bytes", Integer),
-        ("file?", Text),
-        ("files?", Texts),
-        ("notice?", Text),
-        ("excerpt?", Text),
-        ("content?", Text),
-    ],
-    run: read,
+    handler: Handler::of::<Read>(),
 };
 
-#[derive(Serialize)]
-struct Reading<'a> {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Read {
+    id: EntryId,
+    /// An earlier version
+    revision: Option<Revision>,
+    /// A skill's file
+    file: Option<RelPath>,
+    /// Only the headings, key paths or selectors
+    outline: Option<bool>,
+    /// A heading, a key path (color.brand) or a CSS selector
+    section: Option<String>,
+    /// Page size
+    #[schemars(range(min = 4, max = 1 << 30))]
+    max_bytes: Option<usize>,
+    /// The last nextCursor
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Reading {
     #[serde(flatten)]
-    row: Row<'a>,
+    about: About,
+    revision: Revision,
+    updated_at: Timestamp,
+    bytes: usize,
+    metadata_revision: Revision,
     #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<&'a RelPath>,
+    file: Option<RelPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     files: Option<Vec<RelPath>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    executable_files: Vec<RelPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<&'static str>,
+    notice: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    excerpt: Option<SharedText>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    content: Option<SharedText>,
+    #[serde(skip)]
+    image: Option<Vec<u8>>,
+    #[serde(skip)]
+    is_cacheable: bool,
 }
 
-const PARTIAL: &str = "This is only an excerpt. Never send it to design_update_entry as the whole content: \
-    the rest would be lost. Change it with design_edit_entry.";
-const EARLIER: &str =
-    "This is an earlier version, replaced at updatedAt. design_restore_entry brings it back.";
+impl Answer for Reading {
+    fn take_text(&mut self) -> Option<(&'static str, SharedText)> {
+        let excerpt = self.excerpt.take().map(|text| ("excerpt", text));
+        excerpt.or_else(|| Some(("content", self.content.take()?)))
+    }
 
-fn read(Call { library, args, .. }: &Call) -> Result<Output> {
-    let target = args.target()?;
-    let Version {
-        entry,
-        body,
-        is_current,
-    } = library.read(&target, args.optional("revision")?)?;
-    let excerpt = match (args.is_set("outline"), args.optional_text("section")) {
-        (true, Some(_)) => return Err(Error::refused("Give `outline` or `section`, not both.")),
-        (true, None) => Some(section::outline(&body.text)),
-        (false, Some(heading)) => Some(section::section(&body.text, heading)?.into()),
-        (false, None) => None,
-    };
-    let (meta, file) = (&entry.meta, target.file.as_ref());
-    let files = (meta.is_skill() && file.is_none())
-        .then(|| library.files(meta))
-        .transpose()?;
-    let mut row = Row::new(meta, Ok(&body));
-    file.into_iter()
-        .for_each(|file| row.mime_type = file.mime_type().unwrap_or("text/plain"));
-    let reading = Reading {
-        row,
-        file,
-        files: files.map(|files| files.into_iter().map(|(path, _)| path).collect()),
-        notice: if excerpt.is_some() {
-            Some(PARTIAL)
-        } else {
-            (!is_current).then_some(EARLIER)
-        },
-    };
-    let (name, text) = excerpt
-        .as_ref()
-        .map_or(("content", &body.text), |excerpt| ("excerpt", excerpt));
-    Ok(Output::with_text(&reading, name, text).cacheable_if(is_current && !meta.is_skill()))
+    fn image(&self) -> Option<(&str, &[u8])> {
+        Some((&self.about.mime_type, self.image.as_ref()?))
+    }
+
+    fn is_cacheable(&self) -> bool {
+        self.is_cacheable
+    }
 }
 
-/// What Claude Code reads in a tool's `_meta`.
-pub fn client_hints(tool: &str) -> Option<Value> {
-    let hints = json!({
-        "anthropic/alwaysLoad": (tool == CONTEXT.name).then_some(true),
-        "anthropic/maxResultSizeChars": 500_000,
-    });
-    [CONTEXT.name, READ.name]
-        .contains(&tool)
-        .then(|| present(hints))
+impl Arguments for Read {
+    type Answer = Reading;
+
+    fn run(self, call: &Call) -> Result<Reading> {
+        let target = Target::new(self.id.clone(), self.file.clone());
+        let file_type = target.file.as_ref().and_then(RelPath::mime_type);
+        let Version {
+            entry,
+            body,
+            is_current,
+        } = match call.door.read(&target, self.revision) {
+            Err(Error::NotText(_)) if file_type.is_some_and(|name| IMAGE_TYPES.contains(&name)) => {
+                return image(call.door, &target, self.revision);
+            }
+            other => other?,
+        };
+        let meta = &entry.meta;
+        let mut reading = Reading::new(
+            meta,
+            &target,
+            body.revision,
+            body.updated_at,
+            body.text.len(),
+        );
+        reading.is_cacheable = is_current && !meta.is_skill();
+        if meta.is_skill() && target.file.is_none() {
+            let files = call.door.files(meta)?;
+            let executable = files.iter().filter(|(_, stat)| stat.is_executable());
+            reading.executable_files = executable.map(|(path, _)| path.clone()).collect();
+            reading.files = Some(files.into_iter().map(|(path, _)| path).collect());
+        }
+
+        let part = self.part_of(&body.text, &reading.about.mime_type)?;
+        let text = part.as_deref().unwrap_or(&body.text);
+        let revision = part
+            .as_ref()
+            .map_or(body.revision, |part| Revision::of(part.as_bytes()));
+        let page = paging::page(text, revision, self.cursor.as_deref(), self.max_bytes)?;
+        if part.is_none() && page.range.len() == text.len() {
+            reading.notice = (!is_current).then(|| EARLIER.into());
+            reading.content = Some(SharedText::whole(body));
+            return Ok(reading);
+        }
+        let more = page.next_cursor.is_some().then_some(MORE);
+        reading.notice = notice([PARTIAL].into_iter().chain(more).map(String::from));
+        reading.next_cursor = page.next_cursor;
+        reading.excerpt = Some(text[page.range].to_owned().into());
+        Ok(reading)
+    }
+}
+
+impl Read {
+    /// The outline or the section, if one was asked for.
+    fn part_of(&self, text: &str, _mime_type: &str) -> Result<Option<String>> {
+        match (self.outline == Some(true), &self.section) {
+            (true, Some(_)) => Err(Error::refused("Give `outline` or `section`, not both.")),
+            (true, None) => Ok(Some(section::outline(text))),
+            (false, Some(name)) => Ok(Some(section::section(text, name)?.into())),
+            (false, None) => Ok(None),
+        }
+    }
+}
+
+fn image(door: Door, target: &Target, revision: Option<Revision>) -> Result<Reading> {
+    let entry = door.entry(&target.id)?;
+    let bytes = door.bytes(target, revision)?;
+    if bytes.len() > limits::CONTENT_BYTES {
+        return Err(Error::refused(format!(
+            "{target} has {} bytes; the limit for an image is 1 MiB. Read it as the resource skill://{target}.",
+            bytes.len()
+        )));
+    }
+    let updated_at = door.updated_at(&entry.meta, target);
+    let reading = Reading::new(
+        &entry.meta,
+        target,
+        Revision::of(&bytes),
+        updated_at,
+        bytes.len(),
+    );
+    Ok(Reading {
+        image: Some(bytes),
+        ..reading
+    })
+}
+
+impl Reading {
+    fn new(
+        meta: &Metadata,
+        target: &Target,
+        revision: Revision,
+        updated_at: Timestamp,
+        bytes: usize,
+    ) -> Self {
+        let mut about = About::from(meta);
+        if let Some(file) = &target.file {
+            about.mime_type = file.mime_type().unwrap_or("text/plain").into();
+        }
+        Self {
+            about,
+            revision,
+            updated_at,
+            bytes,
+            metadata_revision: meta.revision(),
+            file: target.file.clone(),
+            files: None,
+            executable_files: Vec::new(),
+            notice: None,
+            next_cursor: None,
+            excerpt: None,
+            content: None,
+            image: None,
+            is_cacheable: false,
+        }
+    }
 }

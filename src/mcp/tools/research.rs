@@ -1,55 +1,100 @@
 //! The two tools, with the exact names and shapes, that ChatGPT's deep research asks for.
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::browse::QUERY;
-use super::output::Output;
-use super::output::Shape::{List, Text};
-use super::param::ID;
-use super::{Call, Effect, Tool};
-use crate::entry::Metadata;
+use super::output::Answer;
+use super::{Arguments, Call, Effect, Handler, Tool};
+use crate::entry::limits::Query;
+use crate::entry::{EntryId, Metadata, Result, SharedText};
 use crate::library::Filter;
 
 const RESULTS: usize = 20;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Citation {
+    id: EntryId,
+    title: String,
+    url: String,
+}
+
+impl Citation {
+    fn of(meta: &Metadata, call: &Call) -> Self {
+        Self {
+            id: meta.id.clone(),
+            title: meta.title.clone(),
+            url: format!("{}{}", call.entry_url, meta.id),
+        }
+    }
+}
 
 pub const SEARCH: Tool = Tool {
     name: "search",
     title: "Search for research",
     description: "Searches the team's design rules and skills. Returns up to 20 ids for fetch. Read-only.",
     effect: Effect::Researches,
-    params: &[QUERY],
-    output: &[(
-        "results",
-        List(&[("id", Text), ("title", Text), ("url", Text)]),
-    )],
-    run: |call| {
-        let hits = call
-            .library
-            .search(&call.args.get("query")?, &Filter::default(), RESULTS);
-        let results: Vec<Value> = hits
-            .iter()
-            .map(|hit| citation(call, &hit.entry.meta))
-            .collect();
-        Ok(Output::new(&json!({ "results": results })))
-    },
+    handler: Handler::of::<Search>(),
 };
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Search {
+    query: Query,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Results {
+    results: Vec<Citation>,
+}
+
+impl Answer for Results {}
+
+impl Arguments for Search {
+    type Answer = Results;
+
+    fn run(self, call: &Call) -> Result<Results> {
+        let hits = call.door.search(&self.query, &Filter::default(), RESULTS);
+        let results = hits.iter().map(|hit| Citation::of(&hit.entry.meta, call));
+        Ok(Results {
+            results: results.collect(),
+        })
+    }
+}
 
 pub const FETCH: Tool = Tool {
     name: "fetch",
     title: "Fetch for research",
     description: "Returns an entry's whole text. Fails for an unknown id. Read-only.",
     effect: Effect::Researches,
-    params: &[ID],
-    output: &[("id", Text), ("title", Text), ("url", Text), ("text", Text)],
-    run: |call| {
-        let entry = call.library.entry(&call.args.get("id")?)?;
-        let mut document = citation(call, &entry.meta);
-        document["text"] = entry.body()?.text.as_str().into();
-        Ok(Output::new(&document))
-    },
+    handler: Handler::of::<Fetch>(),
 };
 
-fn citation(call: &Call, meta: &Metadata) -> Value {
-    let base = call.options.research_url.as_deref().unwrap_or_default();
-    json!({ "id": meta.id, "title": meta.title, "url": format!("{base}{}", meta.id) })
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Fetch {
+    id: EntryId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Document {
+    #[serde(flatten)]
+    citation: Citation,
+    text: SharedText,
+}
+
+impl Answer for Document {}
+
+impl Arguments for Fetch {
+    type Answer = Document;
+
+    fn run(self, call: &Call) -> Result<Document> {
+        let entry = call.door.entry(&self.id)?;
+        Ok(Document {
+            citation: Citation::of(&entry.meta, call),
+            text: SharedText::whole(entry.body()?.clone()),
+        })
+    }
 }

@@ -1,58 +1,22 @@
 //! The tools that change what exists.
 
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::output::Shape::{Flag, Integer, Text};
-use super::output::{Field, Output, present};
-use super::param::{
-    CONTENT, DESCRIPTION, EXPECTED, FILE, ID, PROJECT, Param, SUMMARY, TITLE, Type, confirmation,
-    optional, required,
-};
-use super::{Call, Effect, Tool};
-use crate::entry::{Error, Result, Target};
-use crate::library::text::edit::Edits;
-use crate::library::{Intent, MetadataPatch, Written};
+use super::output::Answer;
+use super::written::{Receipt, notices};
+use super::{Arguments, Call, Effect, Handler, Tool};
+use crate::entry::limits::{Description, Summary, Title};
+use crate::entry::{EntryId, Error, Project, RelPath, Result, Revision, Target};
+use crate::library::{Intent, MetadataPatch};
+use crate::store::proposals::ProposalId;
 
-const ON_CONFLICT: Param =
-    optional("onConflict", Type::OneOf(&["reject", "merge"])).or("\"reject\"");
-
-pub const WRITTEN: &[Field] = &[
-    ("id", Text),
-    ("file?", Text),
-    ("revision", Text),
-    ("previousRevision?", Text),
-    ("updatedAt", Text),
-    ("changed", Flag),
-    ("merged", Flag),
-    ("linesAdded", Integer),
-    ("linesRemoved", Integer),
-    ("notice?", Text),
-];
-
-pub fn written(target: &Target, written: &Written, notice: Option<String>) -> Output {
-    Output::new(&present(json!({
-        "id": target.id,
-        "file": target.file,
-        "revision": written.revision,
-        "previousRevision": written.previous,
-        "updatedAt": written.updated_at,
-        "changed": written.changed(),
-        "merged": written.merged,
-        "linesAdded": written.lines.added,
-        "linesRemoved": written.lines.removed,
-        "notice": notice,
-    })))
-}
-
-fn intent<'a>(Call { args, actor, .. }: &Call<'a>, expected: &str) -> Result<Intent<'a>> {
-    let merge = args.optional_text("onConflict") == Some("merge");
-    Ok(Intent {
-        target: args.target()?,
-        expected: args.get(expected)?,
-        merge,
-        summary: args.get("changeSummary")?,
-        actor,
-    })
+#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum OnConflict {
+    #[default]
+    Reject,
+    Merge,
 }
 
 pub const UPDATE: Tool = Tool {
@@ -62,55 +26,81 @@ pub const UPDATE: Tool = Tool {
         stays in the history. A stale expectedRevision fails with \"Revisionskonflikt\": read again and retry, or use \
         merge, which joins changes to different lines. For small changes prefer design_edit_entry.",
     effect: Effect::Replaces,
-    params: &[
-        ID,
-        CONTENT,
-        EXPECTED,
-        SUMMARY,
-        ON_CONFLICT,
-        confirmation(&["UPDATE_ENTRY"]),
-    ],
-    output: WRITTEN,
-    run: |call| {
-        let intent = intent(call, EXPECTED.name)?;
-        Ok(written(
-            &intent.target,
-            &call.library.update(&intent, call.args.text("content")?)?,
-            None,
-        ))
-    },
+    handler: Handler::of::<Update>(),
 };
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Update {
+    id: EntryId,
+    content: String,
+    expected_revision: Revision,
+    change_summary: Summary,
+    #[serde(default)]
+    on_conflict: OnConflict,
+}
+
+impl Arguments for Update {
+    type Answer = Receipt;
+
+    fn run(self, call: &Call) -> Result<Receipt> {
+        let intent = Intent {
+            target: Target::from(&self.id),
+            expected: self.expected_revision,
+            merge: self.on_conflict == OnConflict::Merge,
+            summary: self.change_summary,
+        };
+        call.door.update(&intent, &self.content).map(Receipt::from)
+    }
+}
 
 pub const EDIT: Tool = Tool {
     name: "design_edit_entry",
     title: "Edit part of an entry",
-    description: "Writes: replaces passages (up to 100) and/or appends text as given. Each oldText must match exactly \
+    description: "Writes: replaces passages (up to 100) and/or appends text. Each oldText must match exactly \
         once, or nothing is written. A stale expectedRevision is a conflict; with merge, the edits apply if they still \
         match.",
     effect: Effect::Replaces,
-    params: &[
-        ID,
-        EXPECTED,
-        optional("edits", Type::Edits),
-        optional("append", Type::Text),
-        SUMMARY,
-        ON_CONFLICT,
-        confirmation(&["EDIT_ENTRY"]),
-    ],
-    output: WRITTEN,
-    run: |call| {
-        let intent = intent(call, EXPECTED.name)?;
-        let edits = Edits::new(
-            call.args.edits(),
-            call.args.optional_text("append").unwrap_or_default(),
-        )?;
-        Ok(written(
-            &intent.target,
-            &call.library.edit(&intent, &edits)?,
-            None,
-        ))
-    },
+    handler: Handler::of::<Edit>(),
 };
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Edit {
+    id: EntryId,
+    expected_revision: Revision,
+    edits: Option<Vec<Replacement>>,
+    append: Option<String>,
+    change_summary: Summary,
+    #[serde(default)]
+    on_conflict: OnConflict,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Replacement {
+    old_text: String,
+    new_text: String,
+}
+
+impl Arguments for Edit {
+    type Answer = Receipt;
+
+    fn run(self, call: &Call) -> Result<Receipt> {
+        let intent = Intent {
+            target: Target::from(&self.id),
+            expected: self.expected_revision,
+            merge: self.on_conflict == OnConflict::Merge,
+            summary: self.change_summary,
+        };
+        let edits = self.edits.iter().flatten();
+        let pairs: Vec<(&str, &str)> = edits
+            .map(|edit| (&*edit.old_text, &*edit.new_text))
+            .collect();
+        let append = self.append.as_deref().unwrap_or_default();
+        call.door.edit(&intent, &pairs, append).map(Receipt::from)
+    }
+}
 
 pub const RESTORE: Tool = Tool {
     name: "design_restore_entry",
@@ -118,24 +108,33 @@ pub const RESTORE: Tool = Tool {
     description: "Writes: undoes changes by making a revision from the history current again. The replaced version \
         is kept. Fails unless expectedRevision is the current one.",
     effect: Effect::Replaces,
-    params: &[
-        ID,
-        FILE,
-        required("revision", Type::Text),
-        EXPECTED,
-        SUMMARY,
-        confirmation(&["RESTORE_ENTRY"]),
-    ],
-    output: WRITTEN,
-    run: |call| {
-        let intent = intent(call, EXPECTED.name)?;
-        Ok(written(
-            &intent.target,
-            &call.library.restore(&intent, call.args.get("revision")?)?,
-            None,
-        ))
-    },
+    handler: Handler::of::<Restore>(),
 };
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Restore {
+    id: EntryId,
+    /// A skill's file
+    file: Option<RelPath>,
+    revision: Revision,
+    expected_revision: Revision,
+    change_summary: Summary,
+}
+
+impl Arguments for Restore {
+    type Answer = Receipt;
+
+    fn run(self, call: &Call) -> Result<Receipt> {
+        let intent = Intent {
+            target: Target::new(self.id, self.file),
+            expected: self.expected_revision,
+            merge: false,
+            summary: self.change_summary,
+        };
+        call.door.restore(&intent, self.revision).map(Receipt::from)
+    }
+}
 
 pub const UPDATE_METADATA: Tool = Tool {
     name: "design_update_metadata",
@@ -143,58 +142,81 @@ pub const UPDATE_METADATA: Tool = Tool {
     description: "Writes: changes the given fields of an entry. Fails unless expectedMetadataRevision is its current \
         metadataRevision. Nothing is ever deleted: archived hides an entry from context, search and lists.",
     effect: Effect::Replaces,
-    params: &[
-        ID,
-        required("expectedMetadataRevision", Type::Text),
-        TITLE.or_none(),
-        DESCRIPTION.or_none(),
-        optional("core", Type::Flag),
-        PROJECT,
-        optional("clearProject", Type::Flag),
-        optional("archived", Type::Flag),
-        SUMMARY,
-        confirmation(&["UPDATE_METADATA"]),
-    ],
-    output: &[
-        ("id", Text),
-        ("metadataRevision", Text),
-        ("changed", Flag),
-        ("title", Text),
-        ("description", Text),
-        ("core", Flag),
-        ("project?", Text),
-        ("archived", Flag),
-    ],
-    run: update_metadata,
+    handler: Handler::of::<UpdateMetadata>(),
 };
 
-fn update_metadata(call @ Call { library, args, .. }: &Call) -> Result<Output> {
-    let intent = intent(call, "expectedMetadataRevision")?;
-    let project = match (args.optional("project")?, args.is_set("clearProject")) {
-        (Some(_), true) => {
-            return Err(Error::refused(
-                "Give `project` or `clearProject`, not both.",
-            ));
-        }
-        (project, clear) => (project.is_some() || clear).then_some(project),
-    };
-    let (title, description) = (args.optional("title")?, args.optional("description")?);
-    let patch = MetadataPatch {
-        title,
-        description,
-        core: args.flag("core"),
-        project,
-        archived: args.flag("archived"),
-    };
-    let meta = library.update_metadata(&intent, patch)?;
-    Ok(Output::new(&present(json!({
-        "id": meta.id,
-        "metadataRevision": meta.revision(),
-        "changed": meta.revision() != intent.expected,
-        "title": meta.title,
-        "description": meta.description,
-        "core": meta.core,
-        "project": meta.project,
-        "archived": meta.archived,
-    }))))
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct UpdateMetadata {
+    id: EntryId,
+    expected_metadata_revision: Revision,
+    title: Option<Title>,
+    description: Option<Description>,
+    core: Option<bool>,
+    project: Option<Project>,
+    clear_project: Option<bool>,
+    archived: Option<bool>,
+    change_summary: Summary,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct MetadataReceipt {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
+    id: EntryId,
+    metadata_revision: Revision,
+    changed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proposal: Option<ProposalId>,
+    title: String,
+    description: String,
+    core: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<Project>,
+    archived: bool,
+}
+
+impl Answer for MetadataReceipt {}
+
+impl Arguments for UpdateMetadata {
+    type Answer = MetadataReceipt;
+
+    fn run(self, call: &Call) -> Result<MetadataReceipt> {
+        let project = match (self.project, self.clear_project == Some(true)) {
+            (Some(_), true) => {
+                return Err(Error::refused(
+                    "Give `project` or `clearProject`, not both.",
+                ));
+            }
+            (None, false) => None,
+            (project, _) => Some(project),
+        };
+        let intent = Intent {
+            target: Target::from(&self.id),
+            expected: self.expected_metadata_revision,
+            merge: false,
+            summary: self.change_summary,
+        };
+        let patch = MetadataPatch {
+            title: self.title,
+            description: self.description,
+            core: self.core,
+            project,
+            archived: self.archived,
+        };
+        let (written, now) = call.door.update_metadata(&intent, patch)?;
+        Ok(MetadataReceipt {
+            notice: notices(&written),
+            id: self.id,
+            metadata_revision: written.revision,
+            changed: written.changed,
+            proposal: written.proposal,
+            title: now.title,
+            description: now.description,
+            core: now.core,
+            project: now.project,
+            archived: now.archived,
+        })
+    }
 }

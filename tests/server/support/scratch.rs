@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{BINARY, TOKEN, Value};
 
-pub struct Scratch(PathBuf);
+/// The second folder is for temporary files: a socket's path must be short.
+pub struct Scratch(PathBuf, tempfile::TempDir);
 
 #[derive(Debug)]
 pub struct Ran {
@@ -55,7 +56,7 @@ impl Scratch {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         let _ = fs::remove_dir_all(&path);
         fs::create_dir_all(&path).unwrap();
-        Arc::new(Self(path))
+        Arc::new(Self(path, tempfile::tempdir().unwrap()))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -111,6 +112,7 @@ impl Scratch {
         command
             .current_dir(&self.0)
             .env_clear()
+            .env("TMPDIR", self.1.path())
             .env("PATH", std::env::var_os("PATH").unwrap())
             .env("HOME", &self.0);
         command

@@ -1,0 +1,125 @@
+//! The entries that exist for one caller. Every use case finds its entries here.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Door, Scope};
+use crate::entry::{Entry, EntryId, Error, Project, Result};
+use crate::store::Catalog;
+
+/// How much of two ids must be alike, in percent, for one to be offered in place of the other.
+const LIKENESS: usize = 35;
+const IDS_OFFERED: usize = 3;
+
+/// One moment's entries, archived ones included.
+#[derive(Clone)]
+pub struct Entries {
+    catalog: Arc<Catalog>,
+    scope: Scope,
+}
+
+impl Door<'_> {
+    pub fn entries(&self) -> Entries {
+        self.entries_in(self.store.catalog())
+    }
+
+    pub fn entry(&self, id: &EntryId) -> Result<Arc<Entry>> {
+        self.entries().find(id).cloned()
+    }
+
+    /// The project that was asked for, or else the caller's only one.
+    pub fn project_or_default(&self, asked: Option<Project>) -> Option<Project> {
+        asked.or_else(|| self.caller.scope.only_project().cloned())
+    }
+
+    pub(super) fn entries_in(&self, catalog: Arc<Catalog>) -> Entries {
+        Entries {
+            catalog,
+            scope: self.caller.scope.clone(),
+        }
+    }
+}
+
+impl Entries {
+    /// In manifest order. An unchanged entry keeps its `Arc` from one moment to the next.
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.catalog
+            .entries()
+            .iter()
+            .filter(|entry| self.shows(entry))
+    }
+
+    pub fn get(&self, id: &EntryId) -> Option<&Arc<Entry>> {
+        self.catalog.get(id).filter(|entry| self.shows(entry))
+    }
+
+    /// Fails with the closest ids.
+    pub fn find(&self, id: &EntryId) -> Result<&Arc<Entry>> {
+        self.get(id).ok_or_else(|| Error::UnknownEntry {
+            id: id.clone(),
+            closest: self.closest(id),
+        })
+    }
+
+    /// This entry and those after it.
+    pub(super) fn starting_at(
+        &self,
+        id: &EntryId,
+    ) -> Option<impl Iterator<Item = &Arc<Entry>> + use<'_>> {
+        self.get(id)?;
+        let rest = &self.catalog.entries()[self.catalog.position(id)?..];
+        Some(rest.iter().filter(|entry| self.shows(entry)))
+    }
+
+    /// Those with an entry that is not archived.
+    pub fn projects(&self) -> BTreeSet<&Project> {
+        let live = self.iter().filter(|entry| !entry.meta.archived);
+        live.filter_map(|entry| entry.meta.project.as_ref())
+            .collect()
+    }
+
+    /// Rises with every change in the store. With the scope it keys a cache; it is never shown.
+    pub fn version(&self) -> u64 {
+        self.catalog.version()
+    }
+
+    /// The size of the whole store's content, for sizing a cache.
+    pub fn stored_bytes(&self) -> usize {
+        self.catalog.text_bytes()
+    }
+
+    pub(super) fn shows(&self, entry: &Entry) -> bool {
+        self.scope.reads(entry.meta.project.as_ref())
+    }
+
+    fn closest(&self, id: &EntryId) -> Vec<EntryId> {
+        let wanted = letter_pairs(id);
+        let likeness = |other: &EntryId| {
+            let pairs = letter_pairs(other);
+            let shared = 200 * pairs.intersection(&wanted).count() / (pairs.len() + wanted.len());
+            let is_inside = id.as_str().len() > 2 && other.as_str().contains(id.as_str());
+            if is_inside { shared.max(50) } else { shared }
+        };
+        let rated = self
+            .iter()
+            .map(|entry| (likeness(&entry.meta.id), &entry.meta.id));
+        let mut close: Vec<_> = rated
+            .filter(|(likeness, _)| *likeness >= LIKENESS)
+            .collect();
+        close.sort_by_key(|(likeness, _)| std::cmp::Reverse(*likeness));
+        close
+            .into_iter()
+            .take(IDS_OFFERED)
+            .map(|(_, id)| id.clone())
+            .collect()
+    }
+}
+
+fn letter_pairs(id: &EntryId) -> BTreeSet<(u8, u8)> {
+    let padded = format!("-{id}-");
+    padded
+        .as_bytes()
+        .windows(2)
+        .map(|pair| (pair[0], pair[1]))
+        .collect()
+}

@@ -1,0 +1,116 @@
+//! Going back: to an earlier version, or past one change while the later ones stay.
+
+use super::past::ChangeId;
+use super::read::{as_text, no_file};
+use super::revise::stored;
+use super::text::merge::merge;
+use super::write::Write;
+use super::{Door, Intent, Written};
+use crate::entry::limits::Summary;
+use crate::entry::{Details, EntryId, Error, Result, Revision, Stale, Target};
+use crate::store::{Action, Remarks};
+
+impl Door<'_> {
+    pub fn restore(&self, intent: &Intent, revision: Revision) -> Result<Written> {
+        let wanted = self.bytes(&intent.target, Some(revision))?;
+        let reason = self.reason(Action::Restore, intent.summary.as_str());
+        self.replace(&intent.target, &wanted, Some(intent.expected), reason)
+    }
+
+    /// Takes back one change and keeps the later ones. Taking back a creation archives the entry.
+    pub fn take_back(&self, id: &ChangeId, summary: Summary) -> Result<Written> {
+        let change = self.change(id)?;
+        let target = change
+            .target
+            .as_ref()
+            .filter(|_| change.can_be_taken_back());
+        let target = target.ok_or_else(|| {
+            Error::refused("This change cannot be taken back: nothing is ever deleted.")
+        })?;
+        match (change.from, change.to) {
+            (Some(from), Some(to)) if change.line.metadata.is_none() => {
+                self.take_back_content(target, from, to, summary.as_str())
+            }
+            _ => {
+                self.take_back_details(&target.id, change.line.metadata.as_ref(), summary.as_str())
+            }
+        }
+    }
+
+    fn take_back_content(
+        &self,
+        target: &Target,
+        from: Revision,
+        to: Revision,
+        summary: &str,
+    ) -> Result<Written> {
+        let before = self.bytes(target, Some(from))?;
+        let after = self.bytes(target, Some(to))?;
+        let writer = self.writer()?;
+        let entry = self.entry_to_change(&writer, &target.id)?;
+        let current =
+            stored(&writer, &entry, target)?.ok_or_else(|| no_file(&entry.meta, target))?;
+        let new = match merge_bytes(target, after, before, &current) {
+            Ok(new) => new,
+            Err(cause) => {
+                drop(writer);
+                return Err(self.conflict(
+                    target,
+                    Some(to),
+                    &current,
+                    Stale::Unmergeable(cause.to_string()),
+                ));
+            }
+        };
+        let write = Write::Content {
+            meta: &entry.meta,
+            file: target.file.as_ref(),
+            old: Some(&current),
+            new: &new,
+        };
+        self.put(
+            writer,
+            write,
+            self.reason(Action::Restore, summary),
+            Remarks::default(),
+        )
+    }
+
+    /// `changed` holds the fields of the audit line. A creation has none.
+    fn take_back_details(
+        &self,
+        id: &EntryId,
+        changed: Option<&serde_json::Value>,
+        summary: &str,
+    ) -> Result<Written> {
+        let writer = self.writer()?;
+        let entry = self.entry_to_change(&writer, id)?;
+        let current = entry.meta.details();
+        let new = match changed {
+            None => Some(Details {
+                archived: true,
+                ..current
+            }),
+            Some(changed) => current.reverted(changed),
+        };
+        match new {
+            Some(new) => self.set_details(writer, &entry, &new, summary),
+            None => Err(self.metadata_conflict(&entry.meta)),
+        }
+    }
+}
+
+/// `current`, with what changed from `base` to `wanted`. Only text can have both changes.
+pub(super) fn merge_bytes(
+    target: &Target,
+    base: Vec<u8>,
+    wanted: Vec<u8>,
+    current: &[u8],
+) -> Result<Vec<u8>> {
+    if current == base || current == wanted {
+        return Ok(wanted);
+    }
+    let current = as_text(target, current.to_vec())?;
+    let merged = merge(&as_text(target, base)?, &as_text(target, wanted)?, &current)?;
+    Ok(merged.into_bytes())
+}

@@ -1,0 +1,349 @@
+//! The one point that every write passes: who may make it, whether it waits for a person,
+//! and what its text may hold.
+
+use std::sync::Arc;
+
+use super::brief::LongBrief;
+use super::text::diff::LineCounts;
+use super::{Door, Rights, Scope};
+use crate::entry::warning::Warning;
+use crate::entry::{
+    Denial, Details, Entry, EntryId, Error, Metadata, Project, RelPath, Result, Revision, Target,
+    Timestamp, limits,
+};
+use crate::store::proposals::ProposalId;
+use crate::store::{Action, Change, Reason, Remarks, Writer};
+
+#[derive(Clone, Copy)]
+pub(super) enum Write<'a> {
+    Create {
+        meta: &'a Metadata,
+        content: &'a str,
+    },
+    /// An entry's content, or a file in a skill's folder. With no `old`, a new file.
+    Content {
+        meta: &'a Metadata,
+        file: Option<&'a RelPath>,
+        old: Option<&'a [u8]>,
+        new: &'a [u8],
+    },
+    Details {
+        entry: &'a Entry,
+        new: &'a Details,
+    },
+}
+
+/// What became of a write. For metadata, the revisions are metadata revisions.
+#[derive(Debug)]
+pub struct Written {
+    pub target: Target,
+    /// What readers get now. For a proposed creation, what they would get.
+    pub revision: Revision,
+    pub previous: Option<Revision>,
+    pub updated_at: Timestamp,
+    pub changed: bool,
+    pub merged: bool,
+    pub lines: LineCounts,
+    /// Set if the change waits for a person.
+    pub proposal: Option<ProposalId>,
+    /// The most urgent first.
+    pub notices: Vec<Notice>,
+}
+
+/// What a writer should know about a write that was not refused.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Notice {
+    /// An update took away so much that its sender may have sent only a part.
+    Shrunk {
+        lines_before: usize,
+        lines_after: usize,
+        bytes_lost: usize,
+    },
+    /// The same call was made a moment ago, so this one changed nothing.
+    Repeated {
+        at: Timestamp,
+    },
+    Warning(Warning),
+    LongBrief(LongBrief),
+    /// The new skill's id is no legal Agent Skills name.
+    NoSkillName,
+}
+
+impl Written {
+    pub(super) fn unchanged(target: Target, revision: Revision, updated_at: Timestamp) -> Self {
+        Self {
+            target,
+            revision,
+            previous: Some(revision),
+            updated_at,
+            changed: false,
+            merged: false,
+            lines: LineCounts::default(),
+            proposal: None,
+            notices: Vec::new(),
+        }
+    }
+}
+
+impl Door<'_> {
+    /// Whether the caller may write or propose anything at all.
+    pub fn may_write(&self) -> Result<()> {
+        let denial = match self.caller.rights {
+            _ if !self.library.writes_enabled => Denial::WritesOff,
+            Rights::Write | Rights::Propose => return Ok(()),
+            Rights::Read => Denial::ReadOnly,
+            Rights::ReadScope => Denial::ReadScope,
+        };
+        Err(Error::Denied(denial))
+    }
+
+    /// Whether the caller may write or propose in this project, or among the shared entries.
+    pub fn may_write_in(&self, project: Option<&Project>) -> Result<()> {
+        self.may_write()?;
+        match &self.caller.scope {
+            scope @ Scope::Projects(own) if !scope.writes(project) => Err(Error::Denied(
+                Denial::OutsideProjects(own.iter().cloned().collect()),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the caller's changes to this entry wait for a person. Its own handover notes do not.
+    pub fn proposes(&self, meta: &Metadata) -> bool {
+        let is_own_note = meta.is_note() && meta.note_by.as_ref() == Some(&self.caller.actor);
+        self.caller.rights == Rights::Propose && !is_own_note
+    }
+
+    pub(super) fn writer(&self) -> Result<Writer<'_>> {
+        self.may_write()?;
+        self.store.writer(&|| self.caller.is_waiting())
+    }
+
+    /// The entry as it is on disk at this moment, if the caller may change it.
+    pub(super) fn entry_to_change(&self, writer: &Writer, id: &EntryId) -> Result<Arc<Entry>> {
+        writer.entry(id)?;
+        let entry = self.entries_in(writer.catalog()).find(id)?.clone();
+        self.may_write_in(entry.meta.project.as_ref())?;
+        Ok(entry)
+    }
+
+    /// Commits one write, or stores it as a proposal, and lets go of the lock.
+    pub(super) fn submit(
+        &self,
+        writer: Writer,
+        write: Write,
+        reason: Reason,
+        mut remarks: Remarks,
+    ) -> Result<Written> {
+        remarks.warnings = self.check(&writer, write, reason.summary)?;
+        let mut written = write.outcome();
+        written
+            .notices
+            .extend(remarks.warnings.iter().copied().map(Notice::Warning));
+        if self.needs_review(write) {
+            let proposal = self.propose(&writer, write, reason.summary, remarks.warnings)?;
+            written.revision = written.previous.unwrap_or(written.revision);
+            written.updated_at = proposal.at;
+            written.proposal = Some(proposal.id.clone());
+            return Ok(written);
+        }
+        let mut change = writer.change();
+        written.updated_at = write.add_to(&mut change, reason, remarks)?;
+        change.commit()?;
+        drop(writer);
+        written.changed = true;
+        written.notices.extend(self.long_briefs(&write.after()));
+        Ok(written)
+    }
+
+    /// Adds a write to a change that has several, and so cannot be a proposal.
+    pub(super) fn stage(
+        &self,
+        writer: &Writer,
+        change: &mut Change,
+        write: Write,
+        reason: Reason,
+        mut remarks: Remarks,
+    ) -> Result<Vec<Warning>> {
+        if self.needs_review(write) {
+            return Err(Error::Denied(Denial::OnlyProposes));
+        }
+        let warnings = self.check(writer, write, reason.summary)?;
+        remarks.warnings.clone_from(&warnings);
+        write.add_to(change, reason, remarks)?;
+        Ok(warnings)
+    }
+
+    pub(super) fn reason<'r>(&'r self, action: Action, summary: &'r str) -> Reason<'r> {
+        Reason {
+            action,
+            actor: &self.caller.actor,
+            summary,
+        }
+    }
+
+    pub(super) fn check_secrets(&self, text: &str) -> Result<()> {
+        match &self.library.secrets {
+            Some(secrets) if secrets.are_in(text) => Err(Error::HoldsToken),
+            _ => Ok(()),
+        }
+    }
+
+    fn needs_review(&self, write: Write) -> bool {
+        self.proposes(write.meta()) || self.proposes(&write.after())
+    }
+
+    fn check(&self, writer: &Writer, write: Write, summary: &str) -> Result<Vec<Warning>> {
+        self.may_write_in(write.meta().project.as_ref())?;
+        self.may_write_in(write.after().project.as_ref())?;
+        match write {
+            Write::Create { meta, content } => {
+                meta.check_content(content)?;
+                self.check_id_is_free(writer, &meta.id)?;
+            }
+            Write::Content {
+                meta,
+                file: None,
+                new,
+                ..
+            } => {
+                let text = str::from_utf8(new).map_err(|_| Error::NotText(write.target()))?;
+                meta.check_content(text)?;
+            }
+            Write::Content {
+                meta,
+                file: Some(file),
+                new,
+                ..
+            } => self.check_folder(meta, file, new.len())?,
+            Write::Details { .. } => {}
+        }
+        let mut texts = write.texts();
+        texts.push(summary.into());
+        let mut warnings = Vec::new();
+        for text in &texts {
+            self.check_secrets(text)?;
+            warnings.extend(Warning::all_in(text));
+        }
+        // An image or a font is full of control characters, but may still hold a token.
+        if let Some(bytes) = write
+            .content()
+            .filter(|bytes| str::from_utf8(bytes).is_err())
+        {
+            self.check_secrets(&String::from_utf8_lossy(bytes))?;
+        }
+        warnings.sort();
+        warnings.dedup();
+        Ok(warnings)
+    }
+
+    fn check_id_is_free(&self, writer: &Writer, id: &EntryId) -> Result<()> {
+        let catalog = writer.catalog();
+        if catalog.get(id).is_none() {
+            return Ok(());
+        }
+        Err(match self.entries_in(catalog).get(id) {
+            Some(taken) => Error::IdTaken {
+                id: id.clone(),
+                archived: taken.meta.archived,
+            },
+            None => Error::IdUnavailable(id.clone()),
+        })
+    }
+
+    fn check_folder(&self, skill: &Metadata, file: &RelPath, bytes: usize) -> Result<()> {
+        let mut others = self.files(skill)?;
+        others.retain(|(path, _)| path != file);
+        let other_bytes: u64 = others.iter().map(|(_, stat)| stat.len).sum();
+        limits::skill_folder(others.len() + 1, other_bytes + bytes as u64)
+    }
+}
+
+impl<'a> Write<'a> {
+    pub fn meta(self) -> &'a Metadata {
+        match self {
+            Self::Create { meta, .. } | Self::Content { meta, .. } => meta,
+            Self::Details { entry, .. } => &entry.meta,
+        }
+    }
+
+    pub fn content(self) -> Option<&'a [u8]> {
+        match self {
+            Self::Create { content, .. } => Some(content.as_bytes()),
+            Self::Content { new, .. } => Some(new),
+            Self::Details { .. } => None,
+        }
+    }
+
+    /// The entry's metadata once this is written.
+    fn after(self) -> Metadata {
+        match self {
+            Self::Details { entry, new } => entry.meta.with_details(new.clone()),
+            _ => self.meta().clone(),
+        }
+    }
+
+    pub fn target(self) -> Target {
+        match self {
+            Self::Content { meta, file, .. } => Target::new(meta.id.clone(), file.cloned()),
+            _ => Target::from(&self.meta().id),
+        }
+    }
+
+    /// Every text that this brings into the store.
+    fn texts(self) -> Vec<std::borrow::Cow<'a, str>> {
+        let mut texts = Vec::new();
+        let details = match self {
+            Self::Create { meta, .. } => Some(meta.details()),
+            Self::Details { new, .. } => Some(new.clone()),
+            Self::Content { .. } => None,
+        };
+        if let Some(details) = details {
+            texts.extend([details.title.into(), details.description.into()]);
+            texts.extend(details.project.map(|project| project.to_string().into()));
+        }
+        texts.push(self.target().to_string().into());
+        texts.extend(
+            self.content()
+                .and_then(|bytes| str::from_utf8(bytes).ok())
+                .map(Into::into),
+        );
+        texts
+    }
+
+    /// The result, as far as it is known before the write is made.
+    fn outcome(self) -> Written {
+        let (previous, revision) = match self {
+            Self::Create { content, .. } => (None, Revision::of(content.as_bytes())),
+            Self::Content { old, new, .. } => (old.map(Revision::of), Revision::of(new)),
+            Self::Details { entry, .. } => (Some(entry.meta.revision()), self.after().revision()),
+        };
+        Written {
+            previous,
+            ..Written::unchanged(self.target(), revision, Timestamp::default())
+        }
+    }
+
+    fn add_to(self, change: &mut Change, reason: Reason, remarks: Remarks) -> Result<Timestamp> {
+        change.remark(remarks);
+        match self {
+            Self::Create { meta, content } => change.create(meta.clone(), content, reason),
+            Self::Content {
+                meta,
+                file,
+                old,
+                new,
+            } => change.put(meta, file, old, new, reason),
+            Self::Details { entry, .. } => {
+                let body = entry.body.as_ref().ok();
+                change.set_metadata(
+                    &entry.meta,
+                    self.after(),
+                    body.map(|body| body.revision),
+                    reason,
+                )?;
+                Ok(body.map(|body| body.updated_at).unwrap_or_default())
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The list of entries, and what is said about each.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::output::Answer;
+use super::{Arguments, Call, Effect, Handler, Tool};
+use crate::entry::{Entry, EntryId, Kind, Metadata, Project, Result, Revision, Timestamp};
+use crate::library::Filter;
+
+/// For a cursor that comes without a limit.
+const PAGE: usize = 100;
+
+pub const LIST: Tool = Tool {
+    name: "design_list_entries",
+    title: "List entries",
+    description: "Lists documents and skills with their revisions, without content. Returns all of them unless \
+        limit or cursor is given; then follow nextCursor. Read-only.",
+    effect: Effect::Reads,
+    handler: Handler::of::<List>(),
+};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Within {
+    kind: Option<Kind>,
+    /// Only shared entries and this project's
+    project: Option<Project>,
+    #[serde(default)]
+    include_archived: bool,
+}
+
+impl From<Within> for Filter {
+    fn from(within: Within) -> Self {
+        Self {
+            kind: within.kind,
+            project: within.project,
+            archived_too: within.include_archived,
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct List {
+    #[serde(flatten)]
+    within: Within,
+    #[schemars(range(min = 1, max = 1000))]
+    limit: Option<usize>,
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Listing {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<EntryId>,
+    entries: Vec<Row>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Row {
+    #[serde(flatten)]
+    about: About,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    revision: Option<Revision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    updated_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bytes: Option<usize>,
+    /// In place of the three above: why the file cannot be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    metadata_revision: Revision,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct About {
+    id: EntryId,
+    kind: Kind,
+    title: String,
+    description: String,
+    pub mime_type: String,
+    core: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<Project>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    archived: bool,
+}
+
+impl From<&Metadata> for About {
+    fn from(meta: &Metadata) -> Self {
+        let Metadata {
+            id,
+            kind,
+            title,
+            description,
+            mime_type,
+            core,
+            project,
+            archived,
+            ..
+        } = meta.clone();
+        Self {
+            id,
+            kind,
+            title,
+            description,
+            mime_type,
+            core,
+            project,
+            archived,
+        }
+    }
+}
+
+impl Row {
+    fn of(entry: &Entry) -> Self {
+        let body = entry.body.as_ref();
+        Self {
+            about: About::from(&entry.meta),
+            revision: body.ok().map(|body| body.revision),
+            updated_at: body.ok().map(|body| body.updated_at),
+            bytes: body.ok().map(|body| body.text.len()),
+            error: body.err().map(ToString::to_string),
+            metadata_revision: entry.meta.revision(),
+        }
+    }
+}
+
+impl Answer for Listing {
+    fn is_cacheable(&self) -> bool {
+        true
+    }
+}
+
+impl Arguments for List {
+    type Answer = Listing;
+
+    fn run(self, call: &Call) -> Result<Listing> {
+        let filter = Filter::from(self.within);
+        let limit = self.limit.unwrap_or(if self.cursor.is_some() {
+            PAGE
+        } else {
+            usize::MAX
+        });
+        let page = call
+            .door
+            .list(|meta| filter.admits(meta), self.cursor.as_deref(), limit)?;
+        Ok(Listing {
+            next_cursor: page.next,
+            entries: page.items.iter().map(|entry| Row::of(entry)).collect(),
+        })
+    }
+}
