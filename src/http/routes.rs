@@ -8,7 +8,7 @@ use super::app::App;
 use super::gate::{Exchange, Routes, SMALL_BODY_BYTES};
 use super::head::Head;
 use super::response::Response;
-use super::{endpoint, oauth, origin, view};
+use super::{browser, endpoint, oauth, origin, view};
 use crate::access::oauth::route::AUTHORIZE;
 use crate::entry::limits::REQUEST_BYTES;
 use crate::store::Health;
@@ -84,8 +84,15 @@ fn public(app: &App, head: &Head) -> Option<Response> {
     if let Some((content_type, text)) = web::asset(name) {
         return Some(Response::new(200, content_type, text));
     }
-    let page = web::manual(url, name, app.site.sessions.is_some())?;
-    Some(app.page(200, page))
+    let manual = web::Manual {
+        public_url: url,
+        has_view: app.site.sessions.is_some(),
+    };
+    if let Some(page) = manual.page(name) {
+        return Some(browser::page(app, head, 200, page));
+    }
+    let is_browser = head.header("accept")?.contains("text/html");
+    is_browser.then(|| browser::page(app, head, 404, manual.not_found()))
 }
 
 fn health(app: &App) -> Response {

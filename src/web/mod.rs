@@ -22,7 +22,7 @@ pub use consent::consent;
 pub use fields::Fields;
 pub use forms::{message, sign_in};
 pub use language::Language;
-pub use manual::manual;
+pub use manual::Manual;
 pub use page::{LANGUAGE_PARAMETER, Page, asset};
 pub use view::View;
 pub use words::Word;
