@@ -36,7 +36,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn with(main: MainToken, dir: &Arc<AccessDir>) -> Self {
+    pub(super) fn new(main: MainToken, dir: &Arc<AccessDir>) -> Self {
         Self {
             main,
             named: Tokens::new(dir),
@@ -63,19 +63,5 @@ impl Keys {
         let named = self.named.all().unwrap_or_default();
         let mut tokens = named.iter().map(|named| named.hash).chain([self.main.hash]);
         tokens.any(|token| sessions::was_given_to(token, cookie))
-    }
-
-    pub fn new(hash: Digest, dir: &Arc<AccessDir>) -> Self {
-        Self::with(
-            MainToken {
-                hash,
-                is_local: false,
-            },
-            dir,
-        )
-    }
-
-    pub fn forget_rotated(&self, dir: &Arc<AccessDir>) -> Result<usize> {
-        super::oauth::Grants::new(dir).end_rotated(self.main)
     }
 }

@@ -46,8 +46,8 @@ impl Access {
             // That must not keep the main token out.
             Err(error) => log::error!("{error}"),
         }
-        let keys = Arc::new(Keys::with(main, dir));
-        let oauth = oauth.map(|settings| OAuth::with(settings, keys.clone(), dir));
+        let keys = Arc::new(Keys::new(main, dir));
+        let oauth = oauth.map(|settings| OAuth::new(settings, keys.clone(), dir));
         Self { keys, oauth }
     }
 

@@ -2,8 +2,8 @@
 
 use crate::support::*;
 
-const ISSUER: &str = "https://design.example";
-const ON: [(&str, &str); 2] = [
+pub const ISSUER: &str = "https://design.example";
+pub const ON: [(&str, &str); 2] = [
     ("LS_DESIGN_OAUTH_ENABLED", "true"),
     ("LS_DESIGN_PUBLIC_URL", ISSUER),
 ];
@@ -12,7 +12,7 @@ const BACK: &str = "https://claude.ai/api/mcp/auth_callback";
 const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
 const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
 
-struct App<'a> {
+pub struct App<'a> {
     server: &'a TestServer,
     id: Value,
 }
@@ -50,7 +50,7 @@ fn assert_error(reply: Reply, error: &str) {
 }
 
 impl<'a> App<'a> {
-    fn new(server: &'a TestServer, name: &str) -> Self {
+    pub fn new(server: &'a TestServer, name: &str) -> Self {
         Self {
             server,
             id: register(
@@ -96,7 +96,7 @@ impl<'a> App<'a> {
         self.exchange(merged(usual, more))
     }
 
-    fn grant(&self, more: Value) -> Value {
+    pub fn grant(&self, more: Value) -> Value {
         self.redeem(&self.consent(more), json!({})).json()
     }
 
@@ -334,7 +334,6 @@ fn a_read_only_grant_gets_403_for_a_write() {
     for reason in [
         json!({ "read_only": "true" }),
         json!({ "scope": "design:read" }),
-        json!({ "token": server.add_token(&["r", "--read-only"]) }),
     ] {
         let first = app.grant(reason);
         let wider = app.exchange(json!({ "grant_type": "refresh_token", "refresh_token": first["refresh_token"], "scope": "design:write" })).json();
@@ -406,4 +405,173 @@ fn a_hostile_client_name_stays_text() {
         ),
         "invalid_client_metadata",
     );
+}
+
+#[test]
+fn the_grant_of_a_read_only_token_is_not_told_to_connect_again() {
+    let server = TestServer::with(&ON);
+    let app = App::new(&server, "a");
+    let tokens = app.grant(json!({ "token": server.add_token(&["r", "--read-only"]) }));
+    assert_eq!(tokens["scope"], "design:read");
+    let refusal = app.client(&tokens).refusal("create_skill", json!({}));
+    assert_has(refusal, &["Your token is read-only."]);
+}
+
+#[test]
+fn with_writes_off_the_page_offers_and_grants_reading_alone() {
+    let offers = |page: Reply| {
+        ["write", "propose"].map(|choice| page.body.contains(&format!("value=\"{choice}\"")))
+    };
+    let server = TestServer::with(&ON);
+    assert_eq!(offers(App::new(&server, "a").ask(json!({}))), [true; 2]);
+
+    let server = TestServer::with(&[ON[0], ON[1], ("LS_DESIGN_WRITES_ENABLED", "false")]);
+    let app = App::new(&server, "a");
+    assert_eq!(offers(app.ask(json!({}))), [false; 2]);
+    assert_eq!(
+        app.grant(json!({ "access": "write" }))["scope"],
+        "design:read"
+    );
+}
+
+#[test]
+fn a_request_is_answered_once() {
+    let server = TestServer::with(&ON);
+    let allow = json!({ "once": "true", "token": format!("Bearer {TOKEN}") });
+    let deny = json!({ "once": "true", "deny": "true" });
+    for (first, outcome) in [(&allow, "code"), (&deny, "error")] {
+        let app = App::new(&server, "a");
+        assert_has(app.ask(json!({})).body, &["name=\"once\""]);
+        assert!(answer(&app.consent(first.clone()))[outcome].is_string());
+        for second in [
+            app.ask(json!({})),
+            app.consent(allow.clone()),
+            app.consent(deny.clone()),
+        ] {
+            assert_eq!((second.status, second.header("Location")), (409, None));
+            assert_has(second.body, &["Already answered"]);
+        }
+        assert_eq!(app.ask(json!({ "state": "another request" })).status, 200);
+    }
+}
+
+#[test]
+fn a_refresh_needs_no_client_id() {
+    let server = TestServer::with(&ON);
+    let app = App::new(&server, "a");
+    let first = app.grant(json!({}));
+    let nameless = App {
+        id: Value::Null,
+        ..app
+    };
+    assert_eq!(
+        nameless.client(&nameless.refresh(&first).json()).status(),
+        200
+    );
+}
+
+#[test]
+fn a_start_without_the_main_token_is_no_rotation() {
+    let server = TestServer::with(&ON);
+    let app = App::new(&server, "a");
+    let client = app.client(&app.grant(json!({})));
+    let dir = &server.dir;
+    TestServer::spawn(dir, dir.command(BINARY).env_remove("MCP_BEARER_TOKEN"));
+    assert_eq!(client.status(), 200);
+    let rotated = TestServer::on(dir, &[("MCP_BEARER_TOKEN", "another-token-0123456789")]);
+    assert_has(rotated.log(), &["rotated; grants that ended with it: 1"]);
+    assert_eq!(client.status(), 401);
+}
+
+#[test]
+fn a_damaged_file_is_our_fault_and_costs_no_code_or_grant() {
+    let server = TestServer::with(&ON);
+    let app = App::new(&server, "a");
+    let anna = json!({ "token": server.add_token(&["anna"]) });
+    let tokens = app.grant(anna.clone());
+    for name in ["grants.json", "tokens.json"] {
+        let consent = app.consent(anna.clone());
+        let file = format!("data/access/{name}");
+        let whole = server.dir.read(&file);
+        server.dir.write(&file, "");
+        for reply in [
+            app.redeem(&consent, json!({})),
+            app.refresh(&tokens),
+            app.client(&tokens).post(&[], ""),
+        ] {
+            assert_eq!(reply.status, 503);
+            assert_has(reply.body, &[name, "damaged"]);
+        }
+        assert_eq!(server.get("/health").status, 503);
+        assert_has(server.dir.run(&["verify"]).failed(), &[name]);
+        server.dir.write(&file, whole);
+        assert_eq!(app.redeem(&consent, json!({})).status, 200);
+        assert_eq!(app.client(&tokens).status(), 200);
+    }
+    server.dir.write("data/access/tokens.json", "");
+    assert_eq!(app.consent(anna).status, 503);
+}
+
+#[test]
+fn the_list_says_when_a_grant_was_made_and_where_it_answers() {
+    let server = TestServer::with(&ON);
+    App::new(&server, "Claude").grant(json!({ "access": "propose" }));
+    let list = server.dir.run(&["token", "list"]).ok();
+    assert_has(list, &["proposes", "created 2", "\"Claude\"", BACK]);
+}
+
+/// Rewrites a file as the first release does: with the fields of its fixture, and no others.
+fn as_the_first_release_writes(dir: &Scratch, name: &str) -> String {
+    let file = format!("data/access/{name}");
+    let parse = |text: String| serde_json::from_str::<Vec<serde_json::Map<_, _>>>(&text).unwrap();
+    let known = parse(dir.read(&format!("{FIXTURES}/format-1/{file}"))).remove(0);
+    let mut records = parse(dir.read(&file));
+    for record in &mut records {
+        record.retain(|field, _| known.contains_key(field));
+        assert_eq!(record.len(), known.len(), "it would miss a field");
+    }
+    serde_json::to_string(&records).unwrap()
+}
+
+#[test]
+fn after_a_rollback_whatever_is_limited_is_unknown() {
+    let server = TestServer::with(&ON);
+    let app = App::new(&server, "a");
+    let grant = |token: &str, access| {
+        text(&app.grant(json!({ "token": token, "access": access }))["access_token"])
+    };
+    let full = server.add_token(&["full"]);
+    let scoped = server.add_token(&["scoped", "--project", "a"]);
+    let proposing = server.add_token(&["proposing", "--propose"]);
+    let unlimited = [grant(&full, "write"), grant(TOKEN, "read"), full.clone()];
+    let limited = [
+        grant(&full, "propose"),
+        grant(TOKEN, "propose"),
+        grant(&scoped, "write"),
+        grant(&proposing, "write"),
+        scoped,
+        proposing,
+    ];
+
+    // This store holds just what the first release can read.
+    let rolled_back = TestServer::with(&ON);
+    for name in ["tokens.json", "grants.json"] {
+        let rewritten = as_the_first_release_writes(&server.dir, name);
+        for dir in [&rolled_back.dir, &server.dir] {
+            dir.write(&format!("data/access/{name}"), &rewritten);
+        }
+    }
+    for token in &unlimited {
+        assert_eq!(rolled_back.client(token).status(), 200);
+    }
+    for token in &limited {
+        assert_eq!(rolled_back.client(token).status(), 401);
+        // Upgraded again, it is back with its limit.
+        let client = server.client(token);
+        let before = client.read(DOC);
+        let update = json!({ "id": DOC, "content": "neu", "expectedRevision": before["revision"] });
+        let outcome = client.try_write("update_entry", update);
+        assert!(outcome.is_err() || outcome.unwrap()["changed"] == false);
+        assert_eq!(client.read(DOC), before);
+    }
 }

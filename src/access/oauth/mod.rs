@@ -55,23 +55,7 @@ pub struct OAuth {
 }
 
 impl OAuth {
-    pub fn new(
-        issuer: Url,
-        more_redirects: Vec<String>,
-        keys: Arc<Keys>,
-        dir: &Arc<AccessDir>,
-    ) -> Self {
-        Self::with(
-            Settings {
-                issuer,
-                more_redirects,
-            },
-            keys,
-            dir,
-        )
-    }
-
-    pub(super) fn with(settings: Settings, keys: Arc<Keys>, dir: &Arc<AccessDir>) -> Self {
+    pub(super) fn new(settings: Settings, keys: Arc<Keys>, dir: &Arc<AccessDir>) -> Self {
         Self {
             resource: format!("{}/mcp", settings.issuer),
             issuer: settings.issuer,
