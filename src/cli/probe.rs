@@ -1,47 +1,67 @@
 //! `probe`: the contract in, the proof on standard output, and a summary for people beside it.
 
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
-use lexopt::{Arg, Parser};
+use lexopt::{Arg, Parser, ValueExt};
 
 use super::{Failure, Outcome, print, remark};
-use crate::entry::{Clock, Error, SystemClock};
+use crate::entry::{Clock, SystemClock};
 use crate::probe::{self, Contract};
 
 pub const HELP: &str = "
   probe CONTRACT.json        Test a connection to any MCP server, and print the proof
-      --template               print a contract to start from
+      --template [--url URL]   print a contract to start from
       --check                  check a saved proof instead";
 
+const LOCAL_URL: &str = "http://127.0.0.1:8788/mcp";
+
 pub fn run(mut args: Parser) -> Outcome {
-    let (mut path, mut check) = (None, false);
+    let mut path = None;
+    let mut url = None;
+    let mut template = false;
+    let mut check = false;
     while let Some(arg) = args.next()? {
         match arg {
-            Arg::Long("template") => return print(&format!("{:#}\n", Contract::template())),
+            Arg::Long("template") => template = true,
+            Arg::Long("url") => url = Some(args.value()?.string()?),
             Arg::Long("check") => check = true,
             Arg::Value(value) if path.is_none() => path = Some(PathBuf::from(value)),
             _ => return Err(arg.unexpected().into()),
         }
     }
-    let path = path.ok_or(Failure::Usage(
-        "name a contract; `probe --template` prints one".into(),
-    ))?;
-    let in_file = |cause: Error| Failure::Failed(format!("{}: {cause}", path.display()));
-    let text = std::fs::read_to_string(&path)
-        .map_err(|cause| in_file(Error::refused(cause.to_string())))?;
+    if template {
+        let contract = Contract::template(url.as_deref().unwrap_or(LOCAL_URL));
+        return print(&format!("{contract:#}\n"));
+    }
+    if url.is_some() {
+        return Err(Failure::Usage("--url goes with --template".into()));
+    }
+    let Some(path) = path else {
+        let advice = "name a contract; `probe --template` prints one";
+        return Err(Failure::Usage(advice.into()));
+    };
+    let text = std::fs::read_to_string(&path).map_err(|cause| in_file(&path, cause))?;
     if check {
-        remark(&format!(
-            "The proof holds until {}.",
-            probe::check_saved(&text, SystemClock.now()).map_err(in_file)?
-        ));
+        let checked = probe::check_saved(&text, SystemClock.now());
+        let end = checked.map_err(|cause| in_file(&path, cause))?;
+        remark(&format!("The proof holds until {end}."));
         return Ok(());
     }
-    let report = probe::run(&Contract::parse(&text).map_err(in_file)?, SystemClock.now());
-    report.summary.iter().for_each(|line| remark(line));
+    let contract = Contract::parse(&text).map_err(|cause| in_file(&path, cause))?;
+    let report = probe::run(&contract, SystemClock.now());
+    for line in &report.summary {
+        remark(line);
+    }
+    // A reader that leaves early must not turn a failure into a success.
     let printed = print(&format!("{:#}\n", report.document));
     if report.has_passed {
         printed
     } else {
         Err(Failure::Failed("the probe failed".into()))
     }
+}
+
+fn in_file(path: &Path, cause: impl Display) -> Failure {
+    Failure::Failed(format!("{}: {cause}", path.display()))
 }

@@ -1,9 +1,12 @@
 //! What to connect to, and where its token is.
 
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::access::Url;
+use crate::client::secret::TOKEN_VARIABLE;
+use crate::client::{Attempt, Client, Reply};
 use crate::entry::{Error, Result, without_bom};
 use crate::mcp::STATELESS;
 
@@ -18,10 +21,62 @@ pub struct Contract {
     pub document: Value,
 }
 
+impl Contract {
+    pub fn template(url: &str) -> Value {
+        // On the server's own host, the token is in the server's setting.
+        let variable = match std::env::var_os(TOKEN_VARIABLE) {
+            Some(_) => TOKEN_VARIABLE,
+            None => "MCP_BEARER_TOKEN",
+        };
+        json!({
+            "target": { "protocolVersion": STATELESS, "transport": "streamable-http", "endpointOrCommand": url },
+            "authorization": { "mode": "environment", "secretStorage": variable, "scopes": [] },
+            "proof": { "clientVersion": null, "serverVersion": null, "testedAt": null, "result": "not_tested" },
+        })
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut contract: Self = from_json(text)?;
+        contract.document = from_json(text)?;
+        let authorization = &contract.authorization;
+        // A token pasted in a name's place must not be printed with the proof.
+        let has_only_names = authorization.variables().all(|name| is_variable(name));
+        if authorization.mode != Mode::None && !has_only_names {
+            return Err(Error::refused(format!(
+                "secretStorage must name an environment variable, such as {TOKEN_VARIABLE}."
+            )));
+        }
+        Ok(contract)
+    }
+}
+
+fn is_variable(name: &str) -> bool {
+    let is_usual = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+    let looks_like_one = name.len() <= 48 && name.chars().all(is_usual);
+    looks_like_one || std::env::vars_os().any(|(set, _)| set == name)
+}
+
+pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(without_bom(text))
+        .map_err(|cause| Error::refused(format!("It is not a contract in JSON: {cause}.")))
+}
+
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(try_from = "WrittenTarget")]
 pub struct Target {
     pub protocol_version: String,
+    pub endpoint: Endpoint,
+}
+
+pub enum Endpoint {
+    Http { url: String, origin: Url },
+    Command(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WrittenTarget {
+    protocol_version: String,
     transport: Transport,
     endpoint_or_command: Words,
 }
@@ -43,10 +98,34 @@ enum Words {
     List(Vec<String>),
 }
 
-pub enum Endpoint {
-    /// As written, since a slash at the end can matter.
-    Http(String, Url),
-    Command(Vec<String>),
+impl TryFrom<WrittenTarget> for Target {
+    type Error = String;
+
+    fn try_from(written: WrittenTarget) -> Attempt<Self> {
+        let protocol_version = written.protocol_version;
+        if !protocol_version.chars().all(|c| c.is_ascii_graphic()) {
+            return Err(format!(
+                "protocolVersion must be a version such as {STATELESS}"
+            ));
+        }
+        let endpoint = match (written.transport, written.endpoint_or_command) {
+            (Transport::StreamableHttp, Words::Line(url)) => {
+                let origin = Url::parse(&url).map(|parsed| parsed.origin());
+                origin.map(|origin| Endpoint::Http { url, origin })
+            }
+            (Transport::StreamableHttp, Words::List(_)) => None,
+            (Transport::Stdio, Words::Line(line)) => shlex::split(&line).map(Endpoint::Command),
+            (Transport::Stdio, Words::List(words)) => Some(Endpoint::Command(words)),
+        };
+        let endpoint = endpoint.ok_or(
+            "endpointOrCommand must be an http(s) URL without a user name, \
+             or for stdio a command with closed quotes",
+        )?;
+        Ok(Self {
+            protocol_version,
+            endpoint,
+        })
+    }
 }
 
 /// Each `…storage` is the name of an environment variable.
@@ -54,8 +133,11 @@ pub enum Endpoint {
 #[serde(rename_all = "camelCase")]
 pub struct Authorization {
     pub mode: Mode,
+    #[serde(default, deserialize_with = "unless_empty")]
     pub secret_storage: Option<String>,
+    #[serde(default, deserialize_with = "unless_empty")]
     pub expired_secret_storage: Option<String>,
+    #[serde(default, deserialize_with = "unless_empty")]
     pub underscoped_secret_storage: Option<String>,
 }
 
@@ -67,11 +149,35 @@ pub enum Mode {
     Oauth,
 }
 
-#[derive(Deserialize)]
+impl Authorization {
+    pub fn variables(&self) -> impl Iterator<Item = &String> {
+        let all = [
+            &self.secret_storage,
+            &self.expired_secret_storage,
+            &self.underscoped_secret_storage,
+        ];
+        all.into_iter().flatten()
+    }
+}
+
+fn unless_empty<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Option<String>, D::Error> {
+    let text = Option::<String>::deserialize(deserializer)?;
+    Ok(text.filter(|text| !text.is_empty()))
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Call {
     pub name: String,
     #[serde(default)]
     pub arguments: Map<String, Value>,
+}
+
+impl Call {
+    pub fn send(&self, client: &mut Client) -> Attempt<Reply> {
+        client.request("tools/call", json!(self))
+    }
 }
 
 impl Default for Call {
@@ -81,96 +187,4 @@ impl Default for Call {
             arguments: Map::new(),
         }
     }
-}
-
-impl Contract {
-    pub fn template() -> Value {
-        json!({
-            "target": { "protocolVersion": STATELESS, "transport": "streamable-http", "endpointOrCommand": "http://127.0.0.1:8788/mcp" },
-            "authorization": { "mode": "environment", "secretStorage": "MCP_BEARER_TOKEN", "scopes": [] },
-            "proof": { "clientVersion": null, "serverVersion": null, "testedAt": null, "result": "not_tested" },
-        })
-    }
-
-    pub fn parse(text: &str) -> Result<Self> {
-        let contract = Self {
-            document: from_json(text)?,
-            ..from_json(text)?
-        };
-        // A token pasted in a name's place must not be printed with the proof.
-        let is_name = |name: &str| {
-            let is_usual = name.len() <= 48
-                && name
-                    .chars()
-                    .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-            is_usual || (!name.contains(['=', '\0']) && std::env::var_os(name).is_some())
-        };
-        if contract.authorization.mode != Mode::None
-            && !contract.authorization.variables().all(is_name)
-        {
-            return Err(Error::refused(
-                "secretStorage must name an environment variable, such as MCP_BEARER_TOKEN.",
-            ));
-        }
-        if !contract
-            .target
-            .protocol_version
-            .chars()
-            .all(|c| c.is_ascii_graphic())
-        {
-            return Err(Error::refused(format!(
-                "protocolVersion must be a version such as {STATELESS}."
-            )));
-        }
-        contract.target.endpoint().map(|_| contract)
-    }
-}
-
-pub fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
-    serde_json::from_str(without_bom(text))
-        .map_err(|cause| Error::refused(format!("It is not a contract in JSON: {cause}.")))
-}
-
-impl Authorization {
-    pub fn variables(&self) -> impl Iterator<Item = &str> {
-        let all = [
-            &self.secret_storage,
-            &self.expired_secret_storage,
-            &self.underscoped_secret_storage,
-        ];
-        all.into_iter()
-            .filter_map(Option::as_deref)
-            .filter(|name| !name.is_empty())
-    }
-}
-
-impl Target {
-    pub fn endpoint(&self) -> Result<Endpoint> {
-        let endpoint = match (&self.transport, &self.endpoint_or_command) {
-            (Transport::StreamableHttp, Words::Line(url)) => {
-                Url::parse(url).map(|parsed| Endpoint::Http(url.clone(), parsed))
-            }
-            (Transport::StreamableHttp, Words::List(_)) => None,
-            (Transport::Stdio, Words::Line(line)) => split(line).map(Endpoint::Command),
-            (Transport::Stdio, Words::List(words)) => Some(Endpoint::Command(words.clone())),
-        };
-        endpoint.ok_or(Error::refused(
-            "endpointOrCommand must be an http(s) URL without a user name, or for stdio a command with closed quotes.",
-        ))
-    }
-}
-
-/// Words at spaces, except within quotes. No shell sees them.
-fn split(line: &str) -> Option<Vec<String>> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
-    for c in line.chars() {
-        match (quote, c) {
-            (None, '"' | '\'') => (quote, word) = (Some(c), Some(word.unwrap_or_default())),
-            (Some(open), _) if open == c => quote = None,
-            (None, ' ' | '\t') => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(c),
-        }
-    }
-    words.extend(word);
-    quote.is_none().then_some(words)
 }

@@ -2,217 +2,186 @@
 
 use serde_json::{Map, Value, json};
 
-use super::client::{Attempt, Client, Reply};
-use super::contract::Contract;
-use super::proof::{
-    EXPIRED_TOKEN, INVALID_ARGUMENTS, MISSING_SCOPE, NO_TOKEN, PAST_MAXIMUM, Proof, UNKNOWN_METHOD,
-    WRONG_TOKEN,
-};
-use super::steps::{is_read_only, list_tools, secret};
-
+use super::contract::{Call, Contract, Endpoint, Mode};
+use super::proof::{Assertion, Proof};
+use super::tools::{self, Tool};
+use crate::client::{Attempt, Client, Reply, secret};
 use crate::mcp::INTERNAL_ERROR;
 
 const MAX_TRIES: usize = 5;
 const MADE_UP_TOKEN: &str = "0000000000000000000000000000000000000000000000000000000000000bad";
 
-/// A value that this schema forbids.
+/// Gives a value that a schema forbids.
 type Spoil = fn(&Value) -> Option<Value>;
 
-pub fn check_input(client: &mut Client, contract: &Contract, proof: &mut Proof) {
-    proof.record(
-        UNKNOWN_METHOD,
-        client
-            .request("probe/no-such-method", json!({}))
-            .and_then(refused_input),
-    );
+/// Two calls that differ in one argument.
+struct Pair {
+    sound: Call,
+    spoiled: Call,
+}
 
-    let wrong_type = |schema: &Value| {
-        schema["type"].as_str().map(|kind| {
-            if kind == "object" {
-                json!(1)
-            } else {
-                json!({ "probe": [] })
-            }
-        })
-    };
-    let too_large = |schema: &Value| {
-        let maximum = schema
-            .get("maximum")
-            .or(schema.get("exclusiveMaximum"))?
-            .as_f64()?;
-        Some(json!((maximum as i64).checked_add(1)?))
-    };
+pub fn check_input(client: &mut Client, call: &Call, proof: &mut Proof) {
+    let reply = client.request("probe/no-such-method", json!({}));
+    proof.record(Assertion::UnknownMethod, reply.and_then(refused_input));
+
     let cases: [(_, Spoil, _); 2] = [
-        (INVALID_ARGUMENTS, wrong_type, "a typed argument"),
-        (PAST_MAXIMUM, too_large, "an argument with a maximum"),
+        (Assertion::InvalidArguments, wrong_type, "a typed argument"),
+        (
+            Assertion::PastMaximum,
+            too_large,
+            "an argument with a maximum",
+        ),
     ];
     for (assertion, spoil, what) in cases {
         // The refusal proves something only if the same call works unspoiled.
-        let works = |[sound, _]: &[Value; 2]| {
-            client
-                .request("tools/call", sound.clone())
-                .and_then(Reply::into_result)
-                .is_ok()
-        };
-        match calls(contract, &proof.tools, spoil)
-            .into_iter()
-            .take(MAX_TRIES)
-            .find(works)
-        {
-            Some([_, call]) => {
-                _ = proof.record(
-                    assertion,
-                    client.request("tools/call", call).and_then(refused_input),
-                )
+        let works = |pair: &Pair| pair.sound.send(client).and_then(Reply::into_result).is_ok();
+        let pairs = pairs(call, &proof.tools, spoil);
+        match pairs.into_iter().find(works) {
+            Some(pair) => {
+                let reply = pair.spoiled.send(client);
+                proof.record(assertion, reply.and_then(refused_input));
             }
-            None => proof.skip(
-                assertion,
-                &format!("no read-only tool with {what} could be called"),
-            ),
+            None => {
+                let why = format!("no read-only tool with {what} could be called");
+                proof.skip(assertion, &why);
+            }
         }
     }
 }
 
-/// Pairs of calls that differ in one spoiled argument: the contract's tool, then those that require least.
-fn calls(contract: &Contract, tools: &[Value], spoil: Spoil) -> Vec<[Value; 2]> {
-    let is_safe = |tool: &&Value| {
-        tools
-            .iter()
-            .filter(|other| other["name"] == tool["name"])
-            .all(is_read_only)
+fn wrong_type(schema: &Value) -> Option<Value> {
+    match schema["type"].as_str()? {
+        "object" => Some(json!(1)),
+        _ => Some(json!({ "probe": [] })),
+    }
+}
+
+fn too_large(schema: &Value) -> Option<Value> {
+    let maximum = schema.get("maximum").or(schema.get("exclusiveMaximum"))?;
+    let whole = maximum.as_f64()? as i64;
+    whole.checked_add(1).map(Value::from)
+}
+
+/// The contract's tool comes first, then those that require least.
+fn pairs(call: &Call, tools: &[Tool], spoil: Spoil) -> Vec<Pair> {
+    let mut readers: Vec<&Tool> = tools
+        .iter()
+        .filter(|tool| tools::is_safe_to_call(tools, &tool.name))
+        .collect();
+    readers.sort_by_key(|tool| (tool.name != call.name, tool.required_arguments().count()));
+    readers
+        .into_iter()
+        .filter_map(|tool| pair(call, tool, spoil))
+        .take(MAX_TRIES)
+        .collect()
+}
+
+fn pair(call: &Call, tool: &Tool, spoil: Spoil) -> Option<Pair> {
+    let properties = &tool.input_schema["properties"];
+    let (name, bad_value) = properties
+        .as_object()?
+        .iter()
+        .find_map(|(name, schema)| Some((name, spoil(schema)?)))?;
+    let mut arguments = if tool.name == call.name {
+        call.arguments.clone()
+    } else {
+        Map::new()
     };
-    let required = |tool: &Value| {
-        tool["inputSchema"]["required"]
-            .as_array()
-            .cloned()
-            .unwrap_or_default()
+    for name in tool.required_arguments() {
+        let argument = arguments.entry(name);
+        argument.or_insert_with(|| example(&properties[name]));
+    }
+    let sound = Call {
+        name: tool.name.clone(),
+        arguments,
     };
-    let mut readers: Vec<&Value> = tools.iter().filter(is_safe).collect();
-    readers.sort_by_key(|tool| (tool["name"] != *contract.call.name, required(tool).len()));
-    let pair = |tool: &Value| {
-        let properties = &tool["inputSchema"]["properties"];
-        let (name, value) = properties
-            .as_object()?
-            .iter()
-            .find_map(|(name, schema)| Some((name, spoil(schema)?)))?;
-        let mut arguments = if tool["name"] == *contract.call.name {
-            contract.call.arguments.clone()
-        } else {
-            Map::new()
-        };
-        for name in required(tool).iter().filter_map(Value::as_str) {
-            arguments
-                .entry(name)
-                .or_insert_with(|| example(&properties[name]));
-        }
-        let sound = json!({ "name": tool["name"], "arguments": arguments });
-        let mut spoiled = sound.clone();
-        spoiled["arguments"][name] = value;
-        Some([sound, spoiled])
-    };
-    readers.into_iter().filter_map(pair).collect()
+    let mut spoiled = sound.clone();
+    spoiled.arguments.insert(name.clone(), bad_value);
+    Some(Pair { sound, spoiled })
 }
 
 fn example(schema: &Value) -> Value {
-    let given = schema["enum"].get(0).or(schema.get("minimum")).cloned();
-    given.unwrap_or_else(|| match schema["type"].as_str() {
+    if let Some(given) = schema["enum"].get(0).or(schema.get("minimum")) {
+        return given.clone();
+    }
+    match schema["type"].as_str() {
         Some("integer" | "number") => 1.into(),
         Some("boolean") => false.into(),
         _ => "probe".into(),
-    })
-}
-
-/// An internal error is a crash, not a refusal.
-fn refused_input(reply: Reply) -> Attempt<((), String)> {
-    let is_error = reply.message["error"]["code"]
-        .as_i64()
-        .is_some_and(|code| code != i64::from(INTERNAL_ERROR));
-    let says_no = is_error || reply.message["result"]["isError"] == true;
-    verdict(
-        says_no
-            && reply
-                .status
-                .is_none_or(|status| matches!(status, 200 | 400 | 404 | 422)),
-        &reply,
-    )
-}
-
-fn refused_token(reply: Reply) -> Attempt<((), String)> {
-    verdict(matches!(reply.status, Some(401 | 403)), &reply)
-}
-
-fn verdict(is_refused: bool, reply: &Reply) -> Attempt<((), String)> {
-    if is_refused {
-        Ok(((), reply.describe()))
-    } else {
-        Err(format!("expected a refusal, and got {}", reply.describe()))
     }
 }
 
-/// `may_call` says that the contract's call is read-only and works. A server may list its tools to anyone.
+/// Asks with `working_call` if there is one, since a server may list its tools to anyone.
 pub fn check_tokens(
     client: &mut Client,
     contract: &Contract,
+    working_call: Option<&Call>,
     proof: &mut Proof,
-    is_http: bool,
-    may_call: bool,
 ) {
-    if !is_http || client.token.is_none() {
-        let why = if is_http {
-            "the contract has no authorization"
-        } else {
-            "stdio carries no token"
-        };
-        return [NO_TOKEN, WRONG_TOKEN, EXPIRED_TOKEN, MISSING_SCOPE]
-            .into_iter()
-            .for_each(|check| proof.skip(check, why));
+    let authorization = &contract.authorization;
+    if let Endpoint::Command(_) = contract.target.endpoint {
+        return proof.skip_the_rest("stdio carries no token");
     }
-    let call = json!({ "name": contract.call.name, "arguments": contract.call.arguments });
-    let (method, params) = if may_call {
-        ("tools/call", call)
-    } else {
-        ("tools/list", json!({}))
+    if authorization.mode == Mode::None {
+        return proof.skip_the_rest("the contract has no authorization");
+    }
+    let mut refuses = |token: Option<&str>| {
+        let reply = client.with_token(token, |client| ask(client, working_call))?;
+        verdict(matches!(reply.status, Some(401 | 403)), &reply)
     };
-    let ask =
-        |client: &mut Client, token: Option<&str>| client.request_as(token, method, params.clone());
-    proof.record(NO_TOKEN, ask(client, None).and_then(refused_token));
-    proof.record(
-        WRONG_TOKEN,
-        ask(client, Some(MADE_UP_TOKEN)).and_then(refused_token),
-    );
+    proof.record(Assertion::NoToken, refuses(None));
+    proof.record(Assertion::WrongToken, refuses(Some(MADE_UP_TOKEN)));
 
-    let named = |variable: &Option<String>| {
-        variable
-            .as_deref()
-            .filter(|name| !name.is_empty())
-            .map(secret)
-    };
-    match named(&contract.authorization.expired_secret_storage) {
-        None => proof.skip(EXPIRED_TOKEN, "the contract has no expiredSecretStorage"),
-        Some(token) => {
-            proof.record(
-                EXPIRED_TOKEN,
-                token
-                    .and_then(|token| ask(client, Some(&token)))
-                    .and_then(refused_token),
-            );
-        }
+    if let Some(name) = &authorization.expired_secret_storage {
+        let outcome = secret::from_variable(name).and_then(|token| refuses(Some(&token)));
+        proof.record(Assertion::ExpiredToken, outcome);
+    } else {
+        let why = "the contract has no expiredSecretStorage";
+        proof.skip(Assertion::ExpiredToken, why);
     }
-    let Some(token) = named(&contract.authorization.underscoped_secret_storage) else {
-        return proof.skip(
-            MISSING_SCOPE,
-            "the contract has no underscopedSecretStorage",
-        );
-    };
-    // Trying a write could write. So the token must be refused the read, or be offered no writing tool.
-    let outcome = token.and_then(|token| match ask(client, Some(&token))? {
-        reply if reply.status == Some(403) => verdict(true, &reply),
-        _ if !proof.tools.iter().all(is_read_only)
-            && list_tools(client, Some(&token))?.iter().all(is_read_only) =>
-        {
-            Ok(((), "it is offered no writing tool".into()))
-        }
-        reply => verdict(false, &reply),
-    });
-    proof.record(MISSING_SCOPE, outcome);
+
+    if let Some(name) = &authorization.underscoped_secret_storage {
+        let check = |client: &mut Client| lacks_scope(client, working_call, &proof.tools);
+        let outcome =
+            secret::from_variable(name).and_then(|token| client.with_token(Some(&token), check));
+        proof.record(Assertion::MissingScope, outcome);
+    } else {
+        let why = "the contract has no underscopedSecretStorage";
+        proof.skip(Assertion::MissingScope, why);
+    }
+}
+
+fn ask(client: &mut Client, call: Option<&Call>) -> Attempt<Reply> {
+    match call {
+        Some(call) => call.send(client),
+        None => client.request("tools/list", json!({})),
+    }
+}
+
+/// Trying a write could write. So the token must be refused the read, or be offered no writing tool.
+fn lacks_scope(client: &mut Client, call: Option<&Call>, all_tools: &[Tool]) -> Attempt<String> {
+    let reply = ask(client, call)?;
+    let is_refused = reply.status == Some(403);
+    let has_writer = |tools: &[Tool]| !tools.iter().all(Tool::is_read_only);
+    if !is_refused && has_writer(all_tools) && !has_writer(&tools::list(client)?) {
+        return Ok("it is offered no writing tool".into());
+    }
+    verdict(is_refused, &reply)
+}
+
+/// An internal error is a crash, not a refusal.
+fn refused_input(reply: Reply) -> Attempt<String> {
+    let code = reply.message["error"]["code"].as_i64();
+    let is_error = code.is_some_and(|code| code != i64::from(INTERNAL_ERROR));
+    let is_tool_error = reply.message["result"]["isError"] == true;
+    let is_orderly = matches!(reply.status, None | Some(200 | 400 | 404 | 422));
+    verdict((is_error || is_tool_error) && is_orderly, &reply)
+}
+
+fn verdict(is_refused: bool, reply: &Reply) -> Attempt<String> {
+    if is_refused {
+        Ok(reply.describe())
+    } else {
+        Err(format!("expected a refusal, and got {}", reply.describe()))
+    }
 }

@@ -1,53 +1,65 @@
 //! The record of a run: each assertion, and how long the whole holds.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::client::{Attempt, CLIENT_NAME};
 use super::contract::{Contract, from_json};
+use super::tools::Tool;
+use crate::client::{Attempt, secret};
 use crate::entry::{Error, Result, Timestamp};
 use crate::mcp::SERVER_VERSION;
 
+pub const CLIENT_NAME: &str = "design-mcp-probe";
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// The step that it belongs to, and its name.
-pub type Assertion = (u8, &'static str);
+const PASSED: &str = "passed";
+const FAILED: &str = "failed";
+const NOT_TESTED: &str = "not_tested";
 
-pub const IDENTITY: Assertion = (1, "identity");
-pub const TRANSPORT: Assertion = (2, "transport");
-pub const AUTHORIZATION: Assertion = (3, "authorization");
-pub const TOOLS: Assertion = (4, "tools");
-pub const CALL: Assertion = (5, "read-only call");
-pub const UNKNOWN_METHOD: Assertion = (6, "unknown method");
-pub const INVALID_ARGUMENTS: Assertion = (6, "invalid arguments");
-pub const PAST_MAXIMUM: Assertion = (6, "limit past the maximum");
-pub const NO_TOKEN: Assertion = (6, "no token");
-pub const WRONG_TOKEN: Assertion = (6, "wrong token");
-pub const EXPIRED_TOKEN: Assertion = (6, "expired token");
-pub const MISSING_SCOPE: Assertion = (6, "missing scope");
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Assertion {
+    Identity,
+    Transport,
+    Authorization,
+    Tools,
+    Call,
+    UnknownMethod,
+    InvalidArguments,
+    PastMaximum,
+    NoToken,
+    WrongToken,
+    ExpiredToken,
+    MissingScope,
+}
 
-const ALL: [Assertion; 12] = [
-    IDENTITY,
-    TRANSPORT,
-    AUTHORIZATION,
-    TOOLS,
-    CALL,
-    UNKNOWN_METHOD,
-    INVALID_ARGUMENTS,
-    PAST_MAXIMUM,
-    NO_TOKEN,
-    WRONG_TOKEN,
-    EXPIRED_TOKEN,
-    MISSING_SCOPE,
+/// Each with its step and its name in the proof.
+const ASSERTIONS: [(Assertion, u8, &str); 12] = [
+    (Assertion::Identity, 1, "identity"),
+    (Assertion::Transport, 2, "transport"),
+    (Assertion::Authorization, 3, "authorization"),
+    (Assertion::Tools, 4, "tools"),
+    (Assertion::Call, 5, "read-only call"),
+    (Assertion::UnknownMethod, 6, "unknown method"),
+    (Assertion::InvalidArguments, 6, "invalid arguments"),
+    (Assertion::PastMaximum, 6, "limit past the maximum"),
+    (Assertion::NoToken, 6, "no token"),
+    (Assertion::WrongToken, 6, "wrong token"),
+    (Assertion::ExpiredToken, 6, "expired token"),
+    (Assertion::MissingScope, 6, "missing scope"),
 ];
 
 #[derive(Default)]
 pub struct Proof {
-    /// Each with its result and a detail.
-    findings: Vec<(Assertion, &'static str, String)>,
+    findings: HashMap<Assertion, Finding>,
     pub server: Value,
-    pub tools: Vec<Value>,
+    pub tools: Vec<Tool>,
+}
+
+struct Finding {
+    result: &'static str,
+    detail: String,
 }
 
 pub struct Report {
@@ -57,31 +69,47 @@ pub struct Report {
 }
 
 impl Proof {
-    /// Passes on what was found, so that a failure can end the run.
-    pub fn record<T>(&mut self, assertion: Assertion, outcome: Attempt<(T, String)>) -> Option<T> {
-        let (result, found, detail) = match outcome {
-            Ok((found, detail)) => ("passed", Some(found), detail),
-            Err(why) => ("failed", None, why),
+    /// `outcome` holds a detail either way.
+    pub fn record(&mut self, assertion: Assertion, outcome: Attempt<String>) {
+        let (result, detail) = match outcome {
+            Ok(detail) => (PASSED, detail),
+            Err(why) => (FAILED, why),
         };
-        self.findings.push((assertion, result, detail));
-        found
+        self.findings.insert(assertion, Finding { result, detail });
+    }
+
+    /// Records a step that later ones need, and passes on what it found.
+    pub fn require<T>(&mut self, assertion: Assertion, outcome: Attempt<(T, String)>) -> Option<T> {
+        match outcome {
+            Ok((found, detail)) => {
+                self.record(assertion, Ok(detail));
+                Some(found)
+            }
+            Err(why) => {
+                self.record(assertion, Err(why));
+                None
+            }
+        }
     }
 
     pub fn skip(&mut self, assertion: Assertion, why: &str) {
-        self.findings.push((assertion, "not_tested", why.into()));
+        self.findings.entry(assertion).or_insert(Finding {
+            result: NOT_TESTED,
+            detail: why.into(),
+        });
     }
 
-    pub fn report(self, contract: &Contract, secrets: &[String], now: Timestamp) -> Report {
-        let has_passed = self
-            .findings
-            .iter()
-            .all(|(_, result, _)| *result != "failed");
-        let assertions = ALL.map(|assertion @ (step, name)| {
-            let found = self.findings.iter().rfind(|finding| finding.0 == assertion);
-            let (result, detail) = found
-                .map_or(("not_tested", "an earlier step failed"), |found| {
-                    (found.1, &found.2)
-                });
+    pub fn skip_the_rest(&mut self, why: &str) {
+        for (assertion, ..) in ASSERTIONS {
+            self.skip(assertion, why);
+        }
+    }
+
+    pub fn report(mut self, contract: &Contract, now: Timestamp) -> Report {
+        self.skip_the_rest("an earlier step failed");
+        let has_passed = self.findings.values().all(|found| found.result != FAILED);
+        let assertions = ASSERTIONS.map(|(assertion, step, name)| {
+            let Finding { result, detail } = &self.findings[&assertion];
             json!({ "step": step, "name": name, "result": result, "detail": detail })
         });
         let mut document = contract.document.clone();
@@ -92,49 +120,34 @@ impl Proof {
             "protocolVersion": contract.target.protocol_version,
             "testedAt": now,
             "expiresAt": now.plus(LIFETIME),
-            "result": if has_passed { "passed" } else { "failed" },
+            "result": if has_passed { PASSED } else { FAILED },
             "assertions": assertions,
             "tools": self.tools,
         });
-        secrets
-            .iter()
-            .for_each(|secret| redact(&mut document, secret));
-        let line = |found: &Value| {
-            let [name, result, detail] =
-                ["name", "result", "detail"].map(|field| found[field].as_str().unwrap_or_default());
-            format!("{} {result:10} {name}: {detail}", found["step"])
-        };
-        let summary = document["proof"]["assertions"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(line)
-            .collect();
+        for name in contract.authorization.variables() {
+            if let Ok(token) = secret::from_variable(name) {
+                secret::redact(&mut document, &token);
+            }
+        }
+        // From the document, which no longer holds a token.
+        let redacted = document["proof"]["assertions"].as_array();
         Report {
+            summary: redacted.into_iter().flatten().map(summary_line).collect(),
             document,
-            summary,
             has_passed,
         }
     }
 }
 
-/// A server may echo the token anywhere.
-pub fn redact(value: &mut Value, secret: &str) {
-    const MARK: &str = "[secret]";
-    match value {
-        // So short a text is in too many words to be told from them.
-        _ if secret.len() < 5 => {}
-        Value::String(text) => *text = text.replace(secret, MARK),
-        Value::Array(items) => items.iter_mut().for_each(|item| redact(item, secret)),
-        Value::Object(fields) => {
-            *fields = std::mem::take(fields)
-                .into_iter()
-                .map(|(name, value)| (name.replace(secret, MARK), value))
-                .collect();
-            fields.values_mut().for_each(|value| redact(value, secret));
-        }
-        _ => {}
-    }
+fn summary_line(assertion: &Value) -> String {
+    let text = |field| assertion[field].as_str().unwrap_or_default();
+    let step = &assertion["step"];
+    format!(
+        "{step} {:10} {}: {}",
+        text("result"),
+        text("name"),
+        text("detail")
+    )
 }
 
 /// When a saved proof expires, if it passed and has not yet.
@@ -144,7 +157,7 @@ pub fn check_saved(text: &str, now: Timestamp) -> Result<Timestamp> {
         Some(end) if end <= now => Err(Error::refused(format!(
             "The proof expired at {end}. Run the probe again."
         ))),
-        Some(end) if proof["result"] == "passed" => Ok(end),
+        Some(end) if proof["result"] == PASSED => Ok(end),
         _ => Err(Error::refused(
             "It holds no proof that passed. Run the probe, and save its output.",
         )),
