@@ -1,11 +1,67 @@
 //! `sync`: keeps a repository in step with a server.
 
-use lexopt::Parser;
+use lexopt::{Arg, Parser, ValueExt};
 
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, one_line, print, remark};
+use crate::sync::{self, KnownServers, Options};
 
-pub const HELP: &str = "";
+pub const HELP: &str = "
+  sync [DIR]                 Copy a server's rules and skills into a repository
+      --url URL                the server, needed once; the token is in DESIGN_MCP_TOKEN
+      --project NAME           also this project's entries, remembered; \"\" for none
+      --check                  write nothing, and fail if something is stale
+      --force                  also replace what was edited here";
 
-pub fn run(_: Parser) -> Outcome {
-    Err(Failure::Usage("there is no command \"sync\"".into()))
+pub fn run(args: Parser) -> Outcome {
+    let options = options(args)?;
+    let report = sync::run(&options, &KnownServers::of_user()).map_err(Failure::Failed)?;
+    let lines: String = report
+        .changes
+        .iter()
+        .map(|line| format!("{}\n", one_line(line)))
+        .collect();
+    // A reader that leaves early must not turn a failure into a success.
+    let printed = print(&lines);
+    for note in &report.notes {
+        remark(&format!("note: {note}"));
+    }
+    for problem in &report.problems {
+        remark(problem);
+    }
+    if !report.problems.is_empty() {
+        return Err(Failure::Failed(
+            "Not everything is in step with the server.".into(),
+        ));
+    }
+    if report.changes.is_empty() {
+        remark("Everything is in step with the server.");
+    } else if options.check {
+        return Err(Failure::Failed(
+            "Files are stale. Run `design-mcp sync`.".into(),
+        ));
+    }
+    printed
+}
+
+fn options(mut args: Parser) -> Outcome<Options> {
+    let mut options = Options::default();
+    while let Some(arg) = args.next()? {
+        match arg {
+            Arg::Long("url") => options.url = Some(args.value()?.string()?),
+            Arg::Long("project") => {
+                let name = args.value()?.string()?;
+                let project = if name.is_empty() {
+                    None
+                } else {
+                    Some(name.parse()?)
+                };
+                options.project = Some(project);
+            }
+            Arg::Long("check") => options.check = true,
+            Arg::Long("force") => options.force = true,
+            Arg::Value(dir) if options.dir.is_none() => options.dir = Some(dir.into()),
+            _ => return Err(arg.unexpected().into()),
+        }
+    }
+    Ok(options)
 }

@@ -205,3 +205,20 @@ fn neither_a_crash_nor_a_tool_that_always_fails_counts_as_a_refusal() {
         "{ran:?}"
     );
 }
+
+#[test]
+fn the_template_works_as_it_is_with_the_manuals_variable() {
+    let server = TestServer::start();
+    let url = server.url() + "/mcp";
+    let run = |arguments: &[&str]| {
+        let mut command = server.dir.command(BINARY);
+        command.env_remove("MCP_BEARER_TOKEN");
+        Ran::of(command.env("DESIGN_MCP_TOKEN", TOKEN).args(arguments)).ok()
+    };
+    let contract = run(&["probe", "--template", "--url", &url]);
+    server.dir.write("contract.json", contract);
+    assert_has(
+        run(&["probe", "contract.json"]),
+        &["the token in DESIGN_MCP_TOKEN"],
+    );
+}

@@ -1,0 +1,113 @@
+//! The only places that `sync` writes or removes, whatever a server or a lock file says.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::entry::{EntryId, RelPath, quoted};
+
+pub const LOCK_FILE: &str = "design-mcp.lock";
+pub const AGENTS: &str = "AGENTS.md";
+/// Their agents read `AGENTS.md` only if these import it.
+pub const IMPORTERS: [&str; 2] = ["CLAUDE.md", "GEMINI.md"];
+pub const SKILL_ROOTS: [&str; 2] = [".agents/skills", ".claude/skills"];
+const RULES_FOLDER: &str = ".agents/design-rules";
+
+/// In the order of writing, so that a block names only files that are there.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    Skill(SkillFolder, RelPath),
+    /// A core document that is not in the block.
+    Rule(RelPath),
+    /// The marked part of a file that is otherwise the team's own.
+    Block(&'static str),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SkillFolder {
+    pub root: &'static str,
+    pub id: EntryId,
+}
+
+impl Place {
+    /// Whether a link may lead from here to `other`, as when `CLAUDE.md` is `AGENTS.md`, or the
+    /// two folders of skills are one.
+    pub fn may_link_to(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Block(_), Self::Block(_)) => true,
+            (Self::Skill(folder, file), Self::Skill(other_folder, other_file)) => {
+                folder.id == other_folder.id && file == other_file
+            }
+            _ => false,
+        }
+    }
+
+    /// What a report counts it under.
+    pub fn group(&self) -> String {
+        match self {
+            Self::Skill(folder, _) => folder.to_string(),
+            Self::Rule(_) => RULES_FOLDER.into(),
+            Self::Block(name) => name.to_string(),
+        }
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let below = |folder: &str| text.strip_prefix(folder)?.strip_prefix('/');
+        if let Some(name) = below(RULES_FOLDER) {
+            return file_path(name).map(Self::Rule);
+        }
+        for root in SKILL_ROOTS {
+            if let Some((id, file)) = below(root).and_then(|rest| rest.split_once('/')) {
+                let id = id.parse().ok()?;
+                return Some(Self::Skill(SkillFolder { root, id }, file_path(file)?));
+            }
+        }
+        let mut names = IMPORTERS.into_iter().chain([AGENTS]);
+        names.find(|name| *name == text).map(Self::Block)
+    }
+}
+
+/// Never in a `.git` folder, in any letter case: git would obey its settings and hooks.
+pub fn file_path(text: &str) -> Option<RelPath> {
+    let path: RelPath = text.parse().ok()?;
+    let is_gits = path.names().any(|name| name.eq_ignore_ascii_case(".git"));
+    (!is_gits).then_some(path)
+}
+
+impl FromStr for Place {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::parse(text).ok_or_else(|| format!("{} is not a file that sync writes", quoted(text)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Place {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        text.parse().map_err(de::Error::custom)
+    }
+}
+
+impl Serialize for Place {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Skill(folder, file) => write!(f, "{folder}/{file}"),
+            Self::Rule(name) => write!(f, "{RULES_FOLDER}/{name}"),
+            Self::Block(name) => f.write_str(name),
+        }
+    }
+}
+
+impl fmt::Display for SkillFolder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.root, self.id)
+    }
+}
