@@ -36,6 +36,16 @@ const KEY_PREFIXES: &[(&str, usize)] = &[
 ];
 
 impl Warning {
+    pub fn finding(self) -> &'static str {
+        match self {
+            Self::PrivateKey => "The text holds a private key.",
+            Self::ProviderKey => "The text holds what looks like an API key.",
+            Self::InvisibleCharacters => {
+                "The text holds invisible characters, which can hide instructions."
+            }
+        }
+    }
+
     pub fn all_in(text: &str) -> Vec<Self> {
         let checks = [
             (Self::PrivateKey, has_private_key(text)),
@@ -100,18 +110,17 @@ pub fn hidden_characters(text: &str) -> impl Iterator<Item = (usize, char)> {
     })
 }
 
+/// For the agent that wrote the text.
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const ADVICE: &str = "Every reader gets it, and the history keeps it. \
-            Tell the user: the key must be rotated, and the operator can erase it.";
-        match self {
-            Self::PrivateKey => write!(f, "The text holds a private key. {ADVICE}"),
-            Self::ProviderKey => write!(f, "The text holds what looks like an API key. {ADVICE}"),
-            Self::InvisibleCharacters => write!(
-                f,
-                "The text holds invisible characters, which can hide instructions. Tell the user."
-            ),
-        }
+        let advice = match self {
+            Self::PrivateKey | Self::ProviderKey => {
+                "Every reader gets it, and the history keeps it. \
+                 Tell the user: the key must be rotated, and the operator can erase it."
+            }
+            Self::InvisibleCharacters => "Tell the user.",
+        };
+        write!(f, "{} {advice}", self.finding())
     }
 }
 

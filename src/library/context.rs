@@ -1,13 +1,13 @@
 //! The one text that every agent loads: core documents, then skills.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 
 use super::paging::{self, TextPage};
-use super::{Door, Entries, Scope};
-use crate::entry::{Entry, EntryId, Project, Result, Revision};
-use crate::store::locked;
+use super::{Door, Entries};
+use crate::entry::{Entry, EntryId, Metadata, Project, Result, Revision};
 
-const SEPARATOR: &str = "\n\n---\n\n";
+const PROJECTS_NAMED: usize = 30;
+pub(super) const SEPARATOR: &str = "\n\n---\n\n";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum SkillDetail {
@@ -29,6 +29,8 @@ pub struct Context {
     pub text: String,
     pub revision: Revision,
     pub entries: Vec<EntryId>,
+    /// The bytes that each of `entries` takes.
+    pub sizes: Vec<usize>,
     /// Entries that belong in the text, but whose files cannot be read.
     pub broken: Vec<EntryId>,
 }
@@ -39,14 +41,32 @@ impl AsRef<str> for Context {
     }
 }
 
-/// The last context, so that paging and `knownRevision` do not hash it again.
-/// Calls that arrive together build one copy.
-#[derive(Default)]
-pub(super) struct Memo(Mutex<Option<(Key, Arc<OnceLock<Arc<Context>>>)>>);
-
-type Key = (u64, Scope, Selection);
-
 impl Door<'_> {
+    /// A notice if no entry belongs to this project, so that its context is just the shared one.
+    pub fn unknown_project(&self, asked: Option<&Project>) -> Option<String> {
+        let asked = asked?;
+        let entries = self.entries();
+        let known = entries.known_projects();
+        if known.contains(asked) {
+            return None;
+        }
+        let names: Vec<&str> = known
+            .iter()
+            .take(PROJECTS_NAMED)
+            .map(|project| project.as_str())
+            .collect();
+        let others = match known.len() {
+            0 => "There are no projects.".into(),
+            count if count > PROJECTS_NAMED => {
+                format!("The {count} known projects begin: {}.", names.join(", "))
+            }
+            _ => format!("The known projects: {}.", names.join(", ")),
+        };
+        Some(format!(
+            "The project {asked} has no entries, so this holds only the shared ones. {others}"
+        ))
+    }
+
     pub fn context(&self, selection: &Selection) -> Arc<Context> {
         let entries = self.entries();
         let project = self.project_or_default(selection.project.clone());
@@ -59,38 +79,30 @@ impl Door<'_> {
             self.caller.scope.clone(),
             selection.clone(),
         );
-        let slot = self.library.contexts.slot(key);
-        slot.get_or_init(|| Arc::new(Context::new(&entries, &selection)))
-            .clone()
-    }
-}
-
-impl Memo {
-    fn slot(&self, key: Key) -> Arc<OnceLock<Arc<Context>>> {
-        let mut last = locked(&self.0);
-        match &*last {
-            Some((known, slot)) if *known == key => slot.clone(),
-            _ => last.insert((key, Arc::default())).1.clone(),
-        }
+        self.library
+            .contexts
+            .get_or_make(key, || Context::new(&entries, &selection))
     }
 }
 
 impl Context {
     fn new(all: &Entries, Selection { skills, project }: &Selection) -> Self {
-        let visible = |entry: &&Arc<Entry>| {
-            !entry.meta.archived && (entry.meta.project.is_none() || entry.meta.project == *project)
-        };
-        let all = || all.iter().filter(visible);
-        let documents = all().filter(|entry| entry.meta.core && !entry.meta.is_skill());
-        let chosen = documents
-            .chain(all().filter(|entry| entry.meta.is_skill() && *skills != SkillDetail::Omitted));
+        let of_project = || all.of_project(project.as_ref());
+        let documents = of_project().filter(|entry| entry.meta.core && !entry.meta.is_skill());
+        let wanted_skills =
+            of_project().filter(|entry| entry.meta.is_skill() && *skills != SkillDetail::Omitted);
+        let chosen = documents.chain(wanted_skills);
 
-        let (mut text, mut entries, mut broken) = (String::new(), Vec::new(), Vec::new());
+        let mut text = String::new();
+        let mut entries = Vec::new();
+        let mut sizes = Vec::new();
+        let mut broken = Vec::new();
         for Entry { meta, body } in chosen.map(|entry| &**entry) {
             let Ok(body) = body else {
                 broken.push(meta.id.clone());
                 continue;
             };
+            let start = text.len();
             text.extend([
                 if entries.is_empty() { "" } else { SEPARATOR },
                 "# ",
@@ -98,7 +110,9 @@ impl Context {
                 "\n\n",
             ]);
             if meta.is_skill() && *skills == SkillDetail::Index {
-                let (id, description) = (&meta.id, &meta.description);
+                let Metadata {
+                    id, description, ..
+                } = meta;
                 text += &format!(
                     "Skill `{id}`: {description}\n\nLoad it with design_read_entry {{\"id\": \"{id}\"}}."
                 );
@@ -106,11 +120,13 @@ impl Context {
                 text += &body.text;
             }
             entries.push(meta.id.clone());
+            sizes.push(text.len() - start);
         }
         Self {
             revision: Revision::of(text.as_bytes()),
             text,
             entries,
+            sizes,
             broken,
         }
     }

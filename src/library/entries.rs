@@ -71,10 +71,31 @@ impl Entries {
         Some(rest.iter().filter(|entry| self.shows(entry)))
     }
 
+    /// What agents are told of: the shared entries and this project's, unless archived.
+    pub(super) fn of_project<'a>(
+        &'a self,
+        project: Option<&'a Project>,
+    ) -> impl Iterator<Item = &'a Arc<Entry>> {
+        self.iter().filter(move |entry| {
+            let owner = entry.meta.project.as_ref();
+            !entry.meta.archived && (owner.is_none() || owner == project)
+        })
+    }
+
     /// Those with an entry that is not archived.
     pub fn projects(&self) -> BTreeSet<&Project> {
         let live = self.iter().filter(|entry| !entry.meta.archived);
         live.filter_map(|entry| entry.meta.project.as_ref())
+            .collect()
+    }
+
+    /// The same without those that only a handover note names, which no person has passed.
+    pub(super) fn known_projects(&self) -> BTreeSet<&Project> {
+        let passed = self
+            .iter()
+            .filter(|entry| !entry.meta.archived && !entry.meta.is_note());
+        passed
+            .filter_map(|entry| entry.meta.project.as_ref())
             .collect()
     }
 

@@ -6,12 +6,14 @@
 pub mod brief;
 mod caller;
 mod conflict;
+mod contents;
 mod context;
 mod create;
 mod entries;
 pub mod erase;
 pub mod import;
 mod lookup;
+mod memo;
 pub mod paging;
 pub mod past;
 mod read;
@@ -36,13 +38,18 @@ pub use read::Version;
 pub use revise::Intent;
 pub use write::{Notice, Written};
 
+use crate::entry::Project;
 use crate::store::{Health, Store};
+use brief::Brief;
+use memo::Memo;
 
 pub struct Library {
     store: Arc<Store>,
     writes_enabled: bool,
     secrets: Option<Arc<dyn Secrets>>,
-    contexts: context::Memo,
+    /// The last ones, so that paging does not build them again. Keyed by the entries' version.
+    contexts: Memo<(u64, Scope, Selection), Context>,
+    briefs: Memo<(u64, Scope, Option<Project>), Brief>,
     search: search::State,
 }
 
@@ -60,7 +67,8 @@ impl Library {
             store: store.into(),
             writes_enabled: true,
             secrets: None,
-            contexts: context::Memo::default(),
+            contexts: Memo::new(),
+            briefs: Memo::new(),
             search: search::State::default(),
         }
     }

@@ -47,6 +47,13 @@ pub enum Effect {
 }
 
 impl Review {
+    /// The text of a handover note that would become a rule. No person has passed it yet.
+    pub fn unreviewed_text(&self) -> Option<&str> {
+        let note = self.entry.as_ref().filter(|entry| entry.meta.is_note())?;
+        let becomes_core = matches!(&self.effect, Effect::Details { new, .. } if new.core);
+        becomes_core.then(|| note.text())
+    }
+
     /// Stands for the change as shown. It holds while other lines of the entry change.
     pub fn seal(&self) -> Revision {
         let reach = self
@@ -181,7 +188,11 @@ impl Door<'_> {
         warnings: Vec<Warning>,
     ) -> Result<Arc<Proposal>> {
         let meta = write.meta();
-        let content = write.content().unwrap_or_default();
+        let content = match write {
+            // Its writer could still change a note, so the reviewer gets its text as it is now.
+            Write::Details { entry, .. } if entry.meta.is_note() => entry.text().as_bytes(),
+            _ => write.content().unwrap_or_default(),
+        };
         let change = match write {
             Write::Create { .. } => Proposed::Create {
                 kind: meta.kind,
@@ -313,6 +324,15 @@ impl Door<'_> {
             }
             Proposed::Details { from, to } => {
                 let merged = entry.as_ref().map(|entry| {
+                    if entry.meta.is_note() && entry.text().as_bytes() != content {
+                        let seen = Some(proposal.revision);
+                        return Err(self.conflict(
+                            &target,
+                            seen,
+                            entry.text().as_bytes(),
+                            Stale::Content,
+                        ));
+                    }
                     let old = entry.meta.details();
                     let new = old
                         .merged(from, to)

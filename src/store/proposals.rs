@@ -33,7 +33,7 @@ pub struct Proposal {
     /// The entry's project when this was proposed.
     pub project: Option<Project>,
     pub change: Proposed,
-    /// Of the content, which is empty for metadata.
+    /// Of the content. For metadata that is empty, or the text of a note that would become core.
     pub revision: Revision,
     pub bytes: usize,
     pub warnings: Vec<Warning>,

@@ -1,1 +1,258 @@
 //! The context that fits.
+
+use crate::support::*;
+
+fn pages(client: &Client, arguments: Value) -> Vec<Value> {
+    let first = client.call(
+        "get_agent_context",
+        merged(json!({ "brief": true }), arguments),
+    );
+    // As a model may do: it passes the cursor and nothing else.
+    let next = |page: &Value| {
+        Some(client.call(
+            "get_agent_context",
+            json!({ "cursor": page.get("nextCursor")? }),
+        ))
+    };
+    std::iter::successors(Some(first), next).collect()
+}
+
+fn document(client: &Client, id: &str, content: &str, more: Value) -> Value {
+    let fields =
+        json!({ "id": id, "title": format!("Titel {id}"), "description": "d", "content": content });
+    client.write("create_document", merged(fields, more))
+}
+
+fn rules(sections: usize) -> String {
+    let section = |number| format!("## Regel {number}\n\n{}\n", "Größe zählt. ".repeat(70));
+    (0..sections).map(section).collect()
+}
+
+#[test]
+fn it_opens_with_a_table_and_has_the_core_documents_in_full() {
+    let server = TestServer::start();
+    let owner = server.owner();
+    document(&owner, "aside", "Nur auf Nachfrage", json!({}));
+    document(
+        &owner,
+        "menu",
+        "Brot",
+        json!({ "project": "bakery", "core": true }),
+    );
+    let [page] = &pages(&owner, json!({}))[..] else {
+        panic!("more than one page")
+    };
+    let brief = text(&page["content"]);
+    let skill = owner.read(SKILL);
+    let (table, documents) = brief.split_once("\n\n---\n\n").unwrap();
+    assert_has(
+        table,
+        &[
+            SKILL,
+            &text(&skill["description"]),
+            "`aside`: Titel aside",
+            "`bakery`",
+        ],
+    );
+    let without_skills = owner.call("get_agent_context", json!({ "includeSkills": false }));
+    assert!(documents.starts_with(&text(&without_skills["content"])));
+    assert!(
+        ["Nur auf Nachfrage", "Brot", &text(&skill["content"])]
+            .iter()
+            .all(|left_out| !brief.contains(left_out))
+    );
+    assert_has(
+        text(&pages(&owner, json!({ "project": "bakery" }))[0]["content"]),
+        &["Brot", "all the rules"],
+    );
+    assert!(brief.starts_with(&server.dir.run(&["context", "--brief"]).ok()));
+
+    let known = json!({ "brief": true, "knownRevision": page["revision"] });
+    assert_eq!(
+        owner.call("get_agent_context", known.clone())["unchanged"],
+        true
+    );
+    owner.set_metadata("aside", json!({ "title": "Anders" }));
+    assert_has(
+        text(&owner.call("get_agent_context", known)["content"]),
+        &["Anders"],
+    );
+}
+
+#[test]
+fn pages_are_bounded_cut_between_sections_and_say_that_more_follows() {
+    let server = TestServer::start();
+    let owner = server.owner();
+    document(
+        &owner,
+        "long",
+        &rules(40),
+        json!({ "core": true, "project": "p" }),
+    );
+    let pages = pages(&owner, json!({ "project": "p" }));
+    assert_eq!(pages.len(), 3);
+    let mut joined = String::new();
+    for (number, page) in pages.iter().enumerate() {
+        let content = text(&page["content"]);
+        assert!(content.len() <= 16_000);
+        assert!(content.starts_with(if number == 0 {
+            "# Contents"
+        } else {
+            "## Regel"
+        }));
+        let (rules, closing) = content.rsplit_once("\n\n[Page").unwrap();
+        assert_eq!(closing.contains("MORE RULES FOLLOW"), number < 2);
+        joined += rules;
+    }
+    assert_eq!(
+        joined,
+        server
+            .dir
+            .run(&["context", "--brief", "--project", "p"])
+            .ok()
+    );
+    assert!(joined.ends_with(&rules(40)));
+
+    owner.put(DOC, "changed");
+    let stale = owner.refusal(
+        "get_agent_context",
+        json!({ "cursor": pages[0]["nextCursor"] }),
+    );
+    assert_has(stale, &["changed between pages"]);
+}
+
+#[test]
+fn a_text_without_sections_or_lines_is_still_paged() {
+    let server = TestServer::start();
+    document(
+        &server.owner(),
+        "wall",
+        &"😀".repeat(10_000),
+        json!({ "core": true }),
+    );
+    let pages: Vec<String> = pages(&server.owner(), json!({}))
+        .iter()
+        .map(|page| text(&page["content"]))
+        .collect();
+    assert!(pages.iter().all(|page| page.len() <= 16_000));
+    assert_eq!(pages.concat().matches('😀').count(), 10_000);
+}
+
+#[test]
+fn a_large_token_file_comes_as_its_outline_with_the_call_that_reads_a_part() {
+    let server = TestServer::start();
+    let owner = server.owner();
+    let shades: serde_json::Map<_, _> = (0..2000)
+        .map(|number| (format!("s{number}"), json!("#0a84ff")))
+        .collect();
+    let tokens = json!({ "color": shades, "space": { "small": "4px" } }).to_string();
+    document(
+        &owner,
+        "tokens",
+        &tokens,
+        json!({ "core": true, "mimeType": "application/json" }),
+    );
+    let [page] = &pages(&owner, json!({}))[..] else {
+        panic!("more than one page")
+    };
+    assert_has(
+        text(&page["content"]),
+        &[
+            "its outline",
+            r#"design_read_entry {"id": "tokens", "section""#,
+            "space",
+        ],
+    );
+    assert_has(
+        text(&owner.call("read_entry", json!({ "id": "tokens", "section": "space" }))["excerpt"]),
+        &["4px"],
+    );
+}
+
+#[test]
+fn the_table_shortens_descriptions_and_then_gives_counts() {
+    let table = |skills: usize, documents: usize| {
+        let dir = Scratch::new();
+        for number in 0..skills {
+            let skill = format!(
+                "---\nname: s{number}\ndescription: {}\n---\n",
+                "Wann es passt. ".repeat(60)
+            );
+            dir.write(&format!("in/s{number}/SKILL.md"), skill);
+        }
+        for number in 0..documents {
+            dir.write(
+                &format!("in/d{number}.md"),
+                "# Ein Dokument mit langem Titel",
+            );
+        }
+        dir.run(&["import", "in"]).ok();
+        let brief = dir.run(&["context", "--brief"]).ok();
+        let table = brief.split_once("\n\n---\n\n").unwrap().0.to_owned();
+        assert!(table.len() < 15_000, "{}", table.len());
+        table
+    };
+    assert_has(
+        table(30, 3),
+        &["`s0`: Wann es passt.", "`s29`", "…", "`d2`"],
+    );
+    assert_has(
+        table(150, 150),
+        &[
+            "There are 151 skills",
+            "There are 150 documents",
+            "design_search",
+        ],
+    );
+}
+
+#[test]
+fn a_write_that_makes_a_brief_longer_than_three_pages_says_so() {
+    let server = TestServer::start();
+    let owner = server.owner();
+    let own = json!({ "core": true, "project": "p" });
+    assert!(
+        document(&owner, "a", &rules(30), own.clone())
+            .get("notice")
+            .is_none()
+    );
+    assert!(
+        document(&owner, "b", &rules(30), json!({ "project": "p" }))
+            .get("notice")
+            .is_none()
+    );
+    let shared = document(&owner, "c", &rules(20), json!({ "core": true }));
+    assert_has(text(&shared["notice"]), &["project p now has 4 pages"]);
+    assert_has(
+        text(&owner.set_metadata("b", own)["notice"]),
+        &["project p now has 6 pages"],
+    );
+}
+
+#[test]
+fn an_unknown_project_gets_the_shared_context_and_the_known_names() {
+    let server = TestServer::start();
+    let owner = server.owner();
+    document(&owner, "menu", "Brot", json!({ "project": "bakery" }));
+    for brief in [false, true] {
+        let ask = |project: &str| {
+            owner.call(
+                "get_agent_context",
+                json!({ "brief": brief, "project": project }),
+            )
+        };
+        assert_eq!(ask("bakeri")["content"], ask("")["content"]);
+        assert_has(text(&ask("bakeri")["notice"]), &["bakeri", "bakery"]);
+        assert!(ask("bakery").get("notice").is_none());
+    }
+}
+
+#[test]
+fn a_long_whole_context_recommends_the_brief() {
+    let server = TestServer::start();
+    server.owner().put(DOC, &rules(40));
+    assert_has(
+        text(&server.owner().call("get_agent_context", json!({}))["notice"]),
+        &["brief: true"],
+    );
+}

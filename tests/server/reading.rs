@@ -244,3 +244,58 @@ fn the_research_tools_cite_the_view() {
         )
     );
 }
+
+#[test]
+fn a_long_entry_is_read_in_pages_that_are_excerpts() {
+    let server = TestServer::start();
+    let owner = server.owner();
+    let content = "Größe 😀\n".repeat(300);
+    owner.put(DOC, &content);
+    let read = |more| owner.try_call("read_entry", merged(json!({ "id": DOC }), more));
+    let first = read(json!({ "maxBytes": 1001 })).unwrap();
+    let next = |page: &Value| read(json!({ "cursor": page.get("nextCursor")? })).ok();
+    let mut joined = String::new();
+    for page in std::iter::successors(Some(first.clone()), next) {
+        assert!(page.get("content").is_none() && text(&page["excerpt"]).len() <= 1001);
+        assert_has(text(&page["notice"]), &["only an excerpt"]);
+        joined += &text(&page["excerpt"]);
+    }
+    assert_eq!(joined, content);
+    assert_eq!(
+        read(json!({ "maxBytes": 99_999 })).unwrap()["content"],
+        content
+    );
+    owner.put(DOC, "short");
+    assert_has(
+        read(json!({ "cursor": first["nextCursor"] })).unwrap_err(),
+        &["changed between pages"],
+    );
+}
+
+#[test]
+fn a_skills_image_comes_as_an_image() {
+    let server = TestServer::start();
+    server
+        .dir
+        .write(&format!("data/skills/{SKILL}/logo.png"), b"\x89PNG\r\n");
+    server.dir.write(
+        &format!("data/skills/{SKILL}/big.png"),
+        vec![0x89; (1 << 20) + 1],
+    );
+    let read = call("read_entry", json!({ "id": SKILL, "file": "logo.png" }));
+    let result = server.owner().post(&[], &read.to_string()).json()["result"].take();
+    assert_eq!(
+        result["content"][1],
+        json!({ "type": "image", "data": "iVBORw0K", "mimeType": "image/png" })
+    );
+    assert_eq!(
+        result["structuredContent"]["revision"],
+        sha256(b"\x89PNG\r\n")
+    );
+    assert_has(
+        server
+            .owner()
+            .refusal("read_entry", json!({ "id": SKILL, "file": "big.png" })),
+        &["1 MiB"],
+    );
+}

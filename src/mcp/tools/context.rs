@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::output::{Answer, notice};
 use super::{Arguments, Call, Effect, Handler, Tool};
 use crate::entry::{EntryId, Project, Result, Revision, SharedText};
-use crate::library::{Context, Selection, SkillDetail};
+use crate::library::{Door, Selection, SkillDetail, brief};
 
 /// Some clients cut results at about 40 KB.
 const NOTICE_FROM_BYTES: usize = 30_000;
@@ -14,8 +14,9 @@ const NOTICE_FROM_BYTES: usize = 30_000;
 pub const CONTEXT: Tool = Tool {
     name: "design_get_agent_context",
     title: "Load the design context",
-    description: "Call this first. Returns the team's binding design rules, project context and skills as one \
-        Markdown text with its revision. Paging fails if the text changed between pages: start again. Read-only.",
+    description: "Call this first, with brief: true, and again with each nextCursor until there is none. Returns the \
+        team's binding design rules and a table of its skills, documents and projects. Without brief: the rules and all \
+        skills as one long text. Paging fails if the text changed between pages: start again. Read-only.",
     effect: Effect::Reads,
     handler: Handler::of::<GetContext>(),
 };
@@ -23,6 +24,9 @@ pub const CONTEXT: Tool = Tool {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct GetContext {
+    /// Recommended: in pages that no client cuts
+    #[serde(default)]
+    brief: bool,
     #[serde(default = "yes")]
     include_skills: bool,
     /// index: ids and descriptions only
@@ -32,7 +36,7 @@ struct GetContext {
     project: Option<Project>,
     /// If current, returns only unchanged: true
     known_revision: Option<Revision>,
-    /// Page size
+    /// Page size without brief
     #[schemars(range(min = 4, max = 1 << 30))]
     max_bytes: Option<usize>,
     /// The last nextCursor
@@ -83,51 +87,103 @@ impl Arguments for GetContext {
     type Answer = ContextPage;
 
     fn run(self, call: &Call) -> Result<ContextPage> {
+        match self.cursor.as_deref().and_then(brief::project_of_cursor) {
+            Some(project) => self.brief(call.door, project),
+            None if self.brief => self.brief(call.door, self.project.clone()),
+            None => self.whole(call.door),
+        }
+    }
+}
+
+impl GetContext {
+    fn brief(&self, door: Door, project: Option<Project>) -> Result<ContextPage> {
+        let unknown = door.unknown_project(project.as_ref());
+        let brief = door.brief(project);
+        if self.knows(brief.revision) {
+            return Ok(ContextPage::unchanged(brief.revision, unknown));
+        }
+        let page = brief.page(self.cursor.as_deref())?;
+        let more = page.next_cursor.as_ref().map(|_| {
+            format!(
+                "Page {} of {}. More rules follow: call again with nextCursor as cursor.",
+                page.number,
+                brief.pages.len()
+            )
+        });
+        Ok(ContextPage {
+            revision: brief.revision,
+            notice: notice(
+                more.into_iter()
+                    .chain(unknown)
+                    .chain(left_out(&brief.broken)),
+            ),
+            unchanged: false,
+            next_cursor: page.next_cursor,
+            bytes: Some(brief.text.len()),
+            entries: (page.number == 1).then(|| brief.entries.clone()),
+            content: Some(page.text.into()),
+        })
+    }
+
+    fn whole(&self, door: Door) -> Result<ContextPage> {
         let skills = match self.skill_detail {
             _ if !self.include_skills => SkillDetail::Omitted,
             Detail::Full => SkillDetail::Full,
             Detail::Index => SkillDetail::Index,
         };
-        let context = call.door.context(&Selection {
+        let unknown = door.unknown_project(self.project.as_ref());
+        let context = door.context(&Selection {
             skills,
-            project: self.project,
+            project: self.project.clone(),
         });
-        let revision = context.revision;
-        if self.cursor.is_none() && self.known_revision == Some(revision) {
-            return Ok(ContextPage {
-                revision,
-                notice: None,
-                unchanged: true,
-                next_cursor: None,
-                bytes: None,
-                entries: None,
-                content: None,
-            });
+        if self.knows(context.revision) {
+            return Ok(ContextPage::unchanged(context.revision, unknown));
         }
         let page = context.page(self.cursor.as_deref(), self.max_bytes)?;
+        let bytes = context.text.len();
+        let long = (page.range.len() == bytes && bytes > NOTICE_FROM_BYTES).then(|| {
+            format!(
+                "This context has {bytes} bytes, and many clients cut it. Call again with brief: true, \
+                 or with maxBytes: {}, and pass each nextCursor as cursor.",
+                brief::PAGE_BYTES
+            )
+        });
         Ok(ContextPage {
-            revision,
-            notice: notices(&context, page.range.len() == context.text.len()),
+            revision: context.revision,
+            notice: notice(
+                long.into_iter()
+                    .chain(unknown)
+                    .chain(left_out(&context.broken)),
+            ),
             unchanged: false,
             next_cursor: page.next_cursor,
-            bytes: Some(context.text.len()),
+            bytes: Some(bytes),
             entries: Some(context.entries.clone()),
             content: Some(SharedText::new(context, page.range)),
         })
     }
+
+    fn knows(&self, revision: Revision) -> bool {
+        self.cursor.is_none() && self.known_revision == Some(revision)
+    }
 }
 
-fn notices(context: &Context, is_whole: bool) -> Option<String> {
-    let long = (is_whole && context.text.len() > NOTICE_FROM_BYTES).then(|| {
-        format!(
-            "This context has {} bytes. If your client cut it, call again with maxBytes: 20000 and pass each \
-             nextCursor as cursor, or use skillDetail: \"index\".",
-            context.text.len()
-        )
-    });
-    let broken = context
-        .broken
+impl ContextPage {
+    fn unchanged(revision: Revision, notice: Option<String>) -> Self {
+        Self {
+            revision,
+            notice,
+            unchanged: true,
+            next_cursor: None,
+            bytes: None,
+            entries: None,
+            content: None,
+        }
+    }
+}
+
+fn left_out(broken: &[EntryId]) -> impl Iterator<Item = String> {
+    broken
         .iter()
-        .map(|id| format!("{id} is left out, since its file cannot be read. Tell the user."));
-    notice(long.into_iter().chain(broken))
+        .map(|id| format!("{id} is left out, since its file cannot be read. Tell the user."))
 }

@@ -9,7 +9,7 @@ use super::{Arguments, Call, Effect, Handler, Tool};
 use crate::entry::{
     EntryId, Error, Metadata, RelPath, Result, Revision, SharedText, Target, Timestamp, limits,
 };
-use crate::library::text::section;
+use crate::library::text::sections::{self, Format};
 use crate::library::{Door, Version, paging};
 
 /// The types that models take as images. An SVG is text, and is read as such.
@@ -63,8 +63,7 @@ struct Reading {
     file: Option<RelPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     files: Option<Vec<RelPath>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    executable_files: Vec<RelPath>,
+
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -121,8 +120,6 @@ impl Arguments for Read {
         reading.is_cacheable = is_current && !meta.is_skill();
         if meta.is_skill() && target.file.is_none() {
             let files = call.door.files(meta)?;
-            let executable = files.iter().filter(|(_, stat)| stat.is_executable());
-            reading.executable_files = executable.map(|(path, _)| path.clone()).collect();
             reading.files = Some(files.into_iter().map(|(path, _)| path).collect());
         }
 
@@ -147,11 +144,12 @@ impl Arguments for Read {
 
 impl Read {
     /// The outline or the section, if one was asked for.
-    fn part_of(&self, text: &str, _mime_type: &str) -> Result<Option<String>> {
+    fn part_of(&self, text: &str, mime_type: &str) -> Result<Option<String>> {
+        let format = Format::of(mime_type);
         match (self.outline == Some(true), &self.section) {
             (true, Some(_)) => Err(Error::refused("Give `outline` or `section`, not both.")),
-            (true, None) => Ok(Some(section::outline(text))),
-            (false, Some(name)) => Ok(Some(section::section(text, name)?.into())),
+            (true, None) => Ok(Some(sections::outline(text, format))),
+            (false, Some(name)) => Ok(Some(sections::section(text, format, name)?.into())),
             (false, None) => Ok(None),
         }
     }
@@ -200,7 +198,7 @@ impl Reading {
             metadata_revision: meta.revision(),
             file: target.file.clone(),
             files: None,
-            executable_files: Vec::new(),
+
             notice: None,
             next_cursor: None,
             excerpt: None,
