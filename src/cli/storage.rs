@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::settings::{self, SEED_DIR};
-use super::{Failure, Outcome};
-use crate::access::Vault;
+use super::{Failure, Outcome, remark};
+use crate::access::{AccessDir, LiveTokens};
 use crate::entry::SystemClock;
 use crate::library::Library;
-use crate::store::layout::MANIFEST;
+use crate::store::layout::{AUDIT, DOCUMENTS, MANIFEST, SKILLS};
 use crate::store::{Folder, Seed, Store};
 
 macro_rules! embed {
@@ -28,9 +28,10 @@ const BUILT_IN_SEED: &[(&str, &str)] = embed![
 ];
 
 pub fn seed() -> Outcome<Seed> {
-    let seed = SEED_DIR
-        .path()?
-        .map_or_else(|| Seed::embedded(BUILT_IN_SEED), |dir| Seed::from_dir(&dir));
+    let seed = match SEED_DIR.path()? {
+        Some(dir) => Seed::from_dir(&dir),
+        None => Seed::embedded(BUILT_IN_SEED),
+    };
     seed.map_err(|cause| Failure::Failed(format!("the seed cannot be used: {cause}")))
 }
 
@@ -59,18 +60,24 @@ impl DataDir {
 
     /// Recovers and seeds.
     pub fn library(&self) -> Outcome<Library> {
-        self.seeded_from(&seed()?)
+        let is_new = !holds_store(&self.path);
+        let library = self.seeded_from(&seed()?)?;
+        if is_new {
+            log::info!("made a new store in {}", self.path.display());
+        }
+        Ok(library)
     }
 
     fn seeded_from(&self, seed: &Seed) -> Outcome<Library> {
         let store = Store::open(self.folder.clone(), Arc::new(SystemClock), seed);
         let store =
             store.map_err(|cause| Failure::Failed(format!("{}: {cause}", self.path.display())))?;
-        Ok(Library::new(store))
+        let tokens = LiveTokens::new(&self.vault(), settings::token().ok().flatten());
+        Ok(Library::new(store).with_secrets(Arc::new(tokens)))
     }
 
-    pub fn vault(&self) -> Arc<Vault> {
-        Vault::new(self.folder.clone(), Arc::new(SystemClock))
+    pub fn vault(&self) -> Arc<AccessDir> {
+        AccessDir::new(self.folder.clone(), Arc::new(SystemClock))
     }
 }
 
@@ -78,10 +85,37 @@ impl DataDir {
 pub fn library() -> Outcome<Library> {
     let dir = DataDir::open()?;
     if has_manifest(&dir.path) {
-        dir.seeded_from(&Seed::embedded(&[(MANIFEST, "[]")])?)
-    } else {
-        dir.library()
+        return dir.seeded_from(&Seed::embedded(&[(MANIFEST, "[]")])?);
     }
+    let is_new = !holds_store(&dir.path);
+    let library = dir.seeded_from(&seed()?)?;
+    if is_new {
+        remark(&format!("Made a new store in {}.", dir.path.display()));
+    }
+    Ok(library)
+}
+
+/// For a command that would pass off the built-in templates as a team's entries.
+pub fn existing_library() -> Outcome<Library> {
+    let path = settings::data_dir()?;
+    if !holds_store(&path) && SEED_DIR.path()?.is_none() {
+        return Err(Failure::Failed(format!(
+            "there is no store in {}. Set LS_DESIGN_DATA_DIR to one, \
+             or get a server's rules with `design-mcp sync`.",
+            path.display()
+        )));
+    }
+    library()
+}
+
+/// For the commands on tokens.
+pub fn access_dir() -> Outcome<Arc<AccessDir>> {
+    let is_new = !settings::data_dir()?.exists();
+    let dir = DataDir::open()?;
+    if is_new {
+        remark(&format!("Made a new store in {}.", dir.path.display()));
+    }
+    Ok(dir.vault())
 }
 
 /// For a dry run, which must not create the store. With none yet, `work` gets a new one that is then removed.
@@ -90,7 +124,16 @@ pub fn preview(work: impl FnOnce(&Library) -> Outcome) -> Outcome {
         return work(&library()?);
     }
     let scratch = tempfile::tempdir()?;
-    work(&DataDir::at(scratch.path().into())?.library()?)
+    work(&DataDir::at(scratch.path().into())?.seeded_from(&seed()?)?)
+}
+
+/// The old server's may have no manifest.
+fn holds_store(dir: &Path) -> bool {
+    let names = [MANIFEST, AUDIT, DOCUMENTS, SKILLS];
+    // One that may not be looked at is not missing. Opening it names the cause.
+    names
+        .iter()
+        .any(|name| dir.join(name).try_exists().unwrap_or(true))
 }
 
 fn has_manifest(dir: &Path) -> bool {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use lexopt::{Arg, Parser, ValueExt};
 
-use super::storage::DataDir;
+use super::storage;
 use super::{Failure, Outcome, no_more, one_line, operand, print, remark};
 use crate::access::oauth::{Grant, Grants};
 use crate::access::{Limits, Name, Token, Tokens};
@@ -68,7 +68,7 @@ fn add(mut args: Parser) -> Outcome {
         ));
     }
 
-    let token = Tokens::new(&DataDir::open()?.vault()).add(name.clone(), limits.clone())?;
+    let token = Tokens::new(&storage::access_dir()?).add(name.clone(), limits.clone())?;
     let time_left = limits.expires_at.map_or(String::new(), |end| {
         format!(" (in {})", in_words(end.since(now)))
     });
@@ -124,7 +124,7 @@ fn expiry(limits: &Limits, now: Timestamp) -> String {
 }
 
 fn list() -> Outcome {
-    let dir = DataDir::open()?.vault();
+    let dir = storage::access_dir()?;
     let now = SystemClock.now();
     let tokens = Tokens::new(&dir).all()?;
     let mut lines: Vec<String> = tokens.iter().map(|token| token_line(token, now)).collect();
@@ -177,7 +177,7 @@ fn grant_line(grant: &Grant) -> String {
 }
 
 fn revoke(name: &str) -> Outcome {
-    let dir = DataDir::open()?.vault();
+    let dir = storage::access_dir()?;
     let grants = Grants::new(&dir);
     let unknown = || {
         Failure::Failed(format!(

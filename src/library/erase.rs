@@ -1,1 +1,16 @@
-//! Erasing, for the operator.
+//! Erasing. It is for the operator on the host, so no caller's door leads here.
+
+use super::Library;
+use crate::entry::{Result, actor};
+pub use crate::store::erase::{Erasure, Needle, Report};
+
+impl Library {
+    pub fn preview_erase(&self, erasure: &Erasure) -> Result<Report> {
+        self.store.preview_erase(erasure)
+    }
+
+    /// The audit line names `person`.
+    pub fn erase(&self, erasure: &Erasure, person: &str) -> Result<Report> {
+        self.store.erase(erasure, actor::CLI, person)
+    }
+}

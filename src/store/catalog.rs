@@ -1,14 +1,16 @@
 //! All entries at one moment.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
 
-use crate::entry::{Entry, EntryId};
+use crate::entry::{Entry, EntryId, RelPath};
 
 #[derive(Clone, Default)]
 pub struct Catalog {
     entries: Vec<Arc<Entry>>,
     positions: Arc<HashMap<EntryId, usize>>,
+    /// Gathered when an entry is created, which is all that needs them.
+    paths: Arc<OnceLock<HashSet<RelPath>>>,
     version: u64,
     text_bytes: usize,
 }
@@ -27,7 +29,7 @@ impl Catalog {
         self.positions.get(id).copied()
     }
 
-    /// Rises whenever an entry or its metadata changes, within this process.
+    /// Rises whenever an entry changes, and after any process has written or erased anything.
     pub fn version(&self) -> u64 {
         self.version
     }
@@ -37,6 +39,15 @@ impl Catalog {
         self.text_bytes
     }
 
+    pub(super) fn has_path(&self, path: &RelPath) -> bool {
+        let paths = self.entries.iter().map(|entry| entry.meta.path.clone());
+        self.paths.get_or_init(|| paths.collect()).contains(path)
+    }
+
+    pub(super) fn raise_version(&mut self) {
+        self.version += 1;
+    }
+
     pub(super) fn set(&mut self, at: usize, entry: Arc<Entry>) {
         self.text_bytes = self.text_bytes - self.entries[at].text().len() + entry.text().len();
         self.entries[at] = entry;
@@ -44,13 +55,9 @@ impl Catalog {
     }
 
     pub(super) fn set_all(&mut self, entries: Vec<Arc<Entry>>) {
-        self.positions = Arc::new(
-            entries
-                .iter()
-                .enumerate()
-                .map(|(at, entry)| (entry.meta.id.clone(), at))
-                .collect(),
-        );
+        let ids = entries.iter().map(|entry| entry.meta.id.clone());
+        self.positions = Arc::new(ids.zip(0..).collect());
+        self.paths = Arc::default();
         self.text_bytes = entries.iter().map(|entry| entry.text().len()).sum();
         self.entries = entries;
         self.version += 1;

@@ -12,8 +12,9 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::disk::{Disk, FileKind, PLAIN, optional};
+use super::disk::{Disk, FileKind, PLAIN, make_dir, optional, parent};
 use super::layout::{self, AUDIT, STAGING};
+use super::rewrite::{self, StoredPath};
 use crate::entry::{RelPath, Revision, json};
 
 #[derive(Default)]
@@ -78,6 +79,11 @@ pub enum Failure {
 }
 
 pub fn commit(disk: &dyn Disk, transaction: &Transaction) -> Result<(), Failure> {
+    // An earlier commit under the same lock may have left its plan behind.
+    recover(disk).map_err(|failure| match failure {
+        Failure::InDoubt(cause) => Failure::NothingChanged(cause),
+        other => other,
+    })?;
     let refuse = |cause| {
         // Frees the space now. What this cannot clear, the next recovery will.
         let _ = recover(disk);
@@ -91,11 +97,11 @@ pub fn commit(disk: &dyn Disk, transaction: &Transaction) -> Result<(), Failure>
     let placed_all = plan.place(disk).map_err(Failure::InDoubt)?;
     // The write is complete and durable; a plan left behind only costs the next recovery a look.
     let _ = disk.remove(&plan_path());
-    if placed_all {
-        Ok(())
-    } else {
-        Err(Failure::Overtaken)
+    if !placed_all {
+        let _ = sweep(disk);
+        return Err(Failure::Overtaken);
     }
+    Ok(())
 }
 
 /// Finishes or discards an interrupted write. Says whether there was one.
@@ -106,6 +112,7 @@ pub fn recover(disk: &dyn Disk) -> Result<bool, Failure> {
     if let Some(plan) = Plan::read(disk).map_err(Failure::InDoubt)? {
         plan.settle(disk).map_err(Failure::InDoubt)?;
     }
+    rewrite::finish(disk).map_err(Failure::InDoubt)?;
     sweep(disk).map_err(Failure::NothingChanged)?;
     Ok(true)
 }
@@ -121,7 +128,7 @@ pub fn finished_audit_len(disk: &dyn Disk) -> io::Result<u64> {
     Ok(Plan::read(disk)?.map_or(len, |plan| len.min(plan.audit_offset)))
 }
 
-fn audit_len(disk: &dyn Disk) -> io::Result<u64> {
+pub fn audit_len(disk: &dyn Disk) -> io::Result<u64> {
     Ok(optional(disk.stat(&layout::path(AUDIT)))?.map_or(0, |stat| stat.len))
 }
 
@@ -136,9 +143,9 @@ fn plan_path() -> RelPath {
 fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<Plan> {
     let plan = Plan::new(disk, transaction)?;
     // A place that cannot be looked at must fail now: after the commit point it would fail every recovery.
-    plan.moves
-        .iter()
-        .try_for_each(|step| optional(disk.stat(&step.to)).map(drop))?;
+    for step in &plan.moves {
+        optional(disk.stat(&step.to.0))?;
+    }
     let staging = layout::path(STAGING);
     make_dir(disk, &staging)?;
     // First, so that recovery knows of every directory that this write may have made.
@@ -146,27 +153,13 @@ fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<Plan> {
     for (step, file) in plan.moves.iter().zip(&transaction.files) {
         disk.write(&step.from, 0, &file.bytes, file.mode)?;
     }
-    plan.directories()
-        .iter()
-        .try_for_each(|dir| make_dir(disk, dir))?;
-    plan.moves
-        .iter()
-        .try_for_each(|step| disk.sync(&step.from))?;
+    plan.make_directories(disk)?;
+    for step in &plan.moves {
+        disk.sync(&step.from)?;
+    }
     disk.sync(&plan_path())?;
     disk.sync(&staging)?;
     Ok(plan)
-}
-
-pub fn make_dir(disk: &dyn Disk, dir: &RelPath) -> io::Result<()> {
-    if disk.make_dir(dir)? {
-        disk.sync(&parent(dir))
-    } else {
-        Ok(())
-    }
-}
-
-fn parent(path: &RelPath) -> RelPath {
-    path.parent().unwrap_or_else(RelPath::root)
 }
 
 fn sweep(disk: &dyn Disk) -> io::Result<()> {
@@ -185,18 +178,8 @@ struct Plan {
 #[derive(Serialize, Deserialize)]
 struct Move {
     from: RelPath,
-    #[serde(deserialize_with = "store_path")]
-    to: RelPath,
+    to: StoredPath,
     over: Over,
-}
-
-/// A snapshot's path can be deeper than callers' paths may be, so its names are checked one by one.
-fn store_path<'de, D: serde::Deserializer<'de>>(input: D) -> Result<RelPath, D::Error> {
-    let text = String::deserialize(input)?;
-    let path = text.split('/').try_fold(RelPath::root(), |path, name| {
-        name.parse().map(|name| path.join(&name))
-    });
-    path.map_err(serde::de::Error::custom)
 }
 
 impl Plan {
@@ -218,7 +201,7 @@ impl Plan {
             .enumerate()
             .map(|(index, file)| Move {
                 from: RelPath::trusted(format!("{STAGING}/{tag}-{index}")),
-                to: file.to.clone(),
+                to: StoredPath(file.to.clone()),
                 over: file.over,
             });
         Ok(Self {
@@ -230,19 +213,25 @@ impl Plan {
 
     /// A torn plan counts as none: it was never synced, so nothing was committed.
     fn read(disk: &dyn Disk) -> io::Result<Option<Self>> {
-        Ok(
-            optional(disk.read(&plan_path()))?
-                .and_then(|bytes| serde_json::from_slice(&bytes).ok()),
-        )
+        let bytes = optional(disk.read(&plan_path()))?;
+        Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
     }
 
     /// Every directory on the way to a new file, parents first.
     fn directories(&self) -> BTreeSet<RelPath> {
-        BTreeSet::from_iter(
-            self.moves
-                .iter()
-                .flat_map(|step| std::iter::successors(step.to.parent(), RelPath::parent)),
-        )
+        let places = self.moves.iter().map(|step| &step.to.0);
+        places.flat_map(layout::folders_of).collect()
+    }
+
+    /// Each parent is synced once, however many new directories it got.
+    fn make_directories(&self, disk: &dyn Disk) -> io::Result<()> {
+        let mut parents = BTreeSet::new();
+        for dir in self.directories() {
+            if disk.make_dir(&dir)? {
+                parents.insert(parent(&dir));
+            }
+        }
+        parents.iter().try_for_each(|dir| disk.sync(dir))
     }
 
     fn append(&self, disk: &dyn Disk) -> io::Result<()> {
@@ -253,10 +242,9 @@ impl Plan {
         disk.write(&audit, self.audit_offset, self.audit.as_bytes(), PLAIN)?;
         disk.sync(&audit)?;
         if self.audit_offset == 0 {
-            disk.sync(&RelPath::root())
-        } else {
-            Ok(())
+            disk.sync(&RelPath::root())?;
         }
+        Ok(())
     }
 
     /// Removes whatever part of our lines reached the log, but nothing that someone else added.
@@ -282,14 +270,14 @@ impl Plan {
     fn place(&self, disk: &dyn Disk) -> io::Result<bool> {
         let mut placed_all = true;
         for Move { from, to, over } in &self.moves {
-            if over.is_at(disk, to)? {
+            if over.is_at(disk, &to.0)? {
                 // Gone from `.staging/` means renamed before a crash.
-                optional(disk.rename(from, to))?;
+                optional(disk.rename(from, &to.0))?;
             } else {
                 placed_all = false;
             }
         }
-        let dirs = BTreeSet::from_iter(self.moves.iter().map(|step| parent(&step.to)));
+        let dirs = BTreeSet::from_iter(self.moves.iter().map(|step| parent(&step.to.0)));
         dirs.iter().try_for_each(|dir| disk.sync(dir))?;
         Ok(placed_all)
     }
@@ -302,9 +290,7 @@ impl Plan {
         if !self.audit.is_empty() && found == self.audit.as_bytes() {
             // Written again, since after a failed sync the lines may be in memory only.
             self.append(disk)?;
-            self.directories()
-                .iter()
-                .try_for_each(|dir| make_dir(disk, dir))?;
+            self.make_directories(disk)?;
             return self.place(disk).map(drop);
         }
         self.take_back(disk)?;

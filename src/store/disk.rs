@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::entry::{RelPath, Timestamp};
 
 /// Nothing bigger is read whole. It leaves room for content that the old server accepted.
-const MAX_FILE_BYTES: u64 = 64 << 20;
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// Permissions for new files, before the umask.
 pub const PLAIN: u32 = 0o666;
@@ -27,6 +27,10 @@ pub trait Disk: Send + Sync {
     fn make_dir(&self, path: &RelPath) -> io::Result<bool>;
     fn rename(&self, from: &RelPath, to: &RelPath) -> io::Result<()>;
     fn remove(&self, path: &RelPath) -> io::Result<()>;
+    /// Fails unless it is empty.
+    fn remove_dir(&self, path: &RelPath) -> io::Result<()>;
+    /// How many more bytes the disk takes.
+    fn room(&self) -> io::Result<u64>;
     fn sync(&self, path: &RelPath) -> io::Result<()>;
     /// Takes `flock` on the file until the result is dropped. `None` if someone else has it.
     fn try_lock(&self, path: &RelPath) -> io::Result<Option<Box<dyn Send>>>;
@@ -47,18 +51,29 @@ pub trait Disk: Send + Sync {
         dir: &RelPath,
         keep: &dyn Fn(&RelPath) -> bool,
     ) -> io::Result<Vec<(RelPath, Stat)>> {
-        let (mut found, mut dirs) = (Vec::new(), vec![dir.clone()]);
+        let mut found = self.tree(dir, keep)?;
+        found.retain(|(_, stat)| stat.kind != FileKind::Dir);
+        Ok(found)
+    }
+
+    /// The same with the directories.
+    fn tree(
+        &self,
+        dir: &RelPath,
+        keep: &dyn Fn(&RelPath) -> bool,
+    ) -> io::Result<Vec<(RelPath, Stat)>> {
+        let mut found = Vec::new();
+        let mut dirs = vec![dir.clone()];
         while let Some(dir) = dirs.pop() {
-            let names = optional(self.list(&dir))?.unwrap_or_default();
-            for path in names
-                .into_iter()
-                .map(|name| dir.join(&RelPath::trusted(name)))
-                .filter(keep)
-            {
-                match optional(self.stat(&path))? {
-                    Some(stat) if stat.kind == FileKind::Dir => dirs.push(path),
-                    Some(stat) => found.push((path, stat)),
-                    None => {}
+            for name in optional(self.list(&dir))?.unwrap_or_default() {
+                let path = dir.join(&RelPath::trusted(name));
+                if keep(&path)
+                    && let Some(stat) = optional(self.stat(&path))?
+                {
+                    if stat.kind == FileKind::Dir {
+                        dirs.push(path.clone());
+                    }
+                    found.push((path, stat));
                 }
             }
         }
@@ -94,12 +109,31 @@ impl Stat {
     /// This, if any later change is sure to give another `Stat`. File times move in ticks,
     /// so a file changed just now may change again unnoticed.
     pub fn settled(self, now: Timestamp) -> Option<Self> {
-        let tick = Duration::from_millis(if self.changed.millis() % 1000 == 0 {
-            2000
-        } else {
-            20
-        });
-        (now.since(self.changed).max(self.changed.since(now)) > tick).then_some(self)
+        let has_whole_seconds = self.changed.millis() % 1000 == 0;
+        let tick = Duration::from_millis(if has_whole_seconds { 2000 } else { 20 });
+        let distance = now.since(self.changed).max(self.changed.since(now));
+        (distance > tick).then_some(self)
+    }
+}
+
+/// Leaves a directory at `dir` that outlasts a power cut.
+pub fn make_dir(disk: &dyn Disk, dir: &RelPath) -> io::Result<()> {
+    if disk.make_dir(dir)? {
+        disk.sync(&parent(dir))?;
+    }
+    Ok(())
+}
+
+pub fn parent(path: &RelPath) -> RelPath {
+    path.parent().unwrap_or_else(RelPath::root)
+}
+
+/// The text of an entry's file, or the cause in a few words.
+pub fn as_text(read: io::Result<Vec<u8>>) -> Result<String, String> {
+    match read {
+        Ok(bytes) => String::from_utf8(bytes).map_err(|_| "it is not UTF-8".into()),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Err("it is missing".into()),
+        Err(cause) => Err(cause.to_string()),
     }
 }
 

@@ -96,6 +96,7 @@ struct State {
     ticks: i64,
     fault: Option<(usize, Fault)>,
     operations: usize,
+    room: Option<u64>,
 }
 
 pub struct FakeDisk(Mutex<State>);
@@ -115,6 +116,10 @@ impl FakeDisk {
     pub fn fail_after(&self, good: usize, fault: Fault) {
         let mut state = self.0.lock().unwrap();
         state.fault = Some((state.operations + good, fault));
+    }
+
+    pub fn set_room(&self, bytes: u64) {
+        self.0.lock().unwrap().room = Some(bytes);
     }
 
     /// Ends the fault, and says whether it had struck.
@@ -215,7 +220,8 @@ impl State {
     }
 
     fn create(&mut self, path: &RelPath, is_dir: bool) -> io::Result<usize> {
-        let (name, node) = (self.name(path)?, self.nodes.len());
+        let name = self.name(path)?;
+        let node = self.nodes.len();
         self.nodes.push(Node {
             is_dir,
             ..Node::default()
@@ -273,14 +279,12 @@ impl Disk for FakeDisk {
                 changed,
                 ..
             } = &state.nodes[inode];
-            let (kind, changed) = (
-                if *is_dir {
-                    FileKind::Dir
-                } else {
-                    FileKind::File
-                },
-                Timestamp::from_millis(*changed),
-            );
+            let kind = if *is_dir {
+                FileKind::Dir
+            } else {
+                FileKind::File
+            };
+            let changed = Timestamp::from_millis(*changed);
             Ok(Stat {
                 kind,
                 len: bytes.len() as u64,
@@ -322,14 +326,8 @@ impl Disk for FakeDisk {
     fn write(&self, path: &RelPath, offset: u64, bytes: &[u8], _: u32) -> io::Result<()> {
         self.run(true, |state, completes| {
             let node = state.find(path).or_else(|_| state.create(path, false))?;
-            let (start, bytes) = (
-                offset as usize,
-                if completes {
-                    bytes
-                } else {
-                    &bytes[..bytes.len() / 2]
-                },
-            );
+            let start = offset as usize;
+            let bytes = &bytes[..bytes.len() / if completes { 1 } else { 2 }];
             let file = &mut state.touch(node).bytes;
             file.resize(file.len().max(start + bytes.len()), 0);
             file[start..start + bytes.len()].copy_from_slice(bytes);
@@ -372,6 +370,18 @@ impl Disk for FakeDisk {
                 .and(state.name(path))
                 .map(|name| state.link(vec![(name, None)]))
         })
+    }
+
+    fn remove_dir(&self, path: &RelPath) -> io::Result<()> {
+        if self.list(path)?.is_empty() {
+            self.remove(path)
+        } else {
+            Err(ErrorKind::DirectoryNotEmpty.into())
+        }
+    }
+
+    fn room(&self) -> io::Result<u64> {
+        self.run(false, |state, _| Ok(state.room.unwrap_or(u64::MAX)))
     }
 
     fn sync(&self, path: &RelPath) -> io::Result<()> {

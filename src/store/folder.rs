@@ -10,8 +10,11 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Access, AtFlags, CWD, Dir, Mode, OFlags, RawMode};
 use rustix::io::Errno;
 
-use super::disk::{Disk, FileKind, PLAIN, Stat};
+use super::disk::{Disk, FileKind, PLAIN, Stat, parent};
 use crate::entry::{RelPath, Timestamp};
+
+/// What a free inode counts for.
+const BYTES_PER_INODE: u64 = 128 << 10;
 
 pub struct Folder {
     root: PathBuf,
@@ -48,7 +51,7 @@ impl Folder {
     }
 
     fn parent(&self, path: &RelPath) -> io::Result<File> {
-        self.dir(&path.parent().unwrap_or_else(RelPath::root))
+        self.dir(&parent(path))
     }
 
     fn dir(&self, path: &RelPath) -> io::Result<File> {
@@ -77,9 +80,10 @@ impl Folder {
     }
 
     fn give_to_owner(&self, file: &File) -> io::Result<()> {
-        self.owner.map_or(Ok(()), |(user, group)| {
-            fchown(file, Some(user), Some(group))
-        })
+        match self.owner {
+            Some((user, group)) => fchown(file, Some(user), Some(group)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -147,9 +151,8 @@ impl Disk for Folder {
     }
 
     fn write(&self, path: &RelPath, offset: u64, bytes: &[u8], mode: u32) -> io::Result<()> {
-        self.file(path, OFlags::WRONLY | OFlags::CREATE, mode)?
-            .0
-            .write_all_at(bytes, offset)
+        let (file, _) = self.file(path, OFlags::WRONLY | OFlags::CREATE, mode)?;
+        file.write_all_at(bytes, offset)
     }
 
     fn truncate(&self, path: &RelPath, len: u64) -> io::Result<()> {
@@ -185,6 +188,25 @@ impl Disk for Folder {
             path.name(),
             AtFlags::empty(),
         )?)
+    }
+
+    fn remove_dir(&self, path: &RelPath) -> io::Result<()> {
+        let parent = self.parent(path)?;
+        Ok(rustix::fs::unlinkat(
+            parent,
+            path.name(),
+            AtFlags::REMOVEDIR,
+        )?)
+    }
+
+    fn room(&self) -> io::Result<u64> {
+        let free = rustix::fs::statvfs(&self.root)?;
+        let bytes = free.f_bavail.saturating_mul(free.f_frsize);
+        // Small files use up the inodes first, where their number is fixed.
+        if free.f_files == 0 {
+            return Ok(bytes);
+        }
+        Ok(bytes.min(free.f_favail.saturating_mul(BYTES_PER_INODE)))
     }
 
     fn sync(&self, path: &RelPath) -> io::Result<()> {

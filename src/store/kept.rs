@@ -1,11 +1,10 @@
-//! The copy of each last acknowledged write, out of reach of hand edits.
+//! The copy of each file as it is on record, out of reach of hand edits.
 //! Its first line is `<revision> <time>`; the content follows, byte for byte.
 
 use std::io;
 
-use super::disk::{Disk, optional};
-use super::layout;
-use crate::entry::{Revision, Target, Timestamp};
+use super::disk::{Disk, MAX_FILE_BYTES, optional};
+use crate::entry::{RelPath, Revision, Timestamp};
 
 const LABEL_BYTES: usize = 64 + " 2026-01-31T09:30:00.000Z\n".len();
 
@@ -20,29 +19,28 @@ pub fn encode(Label { revision, at }: Label, content: &[u8]) -> Vec<u8> {
 }
 
 /// `None` if the copy does not match its label.
-pub fn decode(bytes: &[u8]) -> Option<&[u8]> {
+pub fn decode(bytes: &[u8]) -> Option<(Label, &[u8])> {
     let label = parse_label(bytes)?;
-    bytes
-        .get(LABEL_BYTES..)
-        .filter(|content| Revision::of(content) == label.revision)
+    let content = bytes.get(LABEL_BYTES..)?;
+    (Revision::of(content) == label.revision).then_some((label, content))
 }
 
-/// `None` if the target was never written, or its copy is damaged.
-pub fn label(disk: &dyn Disk, target: &Target) -> io::Result<Option<Label>> {
-    let bytes = optional(disk.read_range(&layout::kept(target), 0..LABEL_BYTES as u64))?;
+/// `None` if there is no copy at `path`, or its label is damaged.
+pub fn label(disk: &dyn Disk, path: &RelPath) -> io::Result<Option<Label>> {
+    let bytes = optional(disk.read_range(path, 0..LABEL_BYTES as u64))?;
     Ok(bytes.as_deref().and_then(parse_label))
 }
 
-pub fn content(disk: &dyn Disk, target: &Target) -> io::Result<Option<Vec<u8>>> {
-    let bytes = optional(disk.read(&layout::kept(target)))?;
-    Ok(bytes.as_deref().and_then(decode).map(Vec::from))
+pub fn content(disk: &dyn Disk, path: &RelPath) -> io::Result<Option<Vec<u8>>> {
+    // The label comes on top of what a file may hold.
+    let bytes = optional(disk.read_range(path, 0..MAX_FILE_BYTES + LABEL_BYTES as u64))?;
+    let copy = bytes.as_deref().and_then(decode);
+    Ok(copy.map(|(_, content)| content.into()))
 }
 
 fn parse_label(bytes: &[u8]) -> Option<Label> {
-    let (revision, at) = str::from_utf8(bytes.get(..LABEL_BYTES)?)
-        .ok()?
-        .trim_end()
-        .split_once(' ')?;
+    let line = str::from_utf8(bytes.get(..LABEL_BYTES)?).ok()?;
+    let (revision, at) = line.trim_end().split_once(' ')?;
     Some(Label {
         revision: revision.parse().ok()?,
         at: at.parse().ok()?,

@@ -1,6 +1,7 @@
 //! Where things are in the data directory.
 
-use crate::entry::{RelPath, Revision, Target, Timestamp};
+use super::disk::Disk;
+use crate::entry::{Metadata, RelPath, Revision, Target, Timestamp};
 
 pub const MANIFEST: &str = "manifest.json";
 pub const AUDIT: &str = "audit.ndjson";
@@ -27,6 +28,32 @@ pub fn is_reserved(path: &RelPath) -> bool {
     .any(|name| name.eq_ignore_ascii_case(first))
 }
 
+/// Whether every store may have this name at its top.
+pub fn is_standard(name: &str) -> bool {
+    [DOCUMENTS, SKILLS].contains(&name) || is_reserved(&RelPath::trusted(name))
+}
+
+/// The target in whose history the file lies.
+pub fn history_of(file: &RelPath) -> Option<Target> {
+    let folder = file.parent()?.below(&path(HISTORY))?;
+    let (id, file) = match folder.as_str().split_once('/') {
+        Some((id, rest)) => (id, Some(rest.strip_prefix("files/")?.parse().ok()?)),
+        None => (folder.as_str(), None),
+    };
+    Some(Target::new(id.parse().ok()?, file))
+}
+
+/// The id in the path of a snapshot or a kept copy, or of their folders.
+pub fn id_in(path: &RelPath) -> Option<&str> {
+    let mut names = path.names();
+    match (names.next()?, names.next()?) {
+        (HISTORY, id) => Some(id),
+        (KEPT, MANIFEST) => None,
+        (KEPT, name) => name.split('.').next(),
+        _ => None,
+    }
+}
+
 pub fn history(Target { id, file }: &Target) -> RelPath {
     RelPath::trusted(match file {
         Some(file) => format!("{HISTORY}/{id}/files/{file}"),
@@ -48,4 +75,30 @@ pub fn kept(Target { id, file }: &Target) -> RelPath {
         Some(file) => format!("{KEPT}/{id}.{}", Revision::of(file.as_str().as_bytes())),
         None => format!("{KEPT}/{id}"),
     })
+}
+
+/// No id has a dot, so this is no entry's copy.
+pub fn kept_manifest() -> RelPath {
+    RelPath::trusted(format!("{KEPT}/{MANIFEST}"))
+}
+
+/// The folders on the way to `path`, innermost first, without the root.
+pub fn folders_of(path: &RelPath) -> impl Iterator<Item = RelPath> + use<> {
+    std::iter::successors(path.parent(), RelPath::parent)
+}
+
+/// A place for a new entry that overwrites nothing. A document can take another file name; a skill cannot.
+pub(super) fn free_path(
+    disk: &dyn Disk,
+    meta: &Metadata,
+    is_taken: impl Fn(&RelPath) -> bool,
+) -> Option<RelPath> {
+    let usual = meta.path.as_str();
+    let (stem, extension) = usual.rsplit_once('.').unwrap_or((usual, "txt"));
+    let last = if meta.is_skill() { 1 } else { 99 };
+    let mut candidates = (1..=last).map(|number| match number {
+        1 => meta.path.clone(),
+        _ => RelPath::trusted(format!("{stem}-{number}.{extension}")),
+    });
+    candidates.find(|path| !is_taken(path) && disk.stat(path).is_err())
 }

@@ -11,6 +11,9 @@ use crate::entry::RelPath;
 /// `flock` has no timeout, so it is polled.
 const POLL: Duration = Duration::from_millis(1);
 
+/// How often a waiting thread asks whether it is still wanted.
+const ASK_EVERY: Duration = Duration::from_millis(50);
+
 pub struct WriteLock {
     file: RelPath,
     taken: Mutex<bool>,
@@ -33,12 +36,22 @@ impl WriteLock {
 
     /// `None` if the lock stayed busy for all of `patience`.
     pub fn acquire(&self, disk: &dyn Disk, patience: Duration) -> io::Result<Option<Held<'_>>> {
+        self.acquire_while(disk, patience, &|| true)
+    }
+
+    /// Also gives up once `is_wanted` turns false.
+    pub fn acquire_while(
+        &self,
+        disk: &dyn Disk,
+        patience: Duration,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> io::Result<Option<Held<'_>>> {
         let started = Instant::now();
-        let waited = self
-            .freed
-            .wait_timeout_while(locked(&self.taken), patience, |taken| *taken);
-        if std::mem::replace(&mut *waited.unwrap_or_else(PoisonError::into_inner).0, true) {
-            return Ok(None);
+        let gives_up = || started.elapsed() >= patience || !is_wanted();
+        while !self.take_turn(patience.min(ASK_EVERY)) {
+            if gives_up() {
+                return Ok(None);
+            }
         }
         let mut held = Held {
             lock: self,
@@ -49,11 +62,22 @@ impl WriteLock {
             if held.flock.is_some() {
                 return Ok(Some(held));
             }
-            if started.elapsed() >= patience {
+            if gives_up() {
                 return Ok(None);
             }
             std::thread::sleep(POLL);
         }
+    }
+
+    /// Says whether this thread got the mutex within `wait`.
+    fn take_turn(&self, wait: Duration) -> bool {
+        let waited = self
+            .freed
+            .wait_timeout_while(locked(&self.taken), wait, |taken| *taken);
+        let (mut taken, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let was_free = !*taken;
+        *taken = true;
+        was_free
     }
 }
 

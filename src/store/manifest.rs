@@ -1,17 +1,40 @@
 //! `manifest.json`, of a store or a seed: read leniently, and changed without losing unknown fields.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::layout;
-use crate::entry::{EntryId, Kind, Metadata, Project, RelPath, without_bom};
+use super::disk::{Disk, optional};
+use super::layout::{self, MANIFEST};
+use crate::entry::{
+    Details, EntryId, Error, Kind, Metadata, Project, RelPath, Revision, without_bom,
+};
+
+/// What a manifest says.
+pub struct Listing {
+    pub rows: Vec<Metadata>,
+    erased_ids: HashSet<Revision>,
+}
+
+impl Listing {
+    pub fn was_erased(&self, id: &EntryId) -> bool {
+        self.erased_ids.contains(&hashed(id))
+    }
+}
+
+/// An erased id is remembered by its hash, since it may be a client's name.
+fn hashed(id: &EntryId) -> Revision {
+    Revision::of(id.as_str().as_bytes())
+}
 
 #[derive(Deserialize)]
-#[serde(expecting = "an object with \"entries\"")]
+#[serde(rename_all = "camelCase", expecting = "an object with \"entries\"")]
 struct Wrapped {
     entries: Vec<Row>,
+    #[serde(default)]
+    erased_ids: HashSet<Revision>,
 }
 
 #[derive(Deserialize)]
@@ -32,18 +55,18 @@ struct Row {
 
 impl Row {
     fn into_metadata(self) -> Result<Metadata, String> {
-        let title = self.title.unwrap_or_else(|| self.id.to_string());
-        let mut meta = Metadata::new(
-            self.id,
-            self.kind,
-            title,
-            self.description.unwrap_or_default(),
-        );
+        let details = Details {
+            title: self.title.unwrap_or_else(|| self.id.to_string()),
+            description: self.description.unwrap_or_default(),
+            core: self.core == Some(true),
+            project: self.project,
+            archived: self.archived == Some(true),
+        };
+        let mut meta =
+            Metadata::new(self.id, self.kind, String::new(), String::new()).with_details(details);
         if let Some(path) = self.relative_path {
-            meta.path = path
-                .trim_start_matches("./")
-                .parse()
-                .map_err(|cause| format!("entry {}: {cause}", meta.id))?;
+            let path = path.trim_start_matches("./").parse();
+            meta.path = path.map_err(|cause| format!("entry {}: {cause}", meta.id))?;
         }
         if layout::is_reserved(&meta.path) {
             return Err(format!(
@@ -51,49 +74,48 @@ impl Row {
                 meta.id, meta.path
             ));
         }
-        meta.mime_type = self
-            .mime_type
-            .unwrap_or_else(|| meta.path.mime_type().unwrap_or("text/plain").into());
-        Ok(Metadata {
-            core: self.core == Some(true),
-            archived: self.archived == Some(true),
-            project: self.project,
-            origin: self.imported_from,
-            note_by: self.note_by,
-            ..meta
-        })
+        let by_extension = || meta.path.mime_type().unwrap_or("text/plain").into();
+        meta.mime_type = self.mime_type.unwrap_or_else(by_extension);
+        meta.origin = self.imported_from;
+        meta.note_by = self.note_by;
+        Ok(meta)
     }
 }
 
 fn text(bytes: &[u8]) -> Result<&str, String> {
-    str::from_utf8(bytes)
-        .map(without_bom)
-        .map_err(|_| "it is not UTF-8".into())
+    let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8")?;
+    Ok(without_bom(text))
 }
 
-fn invalid(cause: serde_json::Error) -> String {
-    if cause.is_data() {
-        cause.to_string()
-    } else {
-        format!("it is not valid JSON: {cause}")
-    }
+fn is_bare_array(text: &str) -> bool {
+    text.trim_start().starts_with('[')
+}
+
+fn decode<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|cause| {
+        if cause.is_data() {
+            cause.to_string()
+        } else {
+            format!("it is not valid JSON: {cause}")
+        }
+    })
 }
 
 /// The rows in order, or what is wrong with them.
-pub fn parse(bytes: &[u8]) -> Result<Vec<Metadata>, String> {
+pub fn parse(bytes: &[u8]) -> Result<Listing, String> {
     let text = text(bytes)?;
-    let rows: Vec<Row> = if text.trim_start().starts_with('[') {
-        serde_json::from_str(text).map_err(invalid)?
+    let stored = if is_bare_array(text) {
+        Wrapped {
+            entries: decode(text)?,
+            erased_ids: HashSet::new(),
+        }
     } else {
-        serde_json::from_str::<Wrapped>(text)
-            .map_err(invalid)?
-            .entries
+        decode(text)?
     };
-    let rows: Vec<Metadata> = rows
-        .into_iter()
-        .map(Row::into_metadata)
-        .collect::<Result<_, _>>()?;
-    let (mut ids, mut paths) = (HashSet::<&EntryId>::new(), HashSet::<&RelPath>::new());
+    let rows = stored.entries.into_iter().map(Row::into_metadata);
+    let rows: Vec<Metadata> = rows.collect::<Result<_, _>>()?;
+    let mut ids: HashSet<&EntryId> = HashSet::with_capacity(rows.len());
+    let mut paths: HashSet<&RelPath> = HashSet::with_capacity(rows.len());
     for row in &rows {
         if !ids.insert(&row.id) {
             return Err(format!("duplicate id {}", row.id));
@@ -105,86 +127,132 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Metadata>, String> {
             ));
         }
     }
-    Ok(rows)
+    Ok(Listing {
+        rows,
+        erased_ids: stored.erased_ids,
+    })
 }
 
-/// A manifest as JSON, for changing it.
-#[derive(Default)]
+/// A store's manifest, with its bytes. `None` if it has none.
+pub fn read(disk: &dyn Disk) -> Result<Option<(Vec<u8>, Listing)>, Error> {
+    let read = optional(disk.read(&layout::path(MANIFEST)));
+    let Some(bytes) = read.map_err(damaged)? else {
+        return Ok(None);
+    };
+    let listing = parse(&bytes).map_err(damaged)?;
+    Ok(Some((bytes, listing)))
+}
+
+pub fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Storage(format!(
+        "{MANIFEST} is damaged: {cause}. Correct it, or take it from a backup."
+    ))
+}
+
+/// A manifest to change. Only the rows that change are parsed; the others keep their text.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Manifest {
-    other_fields: Map<String, Value>,
-    rows: Vec<Map<String, Value>>,
-    positions: HashMap<String, usize>,
+    #[serde(flatten)]
+    other_fields: BTreeMap<String, Box<RawValue>>,
+    entries: Vec<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    erased_ids: Vec<Revision>,
+    #[serde(skip)]
+    positions: HashMap<EntryId, usize>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    id: EntryId,
 }
 
 impl Manifest {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        let (rows, other_fields) = match serde_json::from_str(text(bytes)?).map_err(invalid)? {
-            Value::Object(mut fields) => (
-                fields
-                    .get_mut("entries")
-                    .map(Value::take)
-                    .unwrap_or_default(),
-                fields,
-            ),
-            bare => (bare, Map::new()),
-        };
-        let rows: Vec<Map<String, Value>> = serde_json::from_value(rows).map_err(invalid)?;
-        let ids = rows
-            .iter()
-            .enumerate()
-            .filter_map(|(at, row)| Some((row.get("id")?.as_str()?.to_owned(), at)));
-        Ok(Self {
-            other_fields,
-            positions: ids.collect(),
-            rows,
-        })
+        let text = text(bytes)?;
+        let mut manifest = Self::default();
+        if is_bare_array(text) {
+            manifest.entries = decode(text)?;
+        } else {
+            let fields: BTreeMap<String, &RawValue> = decode(text)?;
+            for (name, value) in fields {
+                match name.as_str() {
+                    "entries" => manifest.entries = decode(value.get())?,
+                    "erasedIds" => manifest.erased_ids = decode(value.get())?,
+                    _ => drop(manifest.other_fields.insert(name, value.to_owned())),
+                }
+            }
+        }
+        manifest.positions.reserve(manifest.entries.len());
+        for (at, row) in manifest.entries.iter().enumerate() {
+            let Named { id } = decode(row.get())?;
+            manifest.positions.insert(id, at);
+        }
+        Ok(manifest)
     }
 
     /// Adds the row, or replaces the known fields of the one with this id.
     pub fn set(&mut self, meta: &Metadata) {
-        let row = self.row(&meta.id);
-        let fields = [
-            ("id", json!(meta.id)),
-            ("kind", json!(meta.kind)),
-            ("title", json!(meta.title)),
-            ("description", json!(meta.description)),
-            ("mimeType", json!(meta.mime_type)),
-            ("relativePath", json!(meta.path)),
-            ("core", json!(meta.core)),
-            ("project", json!(meta.project)),
-            ("archived", json!(meta.archived)),
-            ("importedFrom", json!(meta.origin)),
-            ("noteBy", json!(meta.note_by)),
-        ];
-        for (name, value) in fields {
-            match value {
-                Value::Null | Value::Bool(false) => row.shift_remove(name),
-                value => row.insert(name.into(), value),
-            };
-        }
+        self.put(meta, self.row(&meta.id));
     }
 
     /// Like `set`, with the unknown fields that the row has in `source`.
     pub fn copy(&mut self, meta: &Metadata, source: &Self) {
-        if let Some(&at) = source.positions.get(meta.id.as_str()) {
-            self.row(&meta.id).clone_from(&source.rows[at]);
-        }
-        self.set(meta);
+        self.put(meta, source.row(&meta.id));
     }
 
-    fn row(&mut self, id: &EntryId) -> &mut Map<String, Value> {
-        let at = *self
-            .positions
-            .entry(id.to_string())
-            .or_insert(self.rows.len());
-        if at == self.rows.len() {
-            self.rows.push(Map::new());
+    /// The bytes without these rows. Their ids are remembered, so that no seed brings them back.
+    pub fn without(mut self, ids: &[EntryId]) -> Vec<u8> {
+        let gone: HashSet<&usize> = ids.iter().filter_map(|id| self.positions.get(id)).collect();
+        let rows = self.entries.into_iter().enumerate();
+        let staying = rows.filter(|(at, _)| !gone.contains(at));
+        self.entries = staying.map(|(_, row)| row).collect();
+        for hash in ids.iter().map(hashed) {
+            if !self.erased_ids.contains(&hash) {
+                self.erased_ids.push(hash);
+            }
         }
-        &mut self.rows[at]
+        self.into_bytes()
     }
 
-    pub fn into_bytes(mut self) -> Vec<u8> {
-        self.other_fields.insert("entries".into(), self.rows.into());
-        format!("{:#}\n", Value::Object(self.other_fields)).into_bytes()
+    pub fn into_bytes(self) -> Vec<u8> {
+        let mut bytes = serde_json::to_vec_pretty(&self).expect("its keys are strings");
+        bytes.push(b'\n');
+        bytes
+    }
+
+    fn row(&self, id: &EntryId) -> Map<String, Value> {
+        let row = self.positions.get(id).map(|at| &self.entries[*at]);
+        row.and_then(|row| decode(row.get()).ok())
+            .unwrap_or_default()
+    }
+
+    fn put(&mut self, meta: &Metadata, mut row: Map<String, Value>) {
+        let name = [("id", json!(meta.id)), ("kind", json!(meta.kind))];
+        let source = [
+            ("mimeType", json!(meta.mime_type)),
+            ("relativePath", json!(meta.path)),
+            ("importedFrom", json!(meta.origin)),
+            ("noteBy", json!(meta.note_by)),
+        ];
+        let mut fields = Map::new();
+        fields.extend(name.map(|(key, value)| (key.into(), value)));
+        fields.extend(meta.details().fields());
+        fields.extend(source.map(|(key, value)| (key.into(), value)));
+        for (key, value) in fields {
+            match value {
+                Value::Null | Value::Bool(false) => row.shift_remove(&key),
+                value => row.insert(key, value),
+            };
+        }
+        let indented = format!("{:#}", Value::from(row)).replace('\n', "\n    ");
+        let row = RawValue::from_string(indented).expect("a value prints as JSON");
+        match self.positions.get(&meta.id) {
+            Some(at) => self.entries[*at] = row,
+            None => {
+                self.positions.insert(meta.id.clone(), self.entries.len());
+                self.entries.push(row);
+            }
+        }
     }
 }

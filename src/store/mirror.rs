@@ -7,22 +7,24 @@
 use std::collections::HashMap;
 use std::io;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::io::Errno;
 
 use super::catalog::Catalog;
-use super::disk::{Disk, Stat};
+use super::disk::{Disk, Stat, as_text};
 use super::layout::{self, LOCK, MANIFEST};
 use super::{kept, locked, manifest};
-use crate::entry::{Body, Clock, Entry, EntryId, Error, Metadata, RelPath, Result, Revision};
+use crate::entry::{
+    Body, Clock, Entry, EntryId, Error, Metadata, RelPath, Result, Revision, Timestamp,
+};
 
 const SCAN_AFTER: Duration = Duration::from_millis(1000);
 /// Until then, other requests use the catalog they have while one of them scans.
 const STALE_AFTER: Duration = Duration::from_millis(1700);
 
-/// Entries that may have been edited by hand, each with what this process last saw of it.
-pub type Suspects = HashMap<EntryId, Option<Arc<Body>>>;
+/// Entries that may have been edited by hand. One with no kept copy comes with what this process last saw of it.
+type Suspects = HashMap<EntryId, Option<Arc<Body>>>;
 
 pub struct Mirror {
     disk: Arc<dyn Disk>,
@@ -38,7 +40,7 @@ pub struct Mirror {
 struct Published {
     catalog: Arc<Catalog>,
     sign: Option<Stat>,
-    scanned: Option<Instant>,
+    scanned: Option<Timestamp>,
     /// Why the manifest cannot be used. The last good catalog is served meanwhile.
     fault: Option<Arc<str>>,
 }
@@ -50,6 +52,9 @@ struct Seen {
     /// By position in the catalog. `None` has the file read again.
     files: Vec<Option<Stat>>,
     suspects: Suspects,
+    is_manifest_suspect: bool,
+    /// Stands in for the kept copy of a manifest that has none.
+    earlier_catalog: Option<Arc<Catalog>>,
 }
 
 impl Mirror {
@@ -93,15 +98,29 @@ impl Mirror {
         self.scan(&mut locked(&self.seen));
     }
 
-    /// Reads the manifest if it changed, and these entries whatever their times say.
-    pub fn reread(&self, ids: &[EntryId]) {
-        self.read_again(&mut locked(&self.seen), ids);
+    /// Reads the manifest if it changed.
+    pub fn reread_manifest(&self) {
+        self.read_manifest(&mut locked(&self.seen));
+    }
+
+    /// Reads the entry's file whatever its times say.
+    pub fn reread_entry(&self, id: &EntryId) -> Option<Arc<Entry>> {
+        let mut seen = locked(&self.seen);
+        let at = self.catalog().position(id)?;
+        self.read_entry(&mut seen, at);
+        self.catalog().get(id).cloned()
     }
 
     /// Shows a finished write to this process, and gives other processes the sign.
     pub fn announce(&self, ids: &[EntryId]) {
         let mut seen = locked(&self.seen);
-        self.read_again(&mut seen, ids);
+        self.read_manifest(&mut seen);
+        for id in ids {
+            let position = self.catalog().position(id);
+            if let Some(at) = position {
+                self.read_entry(&mut seen, at);
+            }
+        }
         // A length, since times are coarse and a full disk takes no bytes.
         let len = self.sign().map_or(0, |stat| stat.len);
         if let Err(cause) = self.disk.truncate(&self.lock_file, (len + 1) % 4096) {
@@ -120,10 +139,37 @@ impl Mirror {
             published.scanned = None;
         }
         published.sign = sign;
+        Arc::make_mut(&mut published.catalog).raise_version();
     }
 
+    /// In the order in which their files were saved.
     pub fn suspects(&self) -> Vec<EntryId> {
-        locked(&self.seen).suspects.keys().cloned().collect()
+        let mut ids: Vec<EntryId> = locked(&self.seen).suspects.keys().cloned().collect();
+        let catalog = self.catalog();
+        let saved = |id: &EntryId| Some(catalog.get(id)?.body.as_ref().ok()?.updated_at);
+        ids.sort_by_cached_key(|id| (saved(id), id.clone()));
+        ids
+    }
+
+    /// How many files may have been edited by hand, the manifest among them.
+    pub fn suspect_count(&self) -> usize {
+        let seen = locked(&self.seen);
+        seen.suspects.len() + usize::from(seen.is_manifest_suspect)
+    }
+
+    pub fn manifest_revision(&self) -> Option<Revision> {
+        locked(&self.seen).manifest_revision
+    }
+
+    /// What this process saw before a manifest with no kept copy changed.
+    pub fn earlier_catalog(&self) -> Option<Arc<Catalog>> {
+        locked(&self.seen).earlier_catalog.clone()
+    }
+
+    pub fn clear_manifest_suspicion(&self) {
+        let mut seen = locked(&self.seen);
+        seen.is_manifest_suspect = false;
+        seen.earlier_catalog = None;
     }
 
     /// What this process saw of a suspect before it changed.
@@ -139,38 +185,40 @@ impl Mirror {
         self.disk.stat(&self.lock_file).ok()
     }
 
-    /// The time since the last scan; endless once another process has written.
+    /// The time since the last scan; endless once another process has written, or the clock has stepped back.
     fn age(&self) -> Duration {
         let sign = self.sign();
         let published = locked(&self.published);
-        published
-            .scanned
-            .filter(|_| published.sign == sign)
-            .map_or(Duration::MAX, |scanned| scanned.elapsed())
+        let now = self.clock.now();
+        match published.scanned {
+            Some(scanned) if published.sign == sign && scanned <= now => now.since(scanned),
+            _ => Duration::MAX,
+        }
     }
 
     fn scan(&self, seen: &mut Seen) {
-        let (sign, started) = (self.sign(), Instant::now());
+        let sign = self.sign();
+        let started = self.clock.now();
         self.read_manifest(seen);
-        let catalog = self.catalog();
-        let changed = catalog.entries().iter().enumerate().filter(|(at, entry)| {
-            seen.files[*at].is_none_or(|known| self.disk.stat(&entry.meta.path).ok() != Some(known))
-        });
-        let changed: Vec<usize> = changed.map(|(at, _)| at).collect();
-        drop(catalog);
-        changed.into_iter().for_each(|at| self.read_entry(seen, at));
+        for at in self.changed_files(seen) {
+            self.read_entry(seen, at);
+        }
         let mut published = locked(&self.published);
-        (published.sign, published.scanned) = (sign, Some(started));
+        if published.sign != sign {
+            // What was written may lie outside the catalog, as skills' files and the history do.
+            Arc::make_mut(&mut published.catalog).raise_version();
+        }
+        published.sign = sign;
+        published.scanned = Some(started);
     }
 
-    fn read_again(&self, seen: &mut Seen, ids: &[EntryId]) {
-        self.read_manifest(seen);
-        for id in ids {
-            let position = self.catalog().position(id);
-            position
-                .into_iter()
-                .for_each(|at| self.read_entry(seen, at));
-        }
+    fn changed_files(&self, seen: &Seen) -> Vec<usize> {
+        let catalog = self.catalog();
+        let has_changed = |at: &usize| {
+            let path = &catalog.entries()[*at].meta.path;
+            seen.files[*at].is_none_or(|known| self.disk.stat(path).ok() != Some(known))
+        };
+        (0..seen.files.len()).filter(has_changed).collect()
     }
 
     fn settled_stat(&self, path: &RelPath) -> Option<Stat> {
@@ -187,48 +235,63 @@ impl Mirror {
         if is_shortage(&read) && seen.manifest_revision.is_some() {
             return;
         }
-        let read = read.map_err(|cause| cause.to_string()).and_then(|bytes| {
-            let revision = Some(Revision::of(&bytes));
-            if revision != seen.manifest_revision {
-                self.set_rows(seen, manifest::parse(&bytes)?);
-                seen.manifest_revision = revision;
-            }
-            Ok(())
-        });
-        seen.manifest = stat.filter(|_| read.is_ok());
-        let fault = read.err().map(Arc::from);
-        let before = std::mem::replace(&mut locked(&self.published).fault, fault.clone());
-        if let (None, Some(cause), Some(_)) = (before, fault, seen.manifest_revision) {
+        let taken = match read {
+            Ok(bytes) => self.take_manifest(seen, &bytes),
+            Err(cause) => Err(cause.to_string()),
+        };
+        seen.manifest = stat.filter(|_| taken.is_ok());
+        let mut published = locked(&self.published);
+        let was_sound = published.fault.is_none() && seen.manifest_revision.is_some();
+        published.fault = taken.clone().err().map(Arc::from);
+        drop(published);
+        if was_sound && let Err(cause) = taken {
             log::error!(
                 "{MANIFEST} cannot be used, so writes are refused until it is mended: {cause}"
             );
         }
     }
 
+    fn take_manifest(&self, seen: &mut Seen, bytes: &[u8]) -> std::result::Result<(), String> {
+        let revision = Revision::of(bytes);
+        if seen.manifest_revision == Some(revision) {
+            return Ok(());
+        }
+        let rows = manifest::parse(bytes)?.rows;
+        match kept::label(&*self.disk, &layout::kept_manifest()) {
+            Ok(Some(label)) => seen.is_manifest_suspect = label.revision != revision,
+            _ if seen.manifest_revision.is_some() => {
+                seen.is_manifest_suspect = true;
+                seen.earlier_catalog.get_or_insert_with(|| self.catalog());
+            }
+            _ => {}
+        }
+        self.set_rows(seen, rows);
+        seen.manifest_revision = Some(revision);
+        Ok(())
+    }
+
     fn set_rows(&self, seen: &mut Seen, rows: Vec<Metadata>) {
         let old = self.catalog();
-        let (files, entries) = rows
-            .into_iter()
-            .map(|meta| {
-                match old
-                    .position(&meta.id)
-                    .map(|at| (seen.files[at], &old.entries()[at]))
-                {
-                    Some((stat, entry)) if entry.meta == meta => (stat, entry.clone()),
-                    Some((stat, entry)) if entry.meta.path == meta.path => (
-                        stat,
-                        Arc::new(Entry {
-                            meta,
-                            body: entry.body.clone(),
-                        }),
-                    ),
-                    _ => {
-                        let (stat, body) = self.load(&meta, None, &mut seen.suspects);
-                        (stat, Arc::new(Entry { meta, body }))
-                    }
+        let mut files = Vec::with_capacity(rows.len());
+        let mut entries = Vec::with_capacity(rows.len());
+        for meta in rows {
+            let position = old.position(&meta.id);
+            let known = position.map(|at| (seen.files[at], &old.entries()[at]));
+            let (stat, entry) = match known {
+                Some((stat, entry)) if entry.meta == meta => (stat, entry.clone()),
+                Some((stat, entry)) if entry.meta.path == meta.path => {
+                    let body = entry.body.clone();
+                    (stat, Arc::new(Entry { meta, body }))
                 }
-            })
-            .unzip();
+                _ => {
+                    let (stat, body) = self.load(&meta, None, &mut seen.suspects);
+                    (stat, Arc::new(Entry { meta, body }))
+                }
+            };
+            files.push(stat);
+            entries.push(entry);
+        }
+        drop(old);
         seen.files = files;
         Arc::make_mut(&mut locked(&self.published).catalog).set_all(entries);
     }
@@ -264,47 +327,33 @@ impl Mirror {
                 if before.is_none_or(Result::is_ok) {
                     log::error!("entry {} cannot be read: {cause}", meta.id);
                 }
-                let advice = "Ask the operator to run `design-mcp verify`.";
-                return (
-                    None,
-                    Err(Error::Storage(format!(
-                        "The file of {} cannot be read: {cause}. {advice}",
-                        meta.id
-                    ))),
-                );
+                let id = meta.id.clone();
+                return (None, Err(Error::Unreadable { id, cause }));
             }
         };
         let revision = Revision::of(text.as_bytes());
+        let mut updated_at = stat.map(|stat| stat.modified).unwrap_or_default();
         let before = before.and_then(|body| body.as_ref().ok());
-        let label = kept::label(&*self.disk, &(&meta.id).into()).ok().flatten();
-        let last_known = label
-            .map(|label| label.revision)
-            .or(before.map(|body| body.revision));
-        if last_known.is_some_and(|known| known != revision) {
-            suspects
-                .entry(meta.id.clone())
-                .or_insert_with(|| before.cloned());
+        match kept::label(&*self.disk, &layout::kept(&(&meta.id).into())) {
+            Ok(Some(label)) if label.revision == revision => {
+                updated_at = label.at;
+                suspects.remove(&meta.id);
+            }
+            Ok(Some(_)) => drop(suspects.insert(meta.id.clone(), None)),
+            _ if before.is_some_and(|body| body.revision != revision) => {
+                let earlier = suspects.entry(meta.id.clone());
+                earlier.or_insert_with(|| before.cloned());
+            }
+            _ => {}
         }
-        let written = label
-            .filter(|label| label.revision == revision)
-            .map(|label| label.at);
-        let updated_at = written
-            .or(stat.map(|stat| stat.modified))
-            .unwrap_or_default();
-        (
-            stat.and_then(|stat| stat.settled(self.clock.now())),
-            Ok(Arc::new(Body {
-                text,
-                revision,
-                updated_at,
-            })),
-        )
+        let body = Body {
+            text,
+            revision,
+            updated_at,
+        };
+        let settled = stat.and_then(|stat| stat.settled(self.clock.now()));
+        (settled, Ok(Arc::new(body)))
     }
-}
-
-/// The text of an entry's file, or the cause in a few words.
-pub fn read_text(disk: &dyn Disk, path: &RelPath) -> std::result::Result<String, String> {
-    as_text(disk.read(path))
 }
 
 /// Running out of descriptors says nothing about a file, so what is known of it stays.
@@ -313,12 +362,4 @@ fn is_shortage(read: &io::Result<Vec<u8>>) -> bool {
         read.as_ref().err().and_then(Errno::from_io_error),
         Some(Errno::MFILE | Errno::NFILE)
     )
-}
-
-fn as_text(read: io::Result<Vec<u8>>) -> std::result::Result<String, String> {
-    match read {
-        Ok(bytes) => String::from_utf8(bytes).map_err(|_| "it is not UTF-8".into()),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err("it is missing".into()),
-        Err(cause) => Err(cause.to_string()),
-    }
 }

@@ -5,9 +5,12 @@ mod catalog;
 mod change;
 mod commit;
 pub mod disk;
+mod draft;
+pub mod erase;
 #[cfg(any(test, fuzzing))]
 pub mod fake;
 mod folder;
+mod hand;
 mod history;
 mod kept;
 pub mod layout;
@@ -16,37 +19,44 @@ mod manifest;
 mod mirror;
 pub mod past;
 pub mod proposals;
+mod rewrite;
 mod seed;
-
 pub mod verify;
 mod writer;
 
 use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 pub use audit::{AuditLine, Remarks};
 pub use catalog::Catalog;
-pub use change::{Action, Change, Reason};
-pub use commit::make_dir;
+pub use change::Change;
+pub use disk::make_dir;
+pub use draft::{Action, Reason};
 pub use folder::Folder;
 pub use history::Snapshot;
 pub use lock::WriteLock;
 pub use manifest::Manifest;
-
 pub use seed::Seed;
-
 pub use writer::Writer;
 
-use crate::entry::{Clock, Error, Metadata, RelPath, Result, Revision, Target, Timestamp};
+use crate::entry::{Clock, Error, Metadata, RelPath, Result, Timestamp};
 use commit::Failure;
 use disk::{Disk, FileKind, Stat, optional};
 
 /// How long a write waits for the lock.
 pub const PATIENCE: Duration = Duration::from_secs(10);
 
+/// How long the start and an erase wait for it.
+const LONG_PATIENCE: Duration = Duration::from_secs(60);
+/// Writes stop when the disk has less room than this, so that erasing, logs and backups still work.
+pub const RESERVE_BYTES: u64 = 128 << 20;
+/// A request that notices more hand edits than this leaves their recording to a thread.
+const FEW_EDITS: usize = 8;
+
 pub struct Store {
+    this: Weak<Self>,
     disk: Arc<dyn Disk>,
     clock: Arc<dyn Clock>,
     mirror: mirror::Mirror,
@@ -64,6 +74,8 @@ pub enum Health {
     /// A write's outcome is unknown until recovery has run.
     InDoubt,
     Unreadable,
+    /// The disk is down to its reserve, so writes are refused.
+    Full,
 }
 
 impl Health {
@@ -73,14 +85,16 @@ impl Health {
             Self::Ok => "ok",
             Self::InDoubt => "in_doubt",
             Self::Unreadable => "unreadable",
+            Self::Full => "disk_full",
         }
     }
 }
 
 impl Store {
     /// Recovers, seeds and loads. An error is for the operator, and may name files.
-    pub fn open(disk: Arc<dyn Disk>, clock: Arc<dyn Clock>, seed: &Seed) -> Result<Self> {
-        let store = Self {
+    pub fn open(disk: Arc<dyn Disk>, clock: Arc<dyn Clock>, seed: &Seed) -> Result<Arc<Self>> {
+        let store = Arc::new_cyclic(|this| Self {
+            this: this.clone(),
             mirror: mirror::Mirror::new(disk.clone(), clock.clone()),
             disk,
             clock,
@@ -90,22 +104,31 @@ impl Store {
             proposals: proposals::Known::default(),
             last_write: Mutex::default(),
             in_doubt: AtomicBool::new(false),
-        };
+        });
         let disk = &*store.disk;
         // An earlier process may have died between making `.staging/` and syncing its name.
         disk.sync(&RelPath::root()).map_err(unwritable)?;
         // Most starts have nothing to write, and need not wait for a backup that holds the lock.
         if commit::is_pending(disk).map_err(unreadable)? || !seed.is_applied(disk)? {
-            let _held = store.lock(PATIENCE * 6)?;
-            seed.apply(disk, |transaction| store.commit(transaction))?;
-            store.mirror.announce(&[]);
+            store.apply(seed)?;
         }
         store.mirror.refresh();
-        store.tidy();
-        store
-            .mirror
-            .fault()
-            .map_or(Ok(store), |cause| Err(seed::damaged_manifest(&cause)))
+        if store.mirror.suspect_count() > 0 {
+            store.catch_up();
+        }
+        match store.mirror.fault() {
+            Some(cause) => Err(manifest::damaged(cause)),
+            None => Ok(store),
+        }
+    }
+
+    fn apply(&self, seed: &Seed) -> Result<()> {
+        let held = self.lock(LONG_PATIENCE, &|| true)?;
+        seed.apply(&*self.disk, |transaction| self.commit(transaction))?;
+        self.mirror.announce(&[]);
+        // A full disk must not stop the start. The first write tries again.
+        let _ = Writer::new(self, held).and_then(|_writer| hand::begin_keeping(self));
+        Ok(())
     }
 
     /// Every entry, with all acknowledged writes and any hand edit older than two seconds.
@@ -116,23 +139,37 @@ impl Store {
         self.mirror.catalog()
     }
 
-    /// Becoming the writer recovers and records hand edits. If one is at work, it does that.
     fn tidy(&self) {
-        let is_unsettled = self.in_doubt.load(Ordering::Relaxed)
-            || commit::is_pending(&*self.disk).unwrap_or(false);
-        if is_unsettled || !self.mirror.suspects().is_empty() {
-            let _ = Writer::new(self, Duration::ZERO);
+        let edits = self.mirror.suspect_count();
+        if edits > FEW_EDITS
+            && let Some(store) = self.this.upgrade()
+        {
+            // With no thread to spare, the next look at the files tries again.
+            let _ = std::thread::Builder::new().spawn(move || store.catch_up());
+        } else if edits > 0
+            || self.in_doubt.load(Ordering::Relaxed)
+            || commit::is_pending(&*self.disk).unwrap_or(false)
+        {
+            self.catch_up();
         }
+    }
+
+    /// Becoming the writer recovers and records hand edits. If one is at work, it does that.
+    fn catch_up(&self) {
+        let _ = self.writer_at_once();
+    }
+
+    fn writer_at_once(&self) -> Result<Writer<'_>> {
+        Writer::new(self, self.lock(Duration::ZERO, &|| true)?)
     }
 
     /// Waits for the lock. A write that is no longer wanted by then does not begin.
     pub fn writer(&self, is_wanted: &dyn Fn() -> bool) -> Result<Writer<'_>> {
-        let writer = Writer::new(self, PATIENCE)?;
-        if is_wanted() {
-            Ok(writer)
-        } else {
-            Err(Error::Abandoned)
+        let writer = Writer::new(self, self.lock(PATIENCE, is_wanted)?)?;
+        if !is_wanted() {
+            return Err(Error::Abandoned);
         }
+        Ok(writer)
     }
 
     pub fn now(&self) -> Timestamp {
@@ -144,6 +181,7 @@ impl Store {
         match self.mirror.fault() {
             Some(_) => Health::Unreadable,
             None if self.in_doubt.load(Ordering::Relaxed) => Health::InDoubt,
+            None if self.is_full() => Health::Full,
             None => Health::Ok,
         }
     }
@@ -170,46 +208,65 @@ impl Store {
         self.disk.stat(&skill.folder()?.join(file)).ok()
     }
 
-    /// Brings a hand edit of a skill's file into its history, unless a write is under way.
+    /// Brings a hand edit of a skill's file into its history, unless the lock is taken.
     pub fn notice_edit(&self, skill: &Metadata, file: &RelPath, content: &[u8]) {
-        let label = kept::label(
-            &*self.disk,
-            &Target::new(skill.id.clone(), Some(file.clone())),
-        );
-        if label
-            .ok()
-            .flatten()
-            .is_some_and(|label| label.revision != Revision::of(content))
+        if hand::is_edited(self, skill, file, content)
+            && let Ok(writer) = self.writer_at_once()
         {
-            let _ =
-                Writer::new(self, Duration::ZERO).and_then(|writer| writer.skill_file(skill, file));
+            let _ = writer.skill_file(skill, file);
         }
     }
 
+    /// The same for all its files. Nothing else looks at them unasked.
+    pub fn notice_edits(&self, skill: &Metadata) {
+        if hand::has_edited_file(self, skill)
+            && let Ok(_writer) = self.writer_at_once()
+        {
+            let _ = hand::record_files(self, skill);
+        }
+    }
+
+    /// `earliest`, or later if need be, so that each line has its own millisecond.
+    fn next_time(&self, earliest: Timestamp) -> Timestamp {
+        let mut last = locked(&self.last_write);
+        *last = earliest.max(draft::just_after(*last));
+        *last
+    }
+
+    fn check_reserve(&self) -> Result<()> {
+        if self.is_full() {
+            let cause = format!(
+                "writes stop when less than {} MiB are free",
+                RESERVE_BYTES >> 20
+            );
+            log::error!("the store's disk is full: {cause}");
+            return Err(Error::DiskFull { cause });
+        }
+        Ok(())
+    }
+
+    fn is_full(&self) -> bool {
+        self.disk.room().is_ok_and(|room| room < RESERVE_BYTES)
+    }
+
     /// Takes the lock and settles whatever the last holder left unfinished.
-    fn lock(&self, patience: Duration) -> Result<lock::Held<'_>> {
-        let held = self
-            .lock
-            .acquire(&*self.disk, patience)
-            .map_err(unwritable)?
-            .ok_or_else(|| {
-                Error::Storage(format!(
-                    "The store is busy: another write or a backup held its lock for {} seconds. \
-                 Nothing was changed. Try again shortly.",
-                    patience.as_secs()
-                ))
-            })?;
-        let recovered = commit::recover(&*self.disk).map_err(|failure| {
-            let (Failure::InDoubt(cause) | Failure::NothingChanged(cause)) = &failure else {
-                return self.report(failure);
-            };
-            self.in_doubt
-                .fetch_or(matches!(failure, Failure::InDoubt(_)), Ordering::Relaxed);
-            unwritable(io::Error::new(
-                cause.kind(),
-                format!("an interrupted write cannot be settled: {cause}"),
-            ))
-        })?;
+    fn lock(&self, patience: Duration, is_wanted: &dyn Fn() -> bool) -> Result<lock::Held<'_>> {
+        let acquired = self.lock.acquire_while(&*self.disk, patience, is_wanted);
+        let Some(held) = acquired.map_err(unwritable)? else {
+            if !is_wanted() {
+                return Err(Error::Abandoned);
+            }
+            let seconds = patience.as_secs();
+            return Err(Error::Busy { seconds });
+        };
+        let recovered = match commit::recover(&*self.disk) {
+            Ok(recovered) => recovered,
+            Err(Failure::InDoubt(cause)) => {
+                self.in_doubt.store(true, Ordering::Relaxed);
+                return Err(unsettled(cause));
+            }
+            Err(failure) => return Err(self.report(failure)),
+        };
         if self.in_doubt.swap(false, Ordering::Relaxed) || recovered {
             log::warn!("settled an interrupted write");
             self.mirror.rescan();
@@ -219,6 +276,10 @@ impl Store {
     }
 
     fn commit(&self, transaction: &commit::Transaction) -> Result<()> {
+        // What this write builds on may be about to change.
+        if self.in_doubt.load(Ordering::Relaxed) {
+            return Err(unsettled(io::Error::other("recovery has yet to run")));
+        }
         // Stays set if the commit panics.
         let doubt = DoubtOnPanic(&self.in_doubt);
         let outcome = commit::commit(&*self.disk, transaction);
@@ -234,14 +295,10 @@ impl Store {
                     "a write was interrupted, and is in doubt until recovery has run: {cause}"
                 );
                 self.in_doubt.store(true, Ordering::Relaxed);
-                Error::Storage(format!(
-                    "The disk failed during the write ({cause}), so it may or may not have been saved. \
-                     Read the entry again before you retry."
-                ))
+                let cause = cause.to_string();
+                Error::InDoubt { cause }
             }
-            Failure::Overtaken => Error::refused(
-                "A file was edited by hand during this write, and the hand edit was kept. Read the entry again.",
-            ),
+            Failure::Overtaken => Error::Overtaken,
         }
     }
 }
@@ -258,11 +315,17 @@ fn skill_files(disk: &dyn Disk, skill: &Metadata) -> io::Result<Vec<(RelPath, St
     let Some(folder) = skill.folder() else {
         return Ok(Vec::new());
     };
-    let found = disk.walk(&folder, &|path| !path.is_clutter())?.into_iter();
-    let files = found.filter(|(_, stat)| stat.kind == FileKind::File);
-    Ok(files
-        .filter_map(|(path, stat)| Some((path.below(&folder)?.as_str().parse().ok()?, stat)))
-        .collect())
+    let mut files = Vec::new();
+    for (path, stat) in disk.walk(&folder, &|path| !path.is_clutter())? {
+        // A name that no caller could ask for is left out.
+        let file = path
+            .below(&folder)
+            .and_then(|file| file.as_str().parse().ok());
+        if let (Some(file), FileKind::File) = (file, stat.kind) {
+            files.push((file, stat));
+        }
+    }
+    Ok(files)
 }
 
 fn unreadable(cause: io::Error) -> Error {
@@ -276,7 +339,8 @@ fn unwritable(cause: io::Error) -> Error {
     log::error!("the store cannot be written: {cause}");
     let what = match cause.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-            "The server's disk is full"
+            let cause = cause.to_string();
+            return Error::DiskFull { cause };
         }
         ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => {
             "The server's disk is read-only"
@@ -286,6 +350,11 @@ fn unwritable(cause: io::Error) -> Error {
     Error::Storage(format!(
         "{what} ({cause}). Nothing was changed. Tell the operator, then try again."
     ))
+}
+
+fn unsettled(cause: io::Error) -> Error {
+    let message = format!("an interrupted write cannot be settled: {cause}");
+    unwritable(io::Error::new(cause.kind(), message))
 }
 
 /// Locks a mutex even after a panic in its last holder, which must cost that request only.

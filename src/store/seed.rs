@@ -1,16 +1,14 @@
 //! Seeding: copies in the entries that a store lacks, and adopts files that have no manifest row.
 
-use std::collections::BTreeSet;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io;
 use std::path::Path;
 
-use super::change::free_path;
 use super::commit::{NewFile, Over, Transaction};
-use super::disk::{Disk, EXECUTABLE, FileKind, PLAIN, optional};
-use super::layout::{self, DOCUMENTS, KEPT, MANIFEST, SKILLS};
-use super::mirror::read_text;
-use super::{Folder, Manifest, manifest, skill_files, unreadable};
+use super::disk::{Disk, EXECUTABLE, FileKind, PLAIN, as_text, optional};
+use super::layout::{self, AUDIT, DOCUMENTS, KEPT, MANIFEST, SKILLS};
+use super::manifest::{self, Listing};
+use super::{Folder, Manifest, skill_files, unreadable};
 use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, limits, outline};
 
 /// Bounds the memory that a large seed needs.
@@ -32,7 +30,7 @@ enum Source {
 impl Source {
     fn text(&self, path: &RelPath) -> std::result::Result<String, String> {
         match self {
-            Self::Folder(folder) => read_text(folder, path),
+            Self::Folder(folder) => as_text(folder.read(path)),
             Self::Embedded(files) => {
                 let found = files.iter().find(|(name, _)| *name == path.as_str());
                 found
@@ -70,7 +68,7 @@ impl Seed {
         let rows = source
             .text(&path)
             .and_then(|text| manifest::parse(text.as_bytes()));
-        let rows = rows.map_err(|cause| broken(&path, cause))?;
+        let rows = rows.map_err(|cause| broken(&path, cause))?.rows;
         for row in &rows {
             let text = source
                 .text(&row.path)
@@ -80,7 +78,8 @@ impl Seed {
             let too_long = row.title.chars().count() > limits::Title::MAX
                 || row.description.chars().count() > limits::Description::MAX;
             if too_long {
-                let (title, description) = (limits::Title::MAX, limits::Description::MAX);
+                let title = limits::Title::MAX;
+                let description = limits::Description::MAX;
                 let limit = format!(
                     "the limit is {title} characters for a title and {description} for a description"
                 );
@@ -91,11 +90,10 @@ impl Seed {
     }
 
     pub(super) fn is_applied(&self, disk: &dyn Disk) -> Result<bool> {
-        let stored = read_manifest(disk)?;
-        Ok(self
-            .additions(disk, stored.as_ref().map(|stored| &stored.1[..]))?
-            .is_empty()
-            && stored.is_some())
+        match manifest::read(disk)? {
+            Some((_, listing)) => Ok(self.additions(disk, Some(&listing))?.is_empty()),
+            None => self.additions(disk, None).map(|_| false),
+        }
     }
 
     /// The files go in first and the manifest last, so after a crash the next start adopts them.
@@ -104,17 +102,15 @@ impl Seed {
         disk: &dyn Disk,
         commit: impl Fn(&Transaction) -> Result<()>,
     ) -> Result<()> {
-        let stored = read_manifest(disk)?;
-        let additions = self.additions(disk, stored.as_ref().map(|stored| &stored.1[..]))?;
-        let stored = stored.map(|(bytes, _)| bytes);
+        let (stored, listing) = manifest::read(disk)?.unzip();
+        let additions = self.additions(disk, listing.as_ref())?;
         if additions.is_empty() && stored.is_some() {
             return Ok(());
         }
         let mut batch = Transaction::default();
         for addition in &additions {
-            batch
-                .files
-                .extend(self.missing_files(disk, addition).map_err(unreadable)?);
+            let files = self.missing_files(disk, addition).map_err(unreadable)?;
+            batch.files.extend(files);
             if batch.files.len() >= FILES_AT_ONCE {
                 commit(&std::mem::take(&mut batch))?;
             }
@@ -122,17 +118,15 @@ impl Seed {
         commit(&batch)?;
 
         let path = layout::path(MANIFEST);
-        let parse =
-            |bytes: &[u8]| Manifest::from_bytes(bytes).map_err(|cause| damaged_manifest(&cause));
+        let parse = |bytes: &[u8]| Manifest::from_bytes(bytes).map_err(manifest::damaged);
         let ours = parse(self.source.text(&path).map_err(Error::Storage)?.as_bytes())?;
-        let mut manifest = stored
-            .as_deref()
-            .map(parse)
-            .transpose()?
-            .unwrap_or_default();
-        additions
-            .iter()
-            .for_each(|addition| manifest.copy(&addition.meta, &ours));
+        let mut manifest = match &stored {
+            Some(bytes) => parse(bytes)?,
+            None => Manifest::default(),
+        };
+        for addition in &additions {
+            manifest.copy(&addition.meta, &ours);
+        }
         let file = NewFile::plain(
             path,
             Over::content(stored.as_deref()),
@@ -152,15 +146,19 @@ impl Seed {
     pub(super) fn additions(
         &self,
         disk: &dyn Disk,
-        stored: Option<&[Metadata]>,
+        stored: Option<&Listing>,
     ) -> Result<Vec<Addition<'_>>> {
-        let rows = stored.unwrap_or_default();
+        let rows = stored.map_or(&[][..], |listing| &listing.rows);
         let mut ids: HashSet<&EntryId> = rows.iter().map(|row| &row.id).collect();
         let mut paths: HashSet<RelPath> = rows.iter().map(|row| row.path.clone()).collect();
         let mut additions = Vec::new();
-        for row in self.rows.iter().filter(|row| ids.insert(&row.id)) {
+        for row in &self.rows {
+            let was_erased = stored.is_some_and(|listing| listing.was_erased(&row.id));
+            if was_erased || !ids.insert(&row.id) {
+                continue;
+            }
             let path = if paths.contains(&row.path) {
-                free_path(disk, row, &paths)
+                layout::free_path(disk, row, |path| paths.contains(path))
             } else {
                 Some(row.path.clone())
             };
@@ -192,7 +190,7 @@ impl Seed {
         {
             let mut meta = Metadata::new(id, Kind::Skill, String::new(), String::new());
             if !paths.contains(&meta.path) && disk.read_range(&meta.path, 0..0).is_ok() {
-                let text = read_text(disk, &meta.path).unwrap_or_default();
+                let text = as_text(disk.read(&meta.path)).unwrap_or_default();
                 (meta.title, meta.description) = outline::describe(&text, meta.id.as_str());
                 additions.push(Addition { meta, seeded: None });
             }
@@ -210,18 +208,16 @@ impl Seed {
         };
         let mut files = Vec::new();
         if let (Source::Folder(source), Some(folder)) = (&self.source, row.folder()) {
-            for (file, stat) in skill_files(source, row)?
-                .iter()
-                .filter(|(file, _)| !file.is_skill_file())
-            {
-                let (to, mode) = (
-                    folder.join(file),
-                    if stat.is_executable() {
-                        EXECUTABLE
-                    } else {
-                        PLAIN
-                    },
-                );
+            for (file, stat) in skill_files(source, row)? {
+                if file.is_skill_file() {
+                    continue;
+                }
+                let to = folder.join(&file);
+                let mode = if stat.is_executable() {
+                    EXECUTABLE
+                } else {
+                    PLAIN
+                };
                 files.push(NewFile {
                     bytes: source.read(&to)?,
                     to,
@@ -241,28 +237,16 @@ impl Seed {
     }
 }
 
-pub(super) fn read_manifest(disk: &dyn Disk) -> Result<Option<(Vec<u8>, Vec<Metadata>)>> {
-    let read = optional(disk.read(&layout::path(MANIFEST)))
-        .map_err(|cause| damaged_manifest(&cause.to_string()))?;
-    let Some(bytes) = read else { return Ok(None) };
-    let rows = manifest::parse(&bytes).map_err(|cause| damaged_manifest(&cause))?;
-    Ok(Some((bytes, rows)))
-}
-
-pub(super) fn damaged_manifest(cause: &str) -> Error {
-    Error::Storage(format!(
-        "{MANIFEST} is damaged: {cause}. Correct it, or take it from a backup."
-    ))
-}
-
 /// We write only to stores with a manifest. A new one would forget projects, titles and what is archived.
 fn refuse_lost_manifest(disk: &dyn Disk) -> Result<()> {
-    match optional(disk.list(&layout::path(KEPT))).map_err(unreadable)? {
-        Some(names) if !names.is_empty() => Err(damaged_manifest(
+    let kept = optional(disk.list(&layout::path(KEPT))).map_err(unreadable)?;
+    let log = optional(disk.stat(&layout::path(AUDIT))).map_err(unreadable)?;
+    if log.is_some() && kept.is_some_and(|names| !names.is_empty()) {
+        return Err(manifest::damaged(
             "it is missing, though the store has been written to",
-        )),
-        _ => Ok(()),
+        ));
     }
+    Ok(())
 }
 
 /// An old server's store may have no manifest. Templates must not hide its real rules.

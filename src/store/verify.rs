@@ -6,11 +6,11 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::disk::{Disk, FileKind};
+use super::disk::{Disk, FileKind, as_text, optional, parent};
 use super::history::is_snapshot_name;
-use super::layout::{self, ACCESS, AUDIT, HISTORY, KEPT, LOCK, MANIFEST, STAGING};
-use super::mirror::read_text;
-use super::{AuditLine, Seed, Snapshot, audit, commit, kept, seed};
+use super::layout::{self, ACCESS, AUDIT, HISTORY, KEPT, LOCK, MANIFEST, PROPOSALS, STAGING};
+use super::proposals::Proposal;
+use super::{AuditLine, Seed, Snapshot, audit, commit, kept, manifest, rewrite};
 use crate::entry::{Metadata, RelPath, Revision, Target, json};
 
 #[derive(Debug, Default)]
@@ -30,6 +30,12 @@ pub fn verify(disk: &dyn Disk, seed: &Seed) -> io::Result<Report> {
         snapshots: HashSet::new(),
         last_written: HashMap::new(),
     };
+    if rewrite::is_unfinished(disk) {
+        check.note(format!(
+            "{STAGING}/ holds an unfinished erase, so nothing else was checked. The next start finishes it."
+        ));
+        return Ok(check.report);
+    }
     let audit_end = commit::finished_audit_len(disk)?;
     if commit::is_pending(disk)? {
         check.note(format!(
@@ -57,7 +63,7 @@ struct Check<'a> {
     disk: &'a dyn Disk,
     report: Report,
     /// The folder and revision of each sound snapshot.
-    snapshots: HashSet<(String, Revision)>,
+    snapshots: HashSet<(RelPath, Revision)>,
     /// By id, the revision that the audit log ends on.
     last_written: HashMap<String, String>,
 }
@@ -73,9 +79,10 @@ impl Check<'_> {
 
     /// The entries that a start would find. `None` if it would refuse.
     fn manifest(&mut self, seed: &Seed) -> Option<Vec<Metadata>> {
-        let found = seed::read_manifest(self.disk).and_then(|stored| {
-            let stored = stored.map(|(_, rows)| rows);
-            Ok((seed.additions(self.disk, stored.as_deref())?, stored))
+        let found = manifest::read(self.disk).and_then(|stored| {
+            let listing = stored.map(|(_, listing)| listing);
+            let additions = seed.additions(self.disk, listing.as_ref())?;
+            Ok((additions, listing.map(|listing| listing.rows)))
         });
         let (additions, stored) = found.map_err(|cause| self.damage(cause.to_string())).ok()?;
         if stored.is_none() {
@@ -105,41 +112,56 @@ impl Check<'_> {
             .map(|row| row.folder().unwrap_or_else(|| row.path.clone()))
             .collect();
         let is_owned = |path: &RelPath| {
-            std::iter::successors(Some(path.clone()), RelPath::parent).any(|at| owned.contains(&at))
+            owned.contains(path) || layout::folders_of(path).any(|dir| owned.contains(&dir))
         };
         let ours_to_check =
             |path: &RelPath| ![ACCESS, STAGING, "lost+found"].contains(&path.as_str());
         for (path, stat) in self.disk.walk(&RelPath::root(), &ours_to_check)? {
             let name = path.as_str().escape_debug();
             match path.names().next().unwrap_or_default() {
-                _ if stat.kind == FileKind::Other => {
-                    self.damage(format!("{name} is a link or a special file. Remove it, or put a real file there."));
-                }
+                _ if stat.kind == FileKind::Other => self.damage(format!(
+                    "{name} is a link or a special file. Remove it, or put a real file there."
+                )),
                 HISTORY if is_snapshot_name(path.name()) => self.snapshot(&path),
-                KEPT if !path.is_clutter() => {
-                    if self.disk.read(&path).ok().as_deref().and_then(kept::decode).is_none() {
-                        self.damage(format!("{name} does not match its hash. Remove it; the next write replaces it."));
-                    }
-                }
+                KEPT if !path.is_clutter() => self.kept_copy(&path),
+                PROPOSALS if !path.is_clutter() => self.proposal(&path),
                 MANIFEST | AUDIT | LOCK => {}
                 _ if rows.is_none() || is_owned(&path) => {}
                 _ => self.note(format!(
-                    "{name} is a stray file of no entry. Add it with `design-mcp import`, or remove it."
+                    "{name} is a stray file of no entry. \
+                     Add it with `design-mcp import`, or remove it."
                 )),
             }
         }
         Ok(())
     }
 
+    fn kept_copy(&mut self, path: &RelPath) {
+        if !matches!(kept::content(self.disk, path), Ok(Some(_))) {
+            self.damage(format!(
+                "{} does not match its hash. Remove it; the next write replaces it.",
+                path.as_str().escape_debug()
+            ));
+        }
+    }
+
+    fn proposal(&mut self, path: &RelPath) {
+        // A decided one can be removed at any moment.
+        if let Err(cause) = optional(Proposal::read(self.disk, path)) {
+            self.damage(format!(
+                "{} is a damaged proposal: {cause}. Take it from a backup, or remove it.",
+                path.as_str().escape_debug()
+            ));
+        }
+    }
+
     fn snapshot(&mut self, path: &RelPath) {
         self.report.snapshots += 1;
         match Snapshot::read(self.disk, path) {
-            Ok(snapshot) => {
-                self.snapshots
-                    .insert((path.parent().map(|dir| dir.to_string()).unwrap_or_default(), snapshot.revision));
-            }
+            Ok(snapshot) => drop(self.snapshots.insert((parent(path), snapshot.revision))),
             Err(cause) => self.damage(format!(
-                "{} is a damaged snapshot: {cause}. Take it from a backup, or remove it and its audit line.",
+                "{} is a damaged snapshot: {cause}. \
+                 Take it from a backup, or remove it and its audit line.",
                 path.as_str().escape_debug()
             )),
         }
@@ -147,12 +169,7 @@ impl Check<'_> {
 
     fn audit_line(&mut self, number: usize, line: Option<AuditLine>, ids: Option<&HashSet<&str>>) {
         self.report.audit_lines += 1;
-        let target = line.as_ref().and_then(|line| {
-            Some(Target::new(
-                line.id.parse().ok()?,
-                line.file.as_deref().map(str::parse).transpose().ok()?,
-            ))
-        });
+        let target = line.as_ref().and_then(AuditLine::target);
         let (Some(line), Some(target)) = (line, target) else {
             return self.damage(format!(
                 "{AUDIT} line {number} is torn or damaged. Correct it or delete it."
@@ -162,7 +179,7 @@ impl Check<'_> {
             .from_revision
             .filter(|from| Some(from) != line.to_revision.as_ref());
         if let Some(from) = replaced.and_then(|from| from.parse::<Revision>().ok()) {
-            let dir = layout::history(&target).to_string();
+            let dir = layout::history(&target);
             if !self.snapshots.contains(&(dir.clone(), from)) {
                 self.damage(format!(
                     "{AUDIT} line {number} replaced revision {} of {target}, but {dir}/ has no sound snapshot of it. \
@@ -184,10 +201,10 @@ impl Check<'_> {
     fn entry(&mut self, row: &Metadata) {
         self.report.entries += 1;
         let (path, target) = (&row.path, Target::from(&row.id));
-        let text = match read_text(self.disk, path) {
+        let text = match as_text(self.disk.read(path)) {
             Ok(text) => text,
             Err(cause) => {
-                let mend = match kept::content(self.disk, &target) {
+                let mend = match kept::content(self.disk, &layout::kept(&target)) {
                     Ok(Some(_)) => {
                         format!(
                             "`tail -n +2 {}` prints its last write; save that there",
@@ -197,7 +214,8 @@ impl Check<'_> {
                     _ => "Put it back as UTF-8 text, from a backup or the seed".into(),
                 };
                 return self.damage(format!(
-                    "{path}, the file of {target}, cannot be read: {cause}. {mend}."
+                    "{path}, the file of {target}, cannot be read: {cause}. {mend}. \
+                     If it is meant to be gone, run `design-mcp erase entry {target}`."
                 ));
             }
         };

@@ -1,0 +1,144 @@
+//! Erasing whole entries, with their files, history, audit lines and proposals.
+
+use std::collections::{HashMap, HashSet};
+
+use memchr::memmem;
+
+use super::job::{Fate, Job, is_proposal, parse_line};
+use crate::entry::{EntryId, Error, Metadata, Project, RelPath, Result};
+use crate::store::disk::parent;
+use crate::store::history::sound;
+use crate::store::layout::{self, DOCUMENTS, MANIFEST, SKILLS};
+use crate::store::proposals::{Proposal, Proposed};
+use crate::store::{Action, Catalog, Manifest, manifest, unreadable};
+
+/// It need not be in the manifest any more, and its files may be gone.
+pub fn erase_entry(job: &mut Job, catalog: &Catalog, id: &EntryId) -> Result<()> {
+    erase(job, catalog, std::slice::from_ref(id), None)?;
+    if job.report.is_empty() {
+        return Err(Error::NotFound(format!(
+            "The store holds nothing of an entry {id}."
+        )));
+    }
+    Ok(())
+}
+
+pub fn erase_project(job: &mut Job, catalog: &Catalog, project: &Project) -> Result<()> {
+    let rows = catalog.entries().iter().map(|entry| &entry.meta);
+    let own = rows.filter(|row| row.project.as_ref() == Some(project));
+    let ids: Vec<EntryId> = own.map(|row| row.id.clone()).collect();
+    erase(job, catalog, &ids, Some(project))?;
+    if job.report.is_empty() {
+        return Err(Error::NotFound(format!(
+            "The store holds nothing of a project {project}."
+        )));
+    }
+    Ok(())
+}
+
+fn erase(
+    job: &mut Job,
+    catalog: &Catalog,
+    ids: &[EntryId],
+    project: Option<&Project>,
+) -> Result<()> {
+    let doomed: HashSet<&str> = ids.iter().map(EntryId::as_str).collect();
+    let places = Places::of(catalog);
+    for (path, stat) in job.take_tree() {
+        let goes = if is_proposal(&path, &stat) {
+            concerns(job, &path, &doomed, project)?
+        } else {
+            places.owner(&path).is_some_and(|id| doomed.contains(id))
+        };
+        if goes {
+            job.remove(&path, stat.kind);
+        }
+    }
+
+    for id in ids {
+        let title = catalog.get(id).map(|entry| entry.meta.title.clone());
+        job.report
+            .entries
+            .push((id.clone(), title.unwrap_or_default()));
+    }
+    let is_listed = ids.iter().any(|id| catalog.get(id).is_some());
+    if is_listed || !job.report.is_empty() {
+        let path = layout::path(MANIFEST);
+        let stat = job.disk.stat(&path).map_err(unreadable)?;
+        let old = Manifest::from_bytes(&job.read(&path, &path)?).map_err(manifest::damaged)?;
+        job.replace_manifest(&old.without(ids), &stat)?;
+    }
+
+    job.rewrite_log(|line| {
+        let goes = match parse_line(line) {
+            Some(line) => doomed.contains(&*line.id) && line.action != Action::Erase.name(),
+            None => names_any(line, &doomed),
+        };
+        if goes { Fate::Goes } else { Fate::Stays }
+    })
+}
+
+/// Whether the proposal at `path` is about one of the entries, or about the project.
+fn concerns(
+    job: &Job,
+    path: &RelPath,
+    ids: &HashSet<&str>,
+    project: Option<&Project>,
+) -> Result<bool> {
+    let Some((proposal, _)) = sound(Proposal::read(job.disk, path)).map_err(unreadable)? else {
+        return Ok(names_any(&job.read(path, path)?, ids));
+    };
+    let moves_to = match &proposal.change {
+        Proposed::Details { to, .. } => to.project.as_ref(),
+        _ => None,
+    };
+    let is_of_project =
+        project.is_some() && [proposal.project.as_ref(), moves_to].contains(&project);
+    Ok(is_of_project || ids.contains(proposal.entry.as_str()))
+}
+
+/// For what is too damaged to parse.
+fn names_any(bytes: &[u8], ids: &HashSet<&str>) -> bool {
+    let is_named = |id: &&str| memmem::find(bytes, format!("\"{id}\"").as_bytes()).is_some();
+    ids.iter().any(is_named)
+}
+
+/// Each entry's file, and each skill's folder.
+struct Places<'a>(HashMap<RelPath, &'a Metadata>);
+
+impl<'a> Places<'a> {
+    fn of(catalog: &'a Catalog) -> Self {
+        let mut places = HashMap::new();
+        for entry in catalog.entries() {
+            places.insert(entry.meta.path.clone(), &entry.meta);
+            places.extend(entry.meta.folder().map(|folder| (folder, &entry.meta)));
+        }
+        Self(places)
+    }
+
+    /// The id of the entry that a file or folder belongs to.
+    fn owner<'b>(&'b self, path: &'b RelPath) -> Option<&'b str> {
+        let mut places = [path.clone(), edited_file(path)]
+            .into_iter()
+            .chain(layout::folders_of(path));
+        if let Some(row) = places.find_map(|place| self.0.get(&place)) {
+            return Some(row.id.as_str());
+        }
+        // What is left at the usual places of an entry whose row was removed by hand.
+        match Vec::from_iter(path.names())[..] {
+            [SKILLS, id, ..] => Some(id),
+            [DOCUMENTS, name] => name.split('.').next(),
+            _ => layout::id_in(path),
+        }
+    }
+}
+
+/// The file of which this is an editor's backup or swap file, or else the path itself.
+fn edited_file(path: &RelPath) -> RelPath {
+    let name = path.name();
+    let swapped = name
+        .strip_prefix('.')
+        .and_then(|name| name.strip_suffix(".swp"));
+    let original = swapped.or(name.strip_suffix('~')).unwrap_or(name);
+    parent(path).join(&RelPath::trusted(original))
+}

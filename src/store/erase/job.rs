@@ -1,0 +1,206 @@
+//! An erase under way: the store's files, what is to become of them, and the report of that.
+
+use std::collections::{BTreeSet, HashSet};
+use std::io;
+
+use crate::entry::{EntryId, Error, RelPath, Result, Revision, json, without_bom};
+use crate::store::disk::{Disk, FileKind, PLAIN, Stat, optional};
+use crate::store::kept::{self, Label};
+use crate::store::layout::{self, AUDIT, LOCK, MANIFEST, PROPOSALS, STAGING};
+use crate::store::rewrite::Rewrite;
+use crate::store::{AuditLine, commit, unreadable, unwritable};
+
+const LOG_CHUNK_BYTES: u64 = 1 << 20;
+
+/// Never holds an erased text, not even as part of a path.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// Each with its title, if the manifest has one.
+    pub entries: Vec<(EntryId, String)>,
+    pub rewritten: Vec<RelPath>,
+    pub removed: Vec<RelPath>,
+    /// How many are changed or removed.
+    pub audit_lines: usize,
+    /// Files that hold the text, and are not the store's to change.
+    pub left_alone: Vec<RelPath>,
+}
+
+impl Report {
+    pub fn is_empty(&self) -> bool {
+        self.rewritten.is_empty() && self.removed.is_empty() && self.audit_lines == 0
+    }
+}
+
+/// What becomes of an audit line.
+pub enum Fate {
+    Stays,
+    Goes,
+    Becomes(Vec<u8>),
+}
+
+pub struct Job<'a> {
+    pub disk: &'a dyn Disk,
+    pub report: Report,
+    /// In order of path.
+    tree: Vec<(RelPath, Stat)>,
+    /// `None` in a preview.
+    rewrite: Option<Rewrite<'a>>,
+    /// Where files under new names go.
+    new_paths: HashSet<RelPath>,
+    /// Those that may be left empty.
+    folders: BTreeSet<RelPath>,
+}
+
+impl<'a> Job<'a> {
+    pub fn preview(disk: &'a dyn Disk) -> Result<Self> {
+        let is_ours =
+            |path: &RelPath| ![STAGING, LOCK, AUDIT, "lost+found"].contains(&path.as_str());
+        Ok(Self {
+            disk,
+            report: Report::default(),
+            tree: disk.tree(&RelPath::root(), &is_ours).map_err(unreadable)?,
+            rewrite: None,
+            new_paths: HashSet::new(),
+            folders: BTreeSet::new(),
+        })
+    }
+
+    pub fn begin(disk: &'a dyn Disk) -> Result<Self> {
+        Ok(Self {
+            rewrite: Some(Rewrite::begin(disk).map_err(unwritable)?),
+            ..Self::preview(disk)?
+        })
+    }
+
+    /// Every file, folder and link, but for the audit log. It can be taken once.
+    pub fn take_tree(&mut self) -> Vec<(RelPath, Stat)> {
+        std::mem::take(&mut self.tree)
+    }
+
+    /// `shown` is the path as it may be printed.
+    pub fn read(&self, path: &RelPath, shown: &RelPath) -> Result<Vec<u8>> {
+        self.disk.read(path).map_err(|cause| {
+            Error::Storage(format!(
+                "{shown} cannot be read: {cause}. Nothing was erased. Mend or remove that file."
+            ))
+        })
+    }
+
+    /// Gives the file at `from` these bytes, and the path `to`.
+    pub fn replace(&mut self, from: &RelPath, to: RelPath, bytes: &[u8], mode: u32) -> Result<()> {
+        if to != *from {
+            let existing = optional(self.disk.stat(&to)).map_err(unreadable)?;
+            if existing.is_some() || !self.new_paths.insert(to.clone()) {
+                return Err(Error::refused(format!(
+                    "Two files would be named {to}. Nothing was erased. Rename or remove one of them."
+                )));
+            }
+            self.unlink(from);
+        }
+        if let Some(rewrite) = &mut self.rewrite {
+            rewrite.put(to.clone(), bytes, mode).map_err(unwritable)?;
+        }
+        self.report.rewritten.push(to);
+        Ok(())
+    }
+
+    /// Its kept copy follows, or this would count as a hand edit.
+    pub fn replace_manifest(&mut self, bytes: &[u8], stat: &Stat) -> Result<()> {
+        let label = Label {
+            revision: Revision::of(bytes),
+            at: stat.modified,
+        };
+        let copy = layout::kept_manifest();
+        self.replace(&copy, copy.clone(), &kept::encode(label, bytes), stat.mode)?;
+        let path = layout::path(MANIFEST);
+        self.replace(&path, path.clone(), bytes, stat.mode)
+    }
+
+    /// A folder goes once it is empty.
+    pub fn remove(&mut self, path: &RelPath, kind: FileKind) {
+        if kind == FileKind::Dir {
+            self.folders.insert(path.clone());
+        } else {
+            self.unlink(path);
+            self.report.removed.push(path.clone());
+        }
+    }
+
+    fn unlink(&mut self, path: &RelPath) {
+        let inner = layout::folders_of(path).filter(|folder| folder.parent().is_some());
+        self.folders.extend(inner);
+        if let Some(rewrite) = &mut self.rewrite {
+            rewrite.remove(path.clone());
+        }
+    }
+
+    /// The last step of each kind of erase. `judge` gets each line without its end.
+    pub fn rewrite_log(&mut self, mut judge: impl FnMut(&[u8]) -> Fate) -> Result<()> {
+        let path = layout::path(AUDIT);
+        let stat = optional(self.disk.stat(&path)).map_err(unreadable)?;
+        let mode = stat.map_or(PLAIN, |stat| stat.mode);
+        if let Some(rewrite) = &mut self.rewrite {
+            rewrite.put(path.clone(), b"", mode).map_err(unwritable)?;
+        }
+        let end = commit::audit_len(self.disk).map_err(unreadable)?;
+        let mut unread = Vec::new();
+        for start in (0..end).step_by(LOG_CHUNK_BYTES as usize) {
+            let range = start..start + LOG_CHUNK_BYTES;
+            let is_last = range.end >= end;
+            unread.extend(self.disk.read_range(&path, range).map_err(unreadable)?);
+            let whole = match memchr::memrchr(b'\n', &unread) {
+                _ if is_last => unread.len(),
+                last_break => last_break.map_or(0, |at| at + 1),
+            };
+            let staying = self.judge_lines(&unread[..whole], &mut judge);
+            self.append(&staying).map_err(unwritable)?;
+            unread.drain(..whole);
+        }
+        Ok(())
+    }
+
+    fn judge_lines(&mut self, lines: &[u8], judge: &mut impl FnMut(&[u8]) -> Fate) -> Vec<u8> {
+        let mut staying = Vec::with_capacity(lines.len());
+        for line in lines.split_inclusive(|byte| *byte == b'\n') {
+            let line = line.strip_suffix(b"\n").unwrap_or(line);
+            let fate = judge(line);
+            self.report.audit_lines += usize::from(!matches!(fate, Fate::Stays));
+            match fate {
+                Fate::Stays => staying.extend(line),
+                Fate::Becomes(new) => staying.extend(new),
+                Fate::Goes => continue,
+            }
+            staying.push(b'\n');
+        }
+        staying
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match &mut self.rewrite {
+            Some(rewrite) => rewrite.append(bytes),
+            None => Ok(()),
+        }
+    }
+
+    /// Ends the new log with `line`, and makes everything ready for the commit.
+    pub fn finish(mut self, line: &AuditLine) -> Result<(Report, Option<Rewrite<'a>>)> {
+        let line = json::to_line(line) + "\n";
+        self.append(line.as_bytes()).map_err(unwritable)?;
+        if let Some(rewrite) = &mut self.rewrite {
+            for folder in self.folders.into_iter().rev() {
+                rewrite.remove_if_empty(folder);
+            }
+            rewrite.prepare().map_err(unwritable)?;
+        }
+        Ok((self.report, self.rewrite))
+    }
+}
+
+pub fn is_proposal(path: &RelPath, stat: &Stat) -> bool {
+    stat.kind == FileKind::File && path.parent() == Some(layout::path(PROPOSALS))
+}
+
+/// `None` for a line that is damaged or blank.
+pub fn parse_line(line: &[u8]) -> Option<AuditLine> {
+    serde_json::from_str(without_bom(str::from_utf8(line).ok()?)).ok()
+}

@@ -1,0 +1,113 @@
+//! Erasing: removes a text, entries or old versions from every file of the store, in one step.
+
+mod entries;
+mod job;
+mod needle;
+mod text;
+mod versions;
+
+pub use job::Report;
+pub use needle::Needle;
+
+use super::commit::{self, Failure};
+use super::draft::{Action, Reason};
+use super::rewrite::Rewrite;
+use super::{LONG_PATIENCE, Store, Writer, hand};
+use crate::entry::{EntryId, Project, Result, Target};
+use job::Job;
+
+/// Stands in an erase's audit line, which must not name what went.
+const NO_ID: &str = "erased";
+
+pub enum Erasure {
+    Text(Needle),
+    Entry(EntryId),
+    Project(Project),
+    /// All but the newest `keep` earlier versions of each file, of one entry or of all.
+    History {
+        keep: usize,
+        id: Option<EntryId>,
+    },
+}
+
+impl Store {
+    /// What `erase` would do.
+    pub fn preview_erase(&self, erasure: &Erasure) -> Result<Report> {
+        let writer = Writer::new(self, self.lock(LONG_PATIENCE, &|| true)?)?;
+        let mut job = Job::preview(&*self.disk)?;
+        erasure.run(&mut job, &writer)?;
+        Ok(job.report)
+    }
+
+    /// The audit line has `actor`, and names the `person` at the shell. Works below the reserve.
+    pub fn erase(&self, erasure: &Erasure, actor: &str, person: &str) -> Result<Report> {
+        let writer = Writer::new(self, self.lock(LONG_PATIENCE, &|| true)?)?;
+        // For a file with no kept copy, a running server would take the erase for a hand edit
+        // and save what it remembers.
+        hand::keep_missing(self)?;
+        hand::begin_keeping(self)?;
+
+        let staged = self.stage(erasure, &writer, actor, person);
+        let (report, rewrite) = staged.inspect_err(|_| {
+            // Frees the space now. What this cannot clear, the next recovery will.
+            let _ = commit::recover(&*self.disk);
+        })?;
+        let Some(rewrite) = rewrite else {
+            commit::recover(&*self.disk).map_err(|failure| self.report(failure))?;
+            return Ok(report);
+        };
+        rewrite
+            .commit()
+            .map_err(|cause| self.report(Failure::InDoubt(cause)))?;
+        self.mirror.rescan();
+        self.mirror.announce(&[]);
+        Ok(report)
+    }
+
+    /// With nothing to erase, there is nothing to commit.
+    fn stage(
+        &self,
+        erasure: &Erasure,
+        writer: &Writer,
+        actor: &str,
+        person: &str,
+    ) -> Result<(Report, Option<Rewrite<'_>>)> {
+        let mut job = Job::begin(&*self.disk)?;
+        erasure.run(&mut job, writer)?;
+        if job.report.is_empty() {
+            return Ok((job.report, None));
+        }
+        let mut summary = format!("{person} erased {}", erasure.describe(&job.report));
+        if let Erasure::Text(needle) = erasure {
+            summary = needle.redact_str(&summary);
+        }
+        let reason = Reason {
+            action: Action::Erase,
+            actor,
+            summary: &summary,
+        };
+        let target = Target::new(NO_ID.parse()?, None);
+        job.finish(&reason.line(&target, self.next_time(self.now())))
+    }
+}
+
+impl Erasure {
+    fn run(&self, job: &mut Job, writer: &Writer) -> Result<()> {
+        let catalog = writer.catalog();
+        match self {
+            Self::Text(needle) => text::erase(job, &catalog, needle),
+            Self::Entry(id) => entries::erase_entry(job, &catalog, id),
+            Self::Project(project) => entries::erase_project(job, &catalog, project),
+            Self::History { keep, id } => versions::erase(job, &catalog, *keep, id.as_ref()),
+        }
+    }
+
+    fn describe(&self, report: &Report) -> String {
+        match self {
+            Self::Text(_) => "a text".into(),
+            Self::Entry(_) => "an entry".into(),
+            Self::Project(_) => format!("a project (entries: {})", report.entries.len()),
+            Self::History { keep, .. } => format!("earlier versions, keeping {keep} of each file"),
+        }
+    }
+}

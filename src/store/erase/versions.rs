@@ -1,0 +1,94 @@
+//! Erasing earlier versions, with the audit lines of the writes that made and replaced them.
+
+use std::collections::{HashMap, HashSet};
+
+use super::job::{Fate, Job, is_proposal, parse_line};
+use crate::entry::{EntryId, Error, RelPath, Result, Revision, Target, Timestamp};
+use crate::store::disk::FileKind;
+use crate::store::history::{is_snapshot_name, sound};
+use crate::store::proposals::Proposal;
+use crate::store::{AuditLine, Catalog, Snapshot, layout, unreadable};
+
+/// Where a history that was shortened now begins.
+#[derive(Default)]
+struct Cut {
+    /// When the newest erased version was replaced.
+    until: Timestamp,
+    staying: HashSet<Revision>,
+}
+
+pub fn erase(job: &mut Job, catalog: &Catalog, keep: usize, id: Option<&EntryId>) -> Result<()> {
+    let mut histories: HashMap<Target, Vec<RelPath>> = HashMap::new();
+    let tree = job.take_tree();
+    for (path, stat) in &tree {
+        if let Some(target) = layout::history_of(path)
+            && stat.kind == FileKind::File
+            && is_snapshot_name(path.name())
+            && id.is_none_or(|id| *id == target.id)
+        {
+            histories.entry(target).or_default().push(path.clone());
+        }
+    }
+    if let Some(id) = id
+        && histories.is_empty()
+        && catalog.get(id).is_none()
+    {
+        return Err(Error::NotFound(format!("No entry has the id {id}.")));
+    }
+
+    let mut cuts = HashMap::new();
+    for (target, paths) in histories {
+        if paths.len() > keep {
+            cuts.insert(target, shorten(job, paths, keep)?);
+        }
+    }
+    // A decided proposal holds a version too.
+    for (path, stat) in tree.iter().filter(|(path, stat)| is_proposal(path, stat)) {
+        if let Some((proposal, _)) = sound(Proposal::read(job.disk, path)).map_err(unreadable)?
+            && let Some(cut) = cuts.get(&proposal.target())
+            && !proposal.is_waiting()
+            && proposal.last_time() <= cut.until
+        {
+            job.remove(path, stat.kind);
+        }
+    }
+    job.report.removed.sort();
+    job.rewrite_log(|line| match parse_line(line) {
+        Some(line) if is_cut_off(&line, &cuts) => Fate::Goes,
+        _ => Fate::Stays,
+    })
+}
+
+fn shorten(job: &mut Job, paths: Vec<RelPath>, keep: usize) -> Result<Cut> {
+    let mut versions = Vec::new();
+    for path in paths {
+        match sound(Snapshot::read(job.disk, &path)).map_err(unreadable)? {
+            Some(snapshot) => versions.push((snapshot.saved_at, path, snapshot.revision)),
+            // Nobody can read it, and it may be of any age.
+            None => job.remove(&path, FileKind::File),
+        }
+    }
+    versions.sort_by_key(|(saved_at, path, _)| (*saved_at, path.clone()));
+    let (old, new) = versions.split_at(versions.len().saturating_sub(keep));
+    let mut cut = Cut::default();
+    for (saved_at, path, _) in old {
+        job.remove(path, FileKind::File);
+        cut.until = *saved_at;
+    }
+    cut.staying
+        .extend(new.iter().map(|(.., revision)| revision));
+    Ok(cut)
+}
+
+/// A line about metadata stays: it tells in which project the entry was, and when.
+fn is_cut_off(line: &AuditLine, cuts: &HashMap<Target, Cut>) -> bool {
+    let Some(cut) = line.target().and_then(|target| cuts.get(&target)) else {
+        return false;
+    };
+    let replaced = line
+        .from_revision
+        .as_ref()
+        .and_then(|from| from.parse().ok());
+    let lost_its_snapshot = replaced.is_some_and(|from| !cut.staying.contains(&from));
+    line.metadata.is_none() && (line.at <= cut.until || lost_its_snapshot)
+}

@@ -1,0 +1,265 @@
+//! Puts hand edits on record. A file was edited by hand if it differs from its kept copy.
+//!
+//! The caller holds the store's lock.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value};
+
+use super::disk::Disk;
+use super::draft::{Action, Draft, Reason};
+use super::layout::{self, MANIFEST};
+use super::{Store, audit, commit, kept, manifest, unreadable};
+use crate::entry::{EntryId, Metadata, RelPath, Result, Revision, Target, actor, limits};
+
+const fn by_hand(action: Action) -> Reason<'static> {
+    Reason {
+        action,
+        actor: actor::DISK,
+        summary: "Edited by hand on disk",
+    }
+}
+
+/// Every edit of an entry or of the manifest that the mirror has noticed, many in one commit.
+pub fn record_all(store: &Store) -> Result<()> {
+    let mut draft = Draft::new(store);
+    let mut suspects = store.mirror.suspects().into_iter().peekable();
+    while let Some(id) = suspects.next() {
+        // One entry's trouble must not stop writes to the others. Its own next write reports it.
+        let _ = add_entry(store, &mut draft, &id);
+        if draft.is_full() || suspects.peek().is_none() {
+            let batch = draft.ids();
+            if draft.commit().is_err() && batch.len() > 1 {
+                for id in &batch {
+                    let _ = record_entry(store, id);
+                }
+            }
+        }
+    }
+    let kept = kept_manifest_revision(store)?;
+    let is_edited = match kept {
+        Some(_) => kept != store.mirror.manifest_revision(),
+        None => store.mirror.earlier_catalog().is_some(),
+    };
+    if is_edited {
+        record_manifest(store)?;
+    }
+    store.mirror.clear_manifest_suspicion();
+    Ok(())
+}
+
+/// Afterwards the catalog has the entry as its file is at this moment.
+pub fn record_entry(store: &Store, id: &EntryId) -> Result<()> {
+    let mut draft = Draft::new(store);
+    while add_entry(store, &mut draft, id)? {
+        draft.commit()?;
+    }
+    Ok(())
+}
+
+/// `found` is what the skill's file holds now.
+pub fn record_file(store: &Store, skill: &Metadata, file: &RelPath, found: &[u8]) -> Result<()> {
+    let Some(folder) = skill.folder() else {
+        return Ok(());
+    };
+    let target = Target::new(skill.id.clone(), Some(file.clone()));
+    let mut draft = Draft::new(store);
+    add_edit(store, &mut draft, &target, &folder.join(file), found)?;
+    draft.commit()
+}
+
+pub fn record_files(store: &Store, skill: &Metadata) -> Result<()> {
+    for (file, content) in other_files(store, skill) {
+        record_file(store, skill, &file, &content)?;
+    }
+    Ok(())
+}
+
+/// Whether one of a skill's files differs from its kept copy. Needs no lock.
+pub fn has_edited_file(store: &Store, skill: &Metadata) -> bool {
+    other_files(store, skill).any(|(file, content)| is_edited(store, skill, &file, &content))
+}
+
+pub fn is_edited(store: &Store, skill: &Metadata, file: &RelPath, content: &[u8]) -> bool {
+    let path = layout::kept(&Target::new(skill.id.clone(), Some(file.clone())));
+    let label = kept::label(&*store.disk, &path).ok().flatten();
+    label.is_some_and(|label| label.revision != Revision::of(content))
+}
+
+/// A store of format 1 has no kept copy of its manifest, nor of what was never written.
+/// It gets them with its first write, so that merely opening it changes nothing.
+pub fn begin_keeping(store: &Store) -> Result<()> {
+    match kept_manifest_revision(store)? {
+        Some(_) => Ok(()),
+        None => record_manifest(store),
+    }
+}
+
+/// Records the rows that changed, and takes kept copies of the manifest and of entries that are new.
+pub fn record_manifest(store: &Store) -> Result<()> {
+    let disk = &*store.disk;
+    keep_missing(store)?;
+
+    let path = layout::path(MANIFEST);
+    let stat = disk.stat(&path).map_err(unreadable)?;
+    let bytes = disk.read(&path).map_err(unreadable)?;
+    let rows = manifest::parse(&bytes).map_err(manifest::damaged)?.rows;
+    let earlier = earlier_rows(store)?;
+    let mut changes = Vec::new();
+    for row in &rows {
+        if let Some(old) = earlier.get(&row.id).filter(|old| *old != row) {
+            changes.push((&row.id, old.details().changes(&row.details())));
+        }
+    }
+    if !changes.is_empty() {
+        drop_logged(disk, &mut changes).map_err(unreadable)?;
+    }
+
+    let label = kept::label(disk, &layout::kept_manifest()).map_err(unreadable)?;
+    let kept_at = label.map(|label| label.at);
+    let catalog = store.mirror.catalog();
+    let mut draft = Draft::new(store);
+    for (id, fields) in changes {
+        let body = catalog.get(id).and_then(|entry| entry.body().ok());
+        let revision = body.map(|body| body.revision);
+        let at = draft.time_of_edit(kept_at, stat);
+        draft.add_metadata(id, fields, revision, by_hand(Action::UpdateMetadata), at);
+    }
+    draft.keep(layout::kept_manifest(), &bytes, store.now());
+    draft.commit()
+}
+
+/// Takes a kept copy of each file that has none: those that were seeded, adopted or put there by hand.
+pub fn keep_missing(store: &Store) -> Result<()> {
+    let suspects = store.mirror.suspects();
+    let mut draft = Draft::new(store);
+    let mut keep = |target: Target, content: &[u8], saved| {
+        if draft.last_written(&target)?.is_none() {
+            draft.keep(layout::kept(&target), content, store.now().min(saved));
+        }
+        if draft.is_full() {
+            draft.commit()?;
+        }
+        Ok(())
+    };
+    for entry in store.mirror.catalog().entries() {
+        let meta = &entry.meta;
+        if let Ok(body) = entry.body()
+            && !suspects.contains(&meta.id)
+        {
+            keep(
+                Target::from(&meta.id),
+                body.text.as_bytes(),
+                body.updated_at,
+            )?;
+        }
+        for (file, content) in other_files(store, meta) {
+            let stat = store.skill_file_stat(meta, &file);
+            let saved = stat.map(|stat| stat.modified).unwrap_or_default();
+            keep(Target::new(meta.id.clone(), Some(file)), &content, saved)?;
+        }
+    }
+    draft.commit()
+}
+
+/// Says whether the entry was edited.
+fn add_entry(store: &Store, draft: &mut Draft, id: &EntryId) -> Result<bool> {
+    let entry = store.mirror.reread_entry(id);
+    let mut is_edited = false;
+    if let Some(entry) = &entry
+        && let Ok(body) = entry.body()
+    {
+        let found = body.text.as_bytes();
+        is_edited = add_edit(store, draft, &id.into(), &entry.meta.path, found)?;
+    }
+    if !is_edited {
+        store.mirror.clear_suspect(id);
+    }
+    Ok(is_edited)
+}
+
+/// If `found` is not what was last written, makes a snapshot of that and says so.
+fn add_edit(
+    store: &Store,
+    draft: &mut Draft,
+    target: &Target,
+    path: &RelPath,
+    found: &[u8],
+) -> Result<bool> {
+    let disk = &*store.disk;
+    let copy = layout::kept(target);
+    let label = kept::label(disk, &copy).map_err(unreadable)?;
+    let lost = match label {
+        Some(label) if label.revision == Revision::of(found) => None,
+        Some(_) => kept::content(disk, &copy).map_err(unreadable)?,
+        None if target.file.is_some() => None,
+        None => {
+            let earlier = store.mirror.earlier_body(&target.id);
+            earlier.map(|body| body.text.clone().into_bytes())
+        }
+    };
+    let Some(lost) = lost.filter(|lost| lost != found) else {
+        return Ok(false);
+    };
+    let stat = disk.stat(path).map_err(unreadable)?;
+    let at = draft.time_of_edit(label.map(|label| label.at), stat);
+    draft.add_version(target, Some(lost), found, by_hand(Action::Update), at);
+    Ok(true)
+}
+
+/// The files beside a skill's `SKILL.md` that can be read, one at a time.
+fn other_files(store: &Store, skill: &Metadata) -> impl Iterator<Item = (RelPath, Vec<u8>)> {
+    let files = store.skill_files(skill).unwrap_or_default().into_iter();
+    files
+        .filter(|(file, stat)| !file.is_skill_file() && stat.len <= limits::SKILL_BYTES as u64)
+        .filter_map(|(file, _)| {
+            let content = store.skill_file(skill, &file).ok()??;
+            Some((file, content))
+        })
+}
+
+fn kept_manifest_revision(store: &Store) -> Result<Option<Revision>> {
+    let label = kept::label(&*store.disk, &layout::kept_manifest()).map_err(unreadable)?;
+    Ok(label.map(|label| label.revision))
+}
+
+/// The rows of the kept manifest, or else those that this process saw before the manifest changed.
+fn earlier_rows(store: &Store) -> Result<HashMap<EntryId, Metadata>> {
+    let kept = kept::content(&*store.disk, &layout::kept_manifest()).map_err(unreadable)?;
+    let rows = match kept.and_then(|bytes| manifest::parse(&bytes).ok()) {
+        Some(listing) => listing.rows,
+        None => {
+            let catalog = store.mirror.earlier_catalog().unwrap_or_default();
+            let entries = catalog.entries().iter();
+            entries.map(|entry| entry.meta.clone()).collect()
+        }
+    };
+    Ok(rows.into_iter().map(|row| (row.id.clone(), row)).collect())
+}
+
+/// Leaves out the values that the log already ends on. They were written by a release that keeps
+/// no copy of the manifest, and have their true author.
+fn drop_logged(
+    disk: &dyn Disk,
+    changes: &mut Vec<(&EntryId, Map<String, Value>)>,
+) -> std::io::Result<()> {
+    let mut logged: HashMap<String, Map<String, Value>> = HashMap::new();
+    audit::scan(disk, 0..commit::audit_len(disk)?, |_, _, line| {
+        if let Some(line) = line
+            && let Some(Value::Object(fields)) = line.metadata
+        {
+            logged.entry(line.id).or_default().extend(fields);
+        }
+    })?;
+    for (id, fields) in changes.iter_mut() {
+        if let Some(logged) = logged.get(id.as_str()) {
+            fields.retain(|name, change| {
+                logged
+                    .get(name)
+                    .is_none_or(|last| last["to"] != change["to"])
+            });
+        }
+    }
+    changes.retain(|(_, fields)| !fields.is_empty());
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! Replaces and removes any number of files, the audit log among them, all or none.
+//!
+//! 1. Each new file goes into `.staging/` and is synced.
+//! 2. The plan is renamed to `.staging/rewrite`. **Its presence is the commit.**
+//! 3. The files are renamed into place or removed, and then the plan is.
+//!
+//! Recovery repeats step 3 if there is a plan. The caller holds the store's lock.
+
+use std::collections::BTreeSet;
+use std::io::{self, ErrorKind};
+
+use serde::{Deserialize, Serialize};
+
+use super::disk::{Disk, PLAIN, make_dir, optional};
+use super::layout::{self, STAGING};
+use crate::entry::{RelPath, json};
+
+pub struct Rewrite<'a> {
+    disk: &'a dyn Disk,
+    plan: Plan,
+    /// The length of the file that was put last.
+    written: u64,
+}
+
+/// Holds names only, never content.
+#[derive(Default, Serialize, Deserialize)]
+struct Plan {
+    /// Where each staged file goes, by its number.
+    places: Vec<StoredPath>,
+    removals: Vec<StoredPath>,
+    /// Removed in this order, each if it is empty by then.
+    folders: Vec<StoredPath>,
+}
+
+/// Any path within the store. Names that people gave by hand need not be ones that a caller may use.
+#[derive(Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct StoredPath(pub RelPath);
+
+impl TryFrom<String> for StoredPath {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        if text.split('/').any(|name| ["", ".", ".."].contains(&name)) {
+            return Err("the path leaves the store");
+        }
+        Ok(Self(RelPath::trusted(text)))
+    }
+}
+
+impl<'a> Rewrite<'a> {
+    pub fn begin(disk: &'a dyn Disk) -> io::Result<Self> {
+        let staging = layout::path(STAGING);
+        make_dir(disk, &staging)?;
+        // Power loss must not bring back an earlier plan, which would find these files.
+        disk.sync(&staging)?;
+        Ok(Self {
+            disk,
+            plan: Plan::default(),
+            written: 0,
+        })
+    }
+
+    pub fn put(&mut self, to: RelPath, bytes: &[u8], mode: u32) -> io::Result<()> {
+        self.disk
+            .write(&staged(self.plan.places.len()), 0, bytes, mode)?;
+        self.plan.places.push(StoredPath(to));
+        self.written = bytes.len() as u64;
+        Ok(())
+    }
+
+    /// Adds to the file that was put last.
+    pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let file = staged(self.plan.places.len() - 1);
+        self.disk.write(&file, self.written, bytes, PLAIN)?;
+        self.written += bytes.len() as u64;
+        Ok(())
+    }
+
+    pub fn remove(&mut self, path: RelPath) {
+        self.plan.removals.push(StoredPath(path));
+    }
+
+    pub fn remove_if_empty(&mut self, folder: RelPath) {
+        self.plan.folders.push(StoredPath(folder));
+    }
+
+    /// Step 1. Nothing has changed yet.
+    pub fn prepare(&self) -> io::Result<()> {
+        // A folder that cannot be written must fail now: later it would fail every recovery.
+        for dir in self.plan.directories() {
+            make_dir(self.disk, &dir)?;
+        }
+        for number in 0..self.plan.places.len() {
+            self.disk.sync(&staged(number))?;
+        }
+        let plan = json::to_line(&self.plan);
+        self.disk.write(&new_plan(), 0, plan.as_bytes(), PLAIN)?;
+        self.disk.sync(&new_plan())?;
+        self.disk.sync(&layout::path(STAGING))
+    }
+
+    /// Steps 2 and 3.
+    pub fn commit(self) -> io::Result<()> {
+        self.disk.rename(&new_plan(), &plan())?;
+        self.plan.carry_out(self.disk)
+    }
+}
+
+/// Finishes a rewrite that was committed, if there is one.
+pub fn finish(disk: &dyn Disk) -> io::Result<()> {
+    let Some(len) = optional(disk.stat(&plan()))?.map(|stat| stat.len) else {
+        return Ok(());
+    };
+    let bytes = disk.read_range(&plan(), 0..len)?;
+    serde_json::from_slice::<Plan>(&bytes)?.carry_out(disk)
+}
+
+pub fn is_unfinished(disk: &dyn Disk) -> bool {
+    disk.stat(&plan()).is_ok()
+}
+
+impl Plan {
+    /// Every directory on the way to a file, parents first.
+    fn directories(&self) -> BTreeSet<RelPath> {
+        let paths = self
+            .places
+            .iter()
+            .chain(&self.removals)
+            .chain(&self.folders);
+        paths.flat_map(|path| layout::folders_of(&path.0)).collect()
+    }
+
+    /// What is already gone was dealt with before a crash.
+    fn carry_out(&self, disk: &dyn Disk) -> io::Result<()> {
+        let staging = layout::path(STAGING);
+        disk.sync(&staging)?;
+        for (number, StoredPath(to)) in self.places.iter().enumerate() {
+            optional(disk.rename(&staged(number), to))?;
+        }
+        for StoredPath(path) in &self.removals {
+            optional(disk.remove(path))?;
+        }
+        for StoredPath(folder) in &self.folders {
+            match optional(disk.remove_dir(folder)) {
+                Err(cause) if cause.kind() != ErrorKind::DirectoryNotEmpty => return Err(cause),
+                _ => {}
+            }
+        }
+        for dir in self.directories() {
+            optional(disk.sync(&dir))?;
+        }
+        disk.sync(&RelPath::root())?;
+        disk.remove(&plan())?;
+        disk.sync(&staging)
+    }
+}
+
+fn staged(number: usize) -> RelPath {
+    RelPath::trusted(format!("{STAGING}/rewrite-{number}"))
+}
+
+fn new_plan() -> RelPath {
+    RelPath::trusted(format!("{STAGING}/rewrite.new"))
+}
+
+fn plan() -> RelPath {
+    RelPath::trusted(format!("{STAGING}/rewrite"))
+}
