@@ -113,7 +113,9 @@ pub fn recover(block: &[u8], id: &EntryId, resource: &Resource) -> Option<Vec<u8
 /// A fence keeps every character. Gemini CLI finds code by pairing backticks through the whole
 /// file, so a stray one would undo the fences of later rules.
 fn needs_fence(text: &str) -> bool {
-    let has_import = text.split_whitespace().any(|word| word.starts_with('@'));
+    let is_harmless = |before: char| before.is_alphanumeric() || before == '`';
+    let mut signs = text.match_indices('@');
+    let has_import = signs.any(|(at, _)| !text[..at].ends_with(is_harmless));
     has_import || !backticks_pair(text)
 }
 

@@ -421,12 +421,18 @@ fn a_rule_neither_imports_a_file_nor_ends_the_block() {
     let marks = "<!-- design-mcp:end -->\n";
     team.add_rule("stray", "A lone ` here.\n", json!({}));
     team.add_rule("media", media, json!({ "title": "See @.env `" }));
+    team.add_rule("bold", "**@.env**\n", json!({}));
+    team.add_rule("plain", "`@media`, a@b.example\n", json!({}));
     team.add_rule("marks", marks, json!({}));
     team.first_sync(&[]).ok();
     let fenced = format!("# See \\@.env ' (`media`)\n\n````md\n{media}````\n");
     assert_has(
         team.read("AGENTS.md"),
         &[&fenced, "```md\nA lone ` here.\n```\n"],
+    );
+    assert_has(
+        team.read("AGENTS.md"),
+        &["```md\n**@.env**\n", "(`plain`)\n\n`@media`"],
     );
     assert_eq!(team.read(".agents/design-rules/marks.md"), marks);
     team.sync(&["--check"]).ok();
