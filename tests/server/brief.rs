@@ -86,7 +86,7 @@ fn pages_are_bounded_cut_between_sections_and_say_that_more_follows() {
     document(
         &owner,
         "long",
-        &rules(40),
+        &rules(30),
         json!({ "core": true, "project": "p" }),
     );
     let pages = pages(&owner, json!({ "project": "p" }));
@@ -111,7 +111,7 @@ fn pages_are_bounded_cut_between_sections_and_say_that_more_follows() {
             .run(&["context", "--brief", "--project", "p"])
             .ok()
     );
-    assert!(joined.ends_with(&rules(40)));
+    assert!(joined.ends_with(&rules(30)));
 
     owner.put(DOC, "changed");
     let stale = owner.refusal(
@@ -217,15 +217,15 @@ fn a_write_that_makes_a_brief_longer_than_three_pages_says_so() {
             .is_none()
     );
     assert!(
-        document(&owner, "b", &rules(30), json!({ "project": "p" }))
+        document(&owner, "b", &rules(13), json!({ "project": "p" }))
             .get("notice")
             .is_none()
     );
-    let shared = document(&owner, "c", &rules(20), json!({ "core": true }));
+    let shared = document(&owner, "c", &rules(15), json!({ "core": true }));
     assert_has(text(&shared["notice"]), &["project p now has 4 pages"]);
     assert_has(
         text(&owner.set_metadata("b", own)["notice"]),
-        &["project p now has 6 pages"],
+        &["project p now has 5 pages"],
     );
 }
 

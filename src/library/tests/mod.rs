@@ -3,6 +3,7 @@
 mod crashes;
 mod model;
 mod search;
+mod undo;
 
 use std::sync::LazyLock;
 

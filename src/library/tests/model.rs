@@ -97,7 +97,7 @@ fn random_write(library: &Library, model: &mut Model, dice: &mut Dice) -> usize 
         any_text(dice, 6).replace('\r', ""),
     );
     let Some((versions, archived)) = model.get_mut(id) else {
-        anna(&library)
+        anna(library)
             .create(
                 Metadata {
                     core: true,
@@ -122,30 +122,27 @@ fn random_write(library: &Library, model: &mut Model, dice: &mut Dice) -> usize 
     let intent = intent(target(id, None), &base);
     let (outcome, new) = match dice.below(5) {
         0 => (anna(&library).update(&intent, &text), text),
-        1 => (
-            anna(&library).edit(&intent, &[], "+"),
-            format!("{current}+"),
-        ),
+        1 => (anna(library).edit(&intent, &[], "+"), format!("{current}+")),
         2 => (
-            anna(&library).restore(&intent, Revision::of(earlier.as_bytes())),
+            anna(library).restore(&intent, Revision::of(earlier.as_bytes())),
             earlier,
         ),
         3 => {
-            return anna(&library)
+            return anna(library)
                 .create(meta(id, Kind::Skill), &text, None)
                 .map_or(0, |_| panic!("{id} was replaced"));
         }
         _ => {
             *archived = !*archived;
             let intent = Intent {
-                expected: anna(&library)
+                expected: anna(library)
                     .entry(&intent.target.id)
                     .unwrap()
                     .meta
                     .revision(),
                 ..intent
             };
-            anna(&library)
+            anna(library)
                 .update_metadata(
                     &intent,
                     MetadataPatch {
@@ -191,12 +188,12 @@ fn random_operations_agree_with_the_model() {
                 let (target, (current, earlier)) =
                     (target(id, None), versions.split_last().unwrap());
                 assert_eq!(
-                    anna(&library).read(&target, None).unwrap().body.text,
+                    anna(library).read(&target, None).unwrap().body.text,
                     *current,
                     "run {run}"
                 );
                 assert_eq!(context.entries.contains(&target.id), !archived, "run {run}");
-                let history = anna(&library).history(&target, None, 100).unwrap().items;
+                let history = anna(library).history(&target, None, 100).unwrap().items;
                 assert!(
                     history.iter().map(|old| old.revision).eq(earlier
                         .iter()
@@ -210,7 +207,7 @@ fn random_operations_agree_with_the_model() {
                 );
             }
             assert_eq!(
-                anna(&library)
+                anna(library)
                     .changes(&Default::default(), None, 100)
                     .unwrap()
                     .items

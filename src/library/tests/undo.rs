@@ -1,0 +1,110 @@
+//! One history for an entry, and taking a change back.
+
+use super::*;
+use crate::entry::{Error, Stale};
+use crate::library::past::{ChangeFilter, ChangeId, Event};
+use crate::store::disk::{Disk, PLAIN};
+use crate::store::layout;
+
+fn last_change(door: Door) -> ChangeId {
+    let mut recent = door.changes(&ChangeFilter::default(), None, 1).unwrap();
+    recent.items.remove(0).id
+}
+
+fn update(door: Door, old: &str, new: &str) -> ChangeId {
+    door.update(&intent(target("rules", None), old), new)
+        .unwrap();
+    last_change(door)
+}
+
+fn retitle(door: Door, title: &str, core: Option<bool>) -> ChangeId {
+    let rules = target("rules", None);
+    let expected = door.entry(&rules.id).unwrap().meta.revision();
+    let patch = MetadataPatch {
+        title: title.parse().ok(),
+        core,
+        ..MetadataPatch::default()
+    };
+    door.update_metadata(
+        &Intent {
+            expected,
+            ..intent(rules, "")
+        },
+        patch,
+    )
+    .unwrap();
+    last_change(door)
+}
+
+fn take_back(door: Door, change: &ChangeId) -> Result<Written> {
+    door.take_back(change, "why".parse().unwrap())
+}
+
+#[test]
+fn one_change_is_taken_back_and_the_later_ones_stay() {
+    let library = open(&FakeDisk::new()).unwrap();
+    let door = anna(&library);
+    let first = update(door, RULES, "ONE\ntwo\nthree\n");
+    let second = update(door, "ONE\ntwo\nthree\n", "ONE\ntwo\nTHREE\n");
+    assert!(take_back(door, &first).unwrap().changed);
+    assert!(!take_back(door, &first).unwrap().changed);
+    update(door, "one\ntwo\nTHREE\n", "one\ntwo\n3\n");
+    let Err(Error::Conflict(conflict)) = take_back(door, &second) else {
+        panic!("no conflict")
+    };
+    assert!(matches!(conflict.cause, Stale::Unmergeable(_)));
+}
+
+#[test]
+fn metadata_is_taken_back_field_by_field_and_a_creation_by_archiving() {
+    let library = open(&FakeDisk::new()).unwrap();
+    let door = anna(&library);
+    let demotion = retitle(door, "", Some(false));
+    let first_title = retitle(door, "First", None);
+    retitle(door, "Second", None);
+    take_back(door, &demotion).unwrap();
+    let rules = door.entry(&"rules".parse().unwrap()).unwrap();
+    assert_eq!((rules.meta.core, &*rules.meta.title), (true, "Second"));
+    assert!(matches!(
+        take_back(door, &first_title),
+        Err(Error::Conflict(_))
+    ));
+
+    let created = door
+        .create(meta("new", Kind::Document), "text", None)
+        .unwrap();
+    take_back(door, &last_change(door)).unwrap();
+    assert!(door.entry(&created.target.id).unwrap().meta.archived);
+}
+
+#[test]
+fn a_missing_record_is_a_gap_and_nobody_else_gets_the_credit() {
+    let disk = FakeDisk::new();
+    let library = open(&disk).unwrap();
+    let door = anna(&library);
+    update(door, RULES, "a");
+    let audit = layout::path(layout::AUDIT);
+    let first_line = disk.read(&audit).unwrap();
+    update(door, "a", "b");
+    disk.remove(&audit).unwrap();
+    disk.write(&audit, 0, &first_line, PLAIN).unwrap();
+    update(door, "b", "c");
+
+    let name = |revision: Option<Revision>| {
+        let texts = ["a", "b", "c", RULES];
+        texts
+            .into_iter()
+            .find(|text| revision == Some(Revision::of(text.as_bytes())))
+            .map_or("", |text| &text[..1])
+    };
+    let events = door
+        .timeline(&"rules".parse().unwrap(), None, 10)
+        .unwrap()
+        .items;
+    let told = events.iter().map(|event| match event {
+        Event::Change(change) => format!("{}>{}", name(change.from), name(change.to)),
+        Event::Gap { from, to, .. } => format!("{}?{}", name(*from), name(Some(*to))),
+        Event::Version(version) => name(Some(version.revision)).into(),
+    });
+    assert_eq!(told.collect::<Vec<_>>(), ["b>c", "a?b", "o>a", "?o"]);
+}
