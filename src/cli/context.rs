@@ -23,7 +23,7 @@ pub fn run(mut args: Parser) -> Outcome {
             _ => return Err(arg.unexpected().into()),
         }
     }
-    let library = storage::library()?;
+    let library = storage::existing_library()?;
     let operator = operator();
     let door = library.door(&operator);
     if let Some(notice) = door.unknown_project(selection.project.as_ref()) {

@@ -29,7 +29,7 @@ enum Command {
 
 pub fn run(args: Parser) -> Outcome {
     let command = parse(args)?;
-    let library = storage::library()?;
+    let library = storage::existing_library()?;
     let operator = operator();
     let door = library.door(&operator);
     match command {

@@ -257,7 +257,7 @@ impl fmt::Display for Error {
             ),
             Self::Abandoned => write!(
                 f,
-                "The write was cancelled before it began. Nothing was changed."
+                "The client left before its write began. Nothing was changed."
             ),
             Self::DiskFull { cause } => write!(
                 f,

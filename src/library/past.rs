@@ -94,7 +94,7 @@ impl Door<'_> {
         cursor: Option<&str>,
         limit: usize,
     ) -> Result<Recent<Snapshot>> {
-        self.entry(&target.id)?;
+        self.store.notice_edits(&self.entry(&target.id)?.meta);
         let history = self
             .store
             .versions(target, self.beginning(&target.id)?, cursor, limit)?;
@@ -111,7 +111,7 @@ impl Door<'_> {
         // This also puts fresh hand edits on record.
         let entries = self.entries();
         if let Some(id) = &filter.id {
-            entries.find(id)?;
+            self.store.notice_edits(&entries.find(id)?.meta);
         }
         let log = self.store.log()?;
         let feed = Feed {
@@ -183,12 +183,6 @@ impl Door<'_> {
         limit: usize,
     ) -> Result<Recent<Event>> {
         let entry = self.entry(id)?;
-        if cursor.is_none() {
-            // Reading a file puts its hand edit on record.
-            for (file, _) in self.files(&entry.meta)? {
-                let _ = self.file_bytes(&entry.meta, &file);
-            }
-        }
         let filter = ChangeFilter {
             id: Some(id.clone()),
             ..ChangeFilter::default()

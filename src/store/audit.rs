@@ -63,7 +63,7 @@ impl AuditLine {
     }
 }
 
-fn parse(line: &[u8]) -> Option<AuditLine> {
+pub fn parse(line: &[u8]) -> Option<AuditLine> {
     serde_json::from_str(without_bom(str::from_utf8(line).ok()?)).ok()
 }
 

@@ -16,12 +16,6 @@ pub struct Recent<T> {
 }
 
 impl Store {
-    /// The newest snapshots, without their content.
-    pub fn history(&self, target: &Target, limit: usize) -> Result<Recent<Snapshot>> {
-        let first_page = self.versions(target, None, None, limit)?;
-        Ok(first_page.expect("only a cursor can be unknown"))
-    }
-
     /// Snapshots saved after `after`, without their content. `None` if `cursor` is none of theirs.
     pub fn versions(
         &self,
