@@ -1,24 +1,43 @@
 //! The same server for one local client: a message on each line.
 
+use std::collections::VecDeque;
+use std::fmt::Display;
 use std::io::{self, BufRead, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use crate::entry::actor;
 use crate::entry::limits::REQUEST_BYTES;
 use crate::library::Caller;
-use crate::mcp::{
-    self, Envelope, Incoming, Reply, Response, RpcError, Server, Subscription, Version,
-};
+use crate::mcp::{self, Envelope, Incoming, Reply, RpcError, Server, Session, Subscription};
+use crate::store::locked;
 
-/// `None` is a line past the limit.
-type Line = Option<Vec<u8>>;
+/// How far the reader looks ahead for a cancellation.
+const LINES_AHEAD: usize = 8;
 
-struct Session<'a, W> {
+enum Line {
+    Message(Vec<u8>),
+    Cancellation,
+    TooLong,
+}
+
+/// The ids, as JSON, that lines which are read but not yet handled cancel, in their order.
+#[derive(Clone, Default)]
+struct Cancelled(Arc<Mutex<VecDeque<String>>>);
+
+impl Cancelled {
+    fn has(&self, id: Option<&String>) -> bool {
+        id.is_some_and(|id| locked(&self.0).contains(id))
+    }
+}
+
+struct Client<'a, W> {
     server: &'a Server,
     output: W,
-    version: Version,
+    session: Session,
     subscriptions: Vec<Subscription>,
+    cancelled: Cancelled,
 }
 
 /// Returns at the end of the input.
@@ -27,79 +46,104 @@ pub fn serve(
     input: impl BufRead + Send + 'static,
     output: impl Write,
 ) -> io::Result<()> {
-    let lines = read_lines(input);
-    let mut session = Session {
+    let mut client = Client {
         server,
         output,
-        version: Version::default(),
+        session: Session::default(),
         subscriptions: Vec::new(),
+        cancelled: Cancelled::default(),
     };
+    let lines = read_ahead(input, client.cancelled.clone());
     let mut polled = Instant::now();
     loop {
         // With no subscription, nothing wakes the process.
-        let line = if session.subscriptions.is_empty() {
+        let line = if client.subscriptions.is_empty() {
             lines.recv().map_err(RecvTimeoutError::from)
         } else {
             lines.recv_timeout(mcp::TICK.saturating_sub(polled.elapsed()))
         };
         match line {
-            Ok(line) => session.handle(line?)?,
+            Ok(line) => client.handle(line?)?,
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return session.end(),
+            Err(RecvTimeoutError::Disconnected) => return client.end(),
         }
         if polled.elapsed() >= mcp::TICK {
-            session.send_news()?;
+            client.send_news()?;
             polled = Instant::now();
         }
     }
 }
 
-fn read_lines(mut input: impl BufRead + Send + 'static) -> Receiver<io::Result<Line>> {
-    let mut next = move || {
-        let mut line = Vec::new();
-        input
-            .by_ref()
-            .take(REQUEST_BYTES as u64 + 1)
-            .read_until(b'\n', &mut line)?;
-        if line.len() > REQUEST_BYTES && !line.ends_with(b"\n") {
-            return input.skip_until(b'\n').map(|_| Some(None));
-        }
-        Ok((!line.is_empty()).then_some(Some(line)))
-    };
-    let (sender, lines) = mpsc::sync_channel(0);
+/// Reads on a thread of its own, so that a cancellation reaches a write that waits for the lock.
+fn read_ahead(
+    mut input: impl BufRead + Send + 'static,
+    cancelled: Cancelled,
+) -> Receiver<io::Result<Line>> {
+    let (sender, lines) = mpsc::sync_channel(LINES_AHEAD);
     std::thread::spawn(move || {
-        std::iter::from_fn(|| next().transpose()).try_for_each(|line| sender.send(line))
+        while let Some(line) = read_line(&mut input, &cancelled).transpose() {
+            if sender.send(line).is_err() {
+                break;
+            }
+        }
     });
     lines
 }
 
-impl<W: Write> Session<'_, W> {
+/// `None` at the end of the input.
+fn read_line(input: &mut impl BufRead, cancelled: &Cancelled) -> io::Result<Option<Line>> {
+    let mut line = Vec::new();
+    let mut bounded = input.take(REQUEST_BYTES as u64 + 1);
+    if bounded.read_until(b'\n', &mut line)? == 0 {
+        return Ok(None);
+    }
+    if line.len() > REQUEST_BYTES && !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+        return Ok(Some(Line::TooLong));
+    }
+    if let Some(id) = Incoming::parse(&line).cancelled_id() {
+        locked(&cancelled.0).push_back(id);
+        return Ok(Some(Line::Cancellation));
+    }
+    Ok(Some(Line::Message(line)))
+}
+
+impl<W: Write> Client<'_, W> {
     fn handle(&mut self, line: Line) -> io::Result<()> {
-        let Some(line) = line else {
-            let error = RpcError::invalid_request("The message is past the limit of 8 MiB.");
-            return self.send(&Response::error(None, error).parts());
-        };
-        if line.trim_ascii().is_empty() {
+        match line {
+            Line::Message(line) if line.trim_ascii().is_empty() => Ok(()),
+            Line::Message(line) => self.answer(&Incoming::parse(&line)),
+            Line::Cancellation => {
+                let id = locked(&self.cancelled.0).pop_front();
+                self.subscriptions.retain(|open| Some(open.id()) != id);
+                Ok(())
+            }
+            Line::TooLong => {
+                let error = RpcError::invalid_request("The message is past the limit of 8 MiB.");
+                self.send(Envelope::Stdio(self.session).refuse(None, &error))
+            }
+        }
+    }
+
+    fn answer(&mut self, incoming: &Incoming) -> io::Result<()> {
+        self.session.follow(incoming);
+        let id = incoming.request_id();
+        if self.cancelled.has(id.as_ref()) {
             return Ok(());
         }
-        let incoming = Incoming::parse(&line);
-        self.version = incoming.negotiated().unwrap_or(self.version);
-        if let Some(id) = incoming.cancelled() {
-            self.subscriptions
-                .retain(|subscription| subscription.id() != id);
-        }
-        let caller = Caller::unlimited(actor::STDIO);
-        match self
-            .server
-            .handle(&incoming, &caller, Envelope::Stdio(self.version))
-        {
+        let cancelled = self.cancelled.clone();
+        let is_wanted = move || !cancelled.has(id.as_ref());
+        let caller = Caller::unlimited(actor::STDIO).while_waiting(is_wanted.clone());
+        let envelope = Envelope::Stdio(self.session);
+        match self.server.handle(incoming, &caller, envelope) {
             Reply::Silence => Ok(()),
-            Reply::Message(response) => self.send(&response.parts()),
+            _ if !is_wanted() => Ok(()),
+            Reply::Message(response) => self.send(response),
             Reply::Listen(subscription) if self.subscriptions.len() >= mcp::MAX_STREAMS => {
-                self.send(&subscription.refuse().parts())
+                self.send(subscription.refuse())
             }
             Reply::Listen(subscription) => {
-                self.send(&[&subscription.first_message()])?;
+                self.send(subscription.first_message())?;
                 self.subscriptions.push(subscription);
                 Ok(())
             }
@@ -107,25 +151,23 @@ impl<W: Write> Session<'_, W> {
     }
 
     fn send_news(&mut self) -> io::Result<()> {
-        let news: Vec<String> = self
-            .subscriptions
-            .iter_mut()
-            .flat_map(|open| open.news(self.server, &Caller::unlimited(actor::STDIO)))
+        let caller = Caller::unlimited(actor::STDIO);
+        let subscriptions = self.subscriptions.iter_mut();
+        let news: Vec<String> = subscriptions
+            .flat_map(|open| self.server.news(open, &caller))
             .collect();
-        news.iter().try_for_each(|message| self.send(&[message]))
+        news.iter().try_for_each(|message| self.send(message))
     }
 
     fn end(mut self) -> io::Result<()> {
-        std::mem::take(&mut self.subscriptions)
-            .iter()
-            .try_for_each(|open| self.send(&[&open.last_message()]))
+        for open in std::mem::take(&mut self.subscriptions) {
+            self.send(open.last_message())?;
+        }
+        Ok(())
     }
 
-    fn send(&mut self, parts: &[&str]) -> io::Result<()> {
-        parts
-            .iter()
-            .chain(&["\n"])
-            .try_for_each(|part| self.output.write_all(part.as_bytes()))?;
+    fn send(&mut self, message: impl Display) -> io::Result<()> {
+        writeln!(self.output, "{message}")?;
         self.output.flush()
     }
 }

@@ -126,7 +126,7 @@ fn listen(
         let Ok(caller) = check(app, head) else {
             break;
         };
-        for message in subscription.news(&app.mcp, &caller) {
+        for message in app.mcp.news(&mut subscription, &caller) {
             stream.send(event(message))?;
         }
         if kept_alive.elapsed() >= mcp::KEEP_ALIVE {
@@ -151,11 +151,5 @@ impl<'a> OpenStream<'a> {
 impl Drop for OpenStream<'_> {
     fn drop(&mut self) {
         self.0.fetch_sub(1, Ordering::Relaxed);
-    }
-}
-
-impl Display for mcp::Response {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.parts().iter().try_for_each(|part| f.write_str(part))
     }
 }

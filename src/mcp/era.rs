@@ -1,13 +1,18 @@
 //! Every difference between the versions that open with `initialize` and the stateless 2026-07-28.
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::fields::{self, Fields};
+use super::error::{INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND, RpcError, Verdict};
+use super::message::{self, Incoming, Message, Object, Request};
 use super::payload::Payload;
-use super::rpc::{INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND, Request};
-use super::{Response, RpcError, SERVER_NAME, SERVER_VERSION, Verdict};
-use crate::entry::{json, quoted};
+use super::response::Response;
+use super::{SERVER_NAME, SERVER_VERSION};
+use crate::entry::quoted;
 
 pub const STATELESS: &str = "2026-07-28";
 /// Newest first.
@@ -30,12 +35,11 @@ pub mod meta {
     pub const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
     pub const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
     pub const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
-    pub const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 }
 
 /// A version that we serve.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version(&'static str);
+struct Version(&'static str);
 
 impl Default for Version {
     fn default() -> Self {
@@ -45,26 +49,29 @@ impl Default for Version {
 
 impl Version {
     fn parse(text: &str) -> Result<Self, RpcError> {
-        VERSIONS
-            .into_iter()
-            .find(|known| *known == text)
-            .map(Self)
-            .ok_or_else(|| {
-                let message = format!(
-                    "Unsupported protocol version {}. Use one of {}.",
-                    quoted(text),
-                    VERSIONS.join(", ")
-                );
-                let data = json!({ "supported": VERSIONS, "requested": text });
-                RpcError::new(UNSUPPORTED_VERSION, message)
-                    .with_data(data)
-                    .with_verdict(Verdict::BadRequest)
-            })
+        if let Some(known) = VERSIONS.into_iter().find(|known| *known == text) {
+            return Ok(Self(known));
+        }
+        let message = format!(
+            "Unsupported protocol version {}. Use one of {}.",
+            quoted(text),
+            VERSIONS.join(", ")
+        );
+        let data = json!({ "supported": VERSIONS, "requested": format!("{text:.100}") });
+        Err(bad(
+            RpcError::new(UNSUPPORTED_VERSION, message).with_data(data)
+        ))
     }
 
     /// What `initialize` agrees to: never the stateless version.
-    pub(super) fn negotiate(params: &Fields) -> Result<Self, RpcError> {
-        let asked = params.optional_text("protocolVersion")?;
+    fn negotiate(params: Object) -> Result<Self, RpcError> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Initialize {
+            protocol_version: Option<String>,
+        }
+
+        let asked = params.decode::<Initialize>()?.protocol_version;
         let known = asked
             .and_then(|asked| Self::parse(&asked).ok())
             .filter(|version| version.0 != STATELESS);
@@ -72,29 +79,76 @@ impl Version {
     }
 }
 
+/// The parameters that say which era a request is of, and what its headers must repeat.
+#[derive(Deserialize)]
+struct CommonParams<'a> {
+    #[serde(borrow, rename = "_meta")]
+    meta: Option<&'a RawValue>,
+    name: Option<&'a RawValue>,
+    uri: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct RequestMeta<'a> {
+    #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
+    version: Option<String>,
+    #[serde(borrow, rename = "io.modelcontextprotocol/clientCapabilities")]
+    capabilities: Option<&'a RawValue>,
+}
+
+impl<'a> CommonParams<'a> {
+    fn meta(&self) -> Result<RequestMeta<'a>, RpcError> {
+        Object::named("_meta", self.meta)?.decode()
+    }
+}
+
 /// What the transport knows about a message.
 #[derive(Clone, Copy)]
 pub enum Envelope<'a> {
     Http(Headers<'a>),
-    /// With the version that `initialize` agreed on.
-    Stdio(Version),
+    Stdio(Session),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Headers<'a> {
     pub version: Option<&'a str>,
     pub method: Option<&'a str>,
     pub name: Option<&'a str>,
 }
 
+/// What the earlier messages of a client on stdio have shown.
+#[derive(Clone, Copy, Default)]
+pub struct Session {
+    /// As `initialize` agreed.
+    version: Version,
+    /// Whether its latest request was.
+    is_stateless: bool,
+}
+
+impl Session {
+    pub fn follow(&mut self, incoming: &Incoming) {
+        let Incoming::Single(Message::Request(request)) = incoming else {
+            return;
+        };
+        if request.method == "initialize" {
+            self.version = Version::negotiate(request.params).unwrap_or(self.version);
+        }
+        self.is_stateless = matches!(Envelope::Stdio(*self).era(request), Ok(Era::Stateless));
+    }
+}
+
 impl Envelope<'_> {
-    pub(super) fn version(self) -> Result<Version, RpcError> {
+    fn version(self) -> Result<Version, RpcError> {
         match self {
             Self::Http(headers) => headers
                 .version
                 .map_or(Ok(Version::default()), Version::parse),
-            Self::Stdio(version) => Ok(version),
+            Self::Stdio(session) => Ok(session.version),
         }
+    }
+
+    pub(super) fn check_version(self) -> Result<(), RpcError> {
+        self.version().map(drop)
     }
 
     pub(super) fn allow_batch(self) -> Result<(), RpcError> {
@@ -106,18 +160,27 @@ impl Envelope<'_> {
         )))
     }
 
+    /// An id that could not be read is null in JSON-RPC, and left out in the stateless version.
+    pub fn refuse(self, id: Option<&RawValue>, error: &RpcError) -> Response {
+        let is_stateless = match self {
+            Self::Http(headers) => headers.version == Some(STATELESS),
+            Self::Stdio(session) => session.is_stateless,
+        };
+        let unknown = (!is_stateless).then_some(RawValue::NULL);
+        Response::error(id.or(unknown), error)
+    }
+
     /// Settles a request's era, and checks what that era asks of it.
     pub(super) fn era(self, request: &Request) -> Result<Era, RpcError> {
-        let bad = |error: RpcError| error.with_verdict(Verdict::BadRequest);
-        let meta = request.params.object("_meta").map_err(bad)?;
-        let Some(named) = meta.optional_text(meta::VERSION).map_err(bad)? else {
+        let params: CommonParams = request.params.decode().map_err(bad)?;
+        let meta = params.meta().map_err(bad)?;
+        let Some(named) = meta.version else {
             let stateless =
                 self.version()?.0 == STATELESS || STATELESS_ONLY.contains(&&*request.method);
-            return if stateless && request.method != "initialize" {
-                Err(lacks(meta::VERSION))
-            } else {
-                Ok(Era::Handshake)
-            };
+            if stateless && request.method != "initialize" {
+                return Err(lacks(meta::VERSION));
+            }
+            return Ok(Era::Handshake);
         };
         if let Self::Http(headers) = self
             && (headers.version.is_some() || named == STATELESS)
@@ -127,11 +190,11 @@ impl Envelope<'_> {
         if Version::parse(&named)?.0 != STATELESS {
             return Ok(Era::Handshake);
         }
-        meta.get(meta::CLIENT_CAPABILITIES)
-            .and_then(Fields::of)
-            .ok_or_else(|| lacks(meta::CLIENT_CAPABILITIES))?;
+        if !meta.capabilities.is_some_and(message::is_object) {
+            return Err(lacks(meta::CLIENT_CAPABILITIES));
+        }
         if let Self::Http(headers) = self {
-            headers.check(request)?;
+            headers.check(&request.method, &params)?;
         }
         Ok(Era::Stateless)
     }
@@ -139,28 +202,30 @@ impl Envelope<'_> {
 
 impl Headers<'_> {
     /// A proxy may route by these headers, so they must say what the body says.
-    fn check(self, request: &Request) -> Result<(), RpcError> {
-        expect("Mcp-Method", self.method, &request.method)?;
-        let named = match &*request.method {
-            "tools/call" | "prompts/get" => request.params.get("name"),
-            "resources/read" => request.params.get("uri"),
+    fn check(self, method: &str, params: &CommonParams) -> Result<(), RpcError> {
+        expect("Mcp-Method", self.method, method)?;
+        let named = match method {
+            "tools/call" | "prompts/get" => params.name,
+            "resources/read" => params.uri,
             _ => None,
         };
-        let Some(named) = named.and_then(fields::text) else {
+        let Some(named) = named.and_then(message::text) else {
             return Ok(());
         };
-        let Some(encoded) = self
+        let encoded = self
             .name
-            .and_then(|name| name.strip_prefix("=?base64?")?.strip_suffix("?="))
-        else {
-            return expect("Mcp-Name", self.name.filter(|name| name.is_ascii()), &named);
+            .and_then(|name| name.strip_prefix("=?base64?")?.strip_suffix("?="));
+        let Some(encoded) = encoded else {
+            return expect("Mcp-Name", self.name, &named);
         };
-        let decoded = BASE64_STANDARD
-            .decode(encoded)
-            .ok()
-            .and_then(|bytes| String::from_utf8(bytes).ok());
+        let decoded = BASE64_STANDARD.decode(encoded).ok();
+        let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok());
         expect("Mcp-Name", decoded.as_deref(), &named)
     }
+}
+
+fn bad(error: RpcError) -> RpcError {
+    error.with_verdict(Verdict::BadRequest)
 }
 
 fn expect(header: &str, found: Option<&str>, wanted: &str) -> Result<(), RpcError> {
@@ -171,32 +236,23 @@ fn expect(header: &str, found: Option<&str>, wanted: &str) -> Result<(), RpcErro
         "The header {header} must be there and match the body's {}.",
         quoted(wanted)
     );
-    Err(RpcError::new(HEADER_MISMATCH, message).with_verdict(Verdict::BadRequest))
+    Err(bad(RpcError::new(HEADER_MISMATCH, message)))
 }
 
 fn lacks(name: &str) -> RpcError {
-    RpcError::invalid_params(format!(
-        "A {STATELESS} request needs params._meta[\"{name}\"]."
-    ))
-    .with_verdict(Verdict::BadRequest)
+    let message = format!("A {STATELESS} request needs params._meta[\"{name}\"].");
+    bad(RpcError::invalid_params(message))
 }
 
 pub fn may_be_batched(request: &Request) -> bool {
-    request.method != "initialize"
-        && request
-            .params
-            .object("_meta")
-            .is_ok_and(|meta| meta.get(meta::VERSION).is_none())
+    let params = request.params.decode::<CommonParams>();
+    let meta = params.and_then(|params| params.meta());
+    request.method != "initialize" && meta.is_ok_and(|meta| meta.version.is_none())
 }
 
 const HANDSHAKE_ONLY: [&str; 2] = ["initialize", "ping"];
 const STATELESS_ONLY: [&str; 2] = ["server/discover", "subscriptions/listen"];
-const NOT_CACHEABLE: [&str; 4] = [
-    "tools/call",
-    "prompts/get",
-    "completion/complete",
-    "resources/directory/read",
-];
+const NOT_CACHEABLE: [&str; 3] = ["tools/call", "prompts/get", "completion/complete"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Era {
@@ -206,12 +262,10 @@ pub enum Era {
 
 impl Era {
     pub fn has(self, method: &str) -> bool {
-        !(if self == Self::Stateless {
-            HANDSHAKE_ONLY
-        } else {
-            STATELESS_ONLY
-        })
-        .contains(&method)
+        match self {
+            Self::Handshake => !STATELESS_ONLY.contains(&method),
+            Self::Stateless => !HANDSHAKE_ONLY.contains(&method),
+        }
     }
 
     /// Older clients list entries only. They can still read a `skill://` resource.
@@ -220,7 +274,7 @@ impl Era {
     }
 
     /// The answer to `initialize` or to `server/discover`.
-    pub fn greeting(self, params: &Fields, instructions: &str) -> Result<Value, RpcError> {
+    pub fn greeting(self, params: Object, instructions: &str) -> Result<Value, RpcError> {
         // Only `subscriptions/listen` carries notifications.
         let notifies = self == Self::Stateless;
         let capabilities = json!({
@@ -234,31 +288,24 @@ impl Era {
             Self::Handshake => json!({
                 "protocolVersion": Version::negotiate(params)?.0,
                 "capabilities": capabilities,
-                "serverInfo": { "name": SERVER_NAME, "version": SERVER_VERSION },
+                "serverInfo": SERVER_INFO,
                 "instructions": instructions,
             }),
-            Self::Stateless => {
-                json!({ "supportedVersions": VERSIONS, "capabilities": capabilities, "instructions": instructions })
-            }
+            Self::Stateless => json!({
+                "supportedVersions": VERSIONS,
+                "capabilities": capabilities,
+                "instructions": instructions,
+            }),
         })
     }
 
-    pub fn finish(self, request: &Request, result: Payload) -> Response {
+    pub fn finish(self, request: &Request, result: Arc<Payload>) -> Response {
         if self == Self::Handshake {
-            return Response::result(request.id, "", result);
+            return Response::result(request.id, json!({}), Some(result));
         }
-        // Any write may outdate a result, so no client may keep one.
-        let caching = if NOT_CACHEABLE.contains(&&*request.method) {
-            ""
-        } else {
-            r#""ttlMs":0,"cacheScope":"private","#
-        };
-        let server = format_args!(r#"{{"name":"{SERVER_NAME}","version":"{SERVER_VERSION}"}}"#);
-        let first = format!(
-            r#""resultType":"complete",{caching}"_meta":{{"{}":{server}}}"#,
-            meta::SERVER_INFO
-        );
-        Response::result(request.id, &first, result)
+        let is_cacheable = !NOT_CACHEABLE.contains(&&*request.method);
+        let common = CommonResult::new(is_cacheable.then_some(NO_CACHING), None);
+        Response::result(request.id, common, Some(result))
     }
 
     pub fn adjust(self, error: RpcError) -> RpcError {
@@ -274,12 +321,63 @@ impl Era {
 }
 
 /// The result that ends a subscription in good order.
-pub fn end_of_subscription(id: &str) -> String {
-    let server = json::to_line(&json!({ "name": SERVER_NAME, "version": SERVER_VERSION }));
-    let meta = format!(
-        r#"{{"{}":{id},"{}":{server}}}"#,
-        meta::SUBSCRIPTION,
-        meta::SERVER_INFO
-    );
-    format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"resultType":"complete","_meta":{meta}}}}}"#)
+pub fn end_of_subscription(id: &RawValue) -> Response {
+    Response::result(id, CommonResult::new(None, Some(id)), None)
 }
+
+/// What every stateless result has.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct CommonResult<'a> {
+    result_type: &'static str,
+    #[serde(flatten)]
+    caching: Option<Caching>,
+    #[serde(rename = "_meta")]
+    meta: ResultMeta<'a>,
+}
+
+#[derive(Serialize)]
+struct ResultMeta<'a> {
+    #[serde(rename = "io.modelcontextprotocol/subscriptionId")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subscription: Option<&'a RawValue>,
+    #[serde(rename = "io.modelcontextprotocol/serverInfo")]
+    server: ServerInfo,
+}
+
+impl<'a> CommonResult<'a> {
+    fn new(caching: Option<Caching>, subscription: Option<&'a RawValue>) -> Self {
+        Self {
+            result_type: "complete",
+            caching,
+            meta: ResultMeta {
+                subscription,
+                server: SERVER_INFO,
+            },
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Caching {
+    ttl_ms: u32,
+    cache_scope: &'static str,
+}
+
+/// Any write may outdate a result, so no client may keep one.
+const NO_CACHING: Caching = Caching {
+    ttl_ms: 0,
+    cache_scope: "private",
+};
+
+#[derive(Serialize)]
+struct ServerInfo {
+    name: &'static str,
+    version: &'static str,
+}
+
+const SERVER_INFO: ServerInfo = ServerInfo {
+    name: SERVER_NAME,
+    version: SERVER_VERSION,
+};

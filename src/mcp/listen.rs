@@ -1,5 +1,6 @@
 //! `subscriptions/listen`: what a client follows, and what changed since it last heard.
 //! It compares states rather than waiting for events, so any process's write and any hand edit shows.
+//! Each state holds only what the caller may see.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -8,14 +9,15 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
-use super::era::{end_of_subscription, meta};
-use super::rpc::Request;
+use super::era::end_of_subscription;
+use super::error::{RpcError, Verdict};
+use super::message::{Object, Request};
+use super::response::{Response, notification};
 use super::uri::Uri;
-use super::{Response, RpcError, Server, Verdict, skills};
-use crate::entry::{Metadata, RelPath, SKILL_FILE, json};
-use crate::library::{Caller, Door, Entries, Scope, skill};
+use super::{prompts, resources, skills};
+use crate::entry::{Entry, Metadata, RelPath, SKILL_FILE, json};
+use crate::library::{Door, Entries, Scope, skill};
 use crate::store::disk::Stat;
 use crate::store::locked;
 
@@ -26,8 +28,14 @@ pub const KEEP_ALIVE: Duration = Duration::from_secs(15);
 const MAX_FOLLOWED: usize = 256;
 /// Every notification repeats the id.
 const MAX_ID_BYTES: usize = 256;
-/// How long all streams share one look at the skills' folders.
+/// How long streams share one look at the skills' folders.
 const FILE_NAMES_FRESH: Duration = Duration::from_secs(1);
+
+#[derive(Deserialize)]
+struct ListenParams<'a> {
+    #[serde(borrow)]
+    notifications: &'a RawValue,
+}
 
 /// The list of tools never changes while the server runs, so it is not among these.
 #[derive(Default, Serialize, Deserialize)]
@@ -41,6 +49,27 @@ struct Wanted {
     resource_subscriptions: Vec<String>,
 }
 
+#[derive(Serialize)]
+struct NotificationParams<'a> {
+    #[serde(rename = "_meta")]
+    meta: NotificationMeta<'a>,
+    #[serde(flatten)]
+    detail: Option<Detail<'a>>,
+}
+
+#[derive(Serialize)]
+struct NotificationMeta<'a> {
+    #[serde(rename = "io.modelcontextprotocol/subscriptionId")]
+    subscription: &'a RawValue,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Detail<'a> {
+    Notifications(&'a Wanted),
+    Uri(&'a str),
+}
+
 pub struct Subscription {
     id: Box<RawValue>,
     wanted: Wanted,
@@ -49,51 +78,27 @@ pub struct Subscription {
     seen: State,
 }
 
-struct State {
-    entries: Entries,
-    files: Vec<Option<Stat>>,
-    file_names: u64,
-}
-
 impl Subscription {
-    pub(super) fn open(
-        server: &Server,
-        caller: &Caller,
-        request: &Request,
-    ) -> Result<Self, RpcError> {
+    pub(super) fn open(request: &Request, door: Door, names: &FileNames) -> Result<Self, RpcError> {
         if request.id.get().len() > MAX_ID_BYTES {
             return Err(RpcError::invalid_request(format!(
                 "The limit for a subscription's id is {MAX_ID_BYTES} bytes."
             )));
         }
-        let filter = request
-            .params
-            .get("notifications")
-            .filter(|filter| filter.get().starts_with('{'));
-        let mut wanted: Wanted = filter
-            .and_then(|filter| serde_json::from_str(filter.get()).ok())
-            .ok_or_else(|| {
-                RpcError::invalid_params(
-                    "`notifications` must be an object of flags and `resourceSubscriptions`.",
-                )
-            })?;
-        if wanted.resource_subscriptions.len() > MAX_FOLLOWED {
+        let ListenParams { notifications } = request.params.decode()?;
+        let mut wanted: Wanted = Object::named("notifications", Some(notifications))?.decode()?;
+        let uris = &mut wanted.resource_subscriptions;
+        if uris.len() > MAX_FOLLOWED {
             return Err(RpcError::invalid_params(format!(
                 "The limit is {MAX_FOLLOWED} resources on one stream."
             )));
         }
         let mut known = HashSet::new();
-        wanted
-            .resource_subscriptions
-            .retain(|uri| Uri::parse(uri).is_some() && known.insert(uri.clone()));
-        let followed: Vec<Uri> = wanted
-            .resource_subscriptions
-            .iter()
-            .filter_map(|uri| Uri::parse(uri))
-            .collect();
+        uris.retain(|uri| Uri::parse(uri).is_some() && known.insert(uri.clone()));
+        let followed: Vec<Uri> = uris.iter().filter_map(|uri| Uri::parse(uri)).collect();
         Ok(Self {
             id: request.id.to_owned(),
-            seen: State::now(server, caller, &wanted, &followed),
+            seen: State::now(door, names, &wanted, &followed),
             wanted,
             followed,
         })
@@ -109,138 +114,138 @@ impl Subscription {
         let error = RpcError::internal(format!(
             "The limit is {MAX_STREAMS} open subscriptions. Try again later."
         ));
-        Response::error(Some(&self.id), error.with_verdict(Verdict::Busy))
+        Response::error(Some(&self.id), &error.with_verdict(Verdict::Busy))
     }
 
     pub fn first_message(&self) -> String {
-        self.notification(
-            "subscriptions/acknowledged",
-            Some(("notifications", json!(self.wanted))),
-        )
+        let wanted = Detail::Notifications(&self.wanted);
+        self.notification("notifications/subscriptions/acknowledged", Some(wanted))
     }
 
-    pub fn last_message(&self) -> String {
-        end_of_subscription(&self.id())
+    pub fn last_message(&self) -> Response {
+        end_of_subscription(&self.id)
     }
 
-    /// The notifications that are due.
-    pub fn news(&mut self, server: &Server, caller: &Caller) -> Vec<String> {
-        let old = std::mem::replace(
-            &mut self.seen,
-            State::now(server, caller, &self.wanted, &self.followed),
-        );
-        let (new, mut news) = (&self.seen, Vec::new());
-        for (at, (uri, text)) in self
-            .followed
-            .iter()
-            .zip(&self.wanted.resource_subscriptions)
-            .enumerate()
-        {
-            let changed = match uri {
+    pub(super) fn news(&mut self, door: Door, names: &FileNames) -> Vec<String> {
+        let old = &self.seen;
+        let new = State::now(door, names, &self.wanted, &self.followed);
+        let mut news = Vec::new();
+        for (at, uri) in self.followed.iter().enumerate() {
+            let has_changed = match uri {
                 Uri::Skill(_, path) if !path.is_skill_file() => old.files[at] != new.files[at],
-                _ => {
-                    old.entries.get(uri.id()).map(Arc::as_ptr)
-                        != new.entries.get(uri.id()).map(Arc::as_ptr)
-                }
+                _ => old.entry(uri) != new.entry(uri),
             };
-            news.extend(
-                changed.then(|| self.notification("resources/updated", Some(("uri", json!(text))))),
-            );
+            if has_changed {
+                let uri = Detail::Uri(&self.wanted.resource_subscriptions[at]);
+                news.push(self.notification("notifications/resources/updated", Some(uri)));
+            }
         }
-        let list_changed = |listed: fn(&Metadata) -> bool| {
-            old.entries.version() != new.entries.version()
-                && listing(&old.entries, listed).ne(listing(&new.entries, listed))
-        };
-        let skills_changed =
-            || old.file_names != new.file_names || is_described_anew(&old.entries, &new.entries);
-        if self.wanted.resources_list_changed && (list_changed(|_| true) || skills_changed()) {
-            news.push(self.notification("resources/list_changed", None));
+        if self.wanted.resources_list_changed && new.has_other_resources_than(old) {
+            news.push(self.notification("notifications/resources/list_changed", None));
         }
-        if self.wanted.prompts_list_changed && list_changed(Metadata::is_skill) {
-            news.push(self.notification("prompts/list_changed", None));
+        if self.wanted.prompts_list_changed && new.lists_other_than(old, prompts::is_prompt) {
+            news.push(self.notification("notifications/prompts/list_changed", None));
         }
+        self.seen = new;
         news
     }
 
-    fn notification(&self, name: &str, param: Option<(&str, Value)>) -> String {
-        let param = param
-            .map(|(name, value)| format!(r#","{name}":{}"#, json::to_line(&value)))
-            .unwrap_or_default();
-        let params = format!(
-            r#"{{"_meta":{{"{}":{}}}{param}}}"#,
-            meta::SUBSCRIPTION,
-            self.id()
-        );
-        format!(r#"{{"jsonrpc":"2.0","method":"notifications/{name}","params":{params}}}"#)
+    fn notification(&self, method: &str, detail: Option<Detail>) -> String {
+        let meta = NotificationMeta {
+            subscription: &self.id,
+        };
+        notification(method, NotificationParams { meta, detail })
     }
 }
 
-fn listing(entries: &Entries, listed: fn(&Metadata) -> bool) -> impl Iterator<Item = &Metadata> {
-    entries
-        .iter()
-        .map(|entry| &entry.meta)
-        .filter(move |meta| !meta.archived && listed(meta))
-}
-
-/// The list shows the description in a skill's frontmatter, which is content.
-fn is_described_anew(old: &Entries, new: &Entries) -> bool {
-    let listed = |entry| skills::file_resource(entry, &RelPath::trusted(SKILL_FILE));
-    let mut pairs = old.iter().zip(new.iter());
-    old.version() != new.version()
-        && pairs.any(|(old, new)| {
-            !Arc::ptr_eq(old, new) && skill::is_listed(&new.meta) && listed(old) != listed(new)
-        })
+struct State {
+    entries: Entries,
+    /// One for each followed resource.
+    files: Vec<Option<Stat>>,
+    file_names: Option<u64>,
 }
 
 impl State {
-    fn now(server: &Server, caller: &Caller, wanted: &Wanted, followed: &[Uri]) -> Self {
-        let door = server.library.door(caller);
+    fn now(door: Door, names: &FileNames, wanted: &Wanted, followed: &[Uri]) -> Self {
         let entries = door.entries();
         let stat = |uri: &Uri| match uri {
             Uri::Skill(id, path) => door.file_stat(&entries.get(id)?.meta, path),
             Uri::Entry(_) => None,
         };
-        let file_names = if wanted.resources_list_changed {
-            server.skill_files.hash(door, &entries)
-        } else {
-            0
-        };
         Self {
             files: followed.iter().map(stat).collect(),
-            file_names,
+            file_names: wanted.resources_list_changed.then(|| names.hash(door)),
             entries,
         }
     }
+
+    /// An entry that changes is replaced, so its address tells.
+    fn entry(&self, uri: &Uri) -> Option<*const Entry> {
+        self.entries.get(uri.id()).map(Arc::as_ptr)
+    }
+
+    fn has_other_resources_than(&self, old: &Self) -> bool {
+        self.file_names != old.file_names
+            || self.lists_other_than(old, resources::is_listed)
+            || self.describes_a_skill_anew(old)
+    }
+
+    fn lists_other_than(&self, old: &Self, is_listed: fn(&Metadata) -> bool) -> bool {
+        self.entries.version() != old.entries.version()
+            && self.listing(is_listed).ne(old.listing(is_listed))
+    }
+
+    fn listing(&self, is_listed: fn(&Metadata) -> bool) -> impl Iterator<Item = &Metadata> {
+        let all = self.entries.iter().map(|entry| &entry.meta);
+        all.filter(move |meta| is_listed(meta))
+    }
+
+    /// The list shows the description in a skill's frontmatter, which is content.
+    fn describes_a_skill_anew(&self, old: &Self) -> bool {
+        let item = |entry: &Entry| skills::file_resource(entry, &RelPath::trusted(SKILL_FILE));
+        let differs = |new: &Arc<Entry>| {
+            let old = old.entries.get(&new.meta.id);
+            old.is_some_and(|old| !Arc::ptr_eq(old, new) && item(old) != item(new))
+        };
+        let mut skills = self
+            .entries
+            .iter()
+            .filter(|entry| skill::is_listed(&entry.meta));
+        self.entries.version() != old.entries.version() && skills.any(differs)
+    }
 }
 
-/// A hash of the names of the skills' further files, which the entries does not hold.
+/// A hash of the names of the skills' further files, which the entries do not hold.
+/// Streams that see the same projects share it.
 #[derive(Default)]
 pub struct FileNames(Mutex<HashMap<Scope, (Instant, u64)>>);
 
 impl FileNames {
-    fn hash(&self, door: Door, entries: &Entries) -> u64 {
-        let mut last = locked(&self.0);
-        let scope = &door.caller().scope;
-        let fresh = last
-            .get(scope)
-            .copied()
-            .filter(|(taken, _)| taken.elapsed() < FILE_NAMES_FRESH)
-            .unwrap_or_else(|| {
-                let mut hasher = DefaultHasher::new();
-                for meta in entries
-                    .iter()
-                    .map(|entry| &entry.meta)
-                    .filter(|meta| skill::is_listed(meta))
-                {
-                    let paths = door.served_paths(meta).unwrap_or_default();
-                    paths
-                        .iter()
-                        .filter(|path| !path.is_skill_file())
-                        .for_each(|path| (&meta.id, path).hash(&mut hasher));
-                }
-                (Instant::now(), hasher.finish())
+    fn hash(&self, door: Door) -> u64 {
+        let mut hashes = locked(&self.0);
+        hashes.retain(|_, (taken, _)| taken.elapsed() < FILE_NAMES_FRESH);
+        let (_, hash) = hashes
+            .entry(door.caller().scope.clone())
+            .or_insert_with(|| {
+                let hash = hash_file_names(door);
+                (Instant::now(), hash)
             });
-        last.insert(scope.clone(), fresh);
-        fresh.1
+        *hash
     }
+}
+
+fn hash_file_names(door: Door) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for entry in door
+        .entries()
+        .iter()
+        .filter(|entry| skill::is_listed(&entry.meta))
+    {
+        for path in door.served_paths(&entry.meta).unwrap_or_default() {
+            if !path.is_skill_file() {
+                (&entry.meta.id, path).hash(&mut hasher);
+            }
+        }
+    }
+    hasher.finish()
 }

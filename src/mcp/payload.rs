@@ -23,9 +23,10 @@ impl Payload {
         self.0.get()
     }
 
-    /// All that follows the opening brace.
-    pub fn members(&self) -> [&str; 3] {
-        [&self.as_str()[1..], "", ""]
+    /// What stands between the braces.
+    pub fn members(&self) -> &str {
+        let object = self.as_str();
+        &object[1..object.len() - 1]
     }
 
     pub fn downgrade(&self) -> WeakPayload {

@@ -1,10 +1,14 @@
 //! Prompts, which clients show as slash commands, and the completion of arguments.
 
-use serde_json::{Value, json};
+use std::sync::Arc;
 
-use super::RpcError;
-use super::fields::Fields;
-use super::methods::{PAGE, page};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::error::RpcError;
+use super::message::Object;
+use super::paging::Page;
+use super::payload::Payload;
 use super::uri::ENTRY_TEMPLATE;
 use crate::entry::{Entry, Metadata, quoted};
 use crate::library::{Door, Selection};
@@ -14,41 +18,48 @@ const CONTEXT: &str = "design_context";
 const CONTEXT_ABOUT: &str = "Loads the team's design rules, project context and skills.";
 const MAX_COMPLETIONS: usize = 100;
 
-fn is_prompt(meta: &Metadata) -> bool {
-    meta.is_skill() && !meta.archived
+pub fn list(door: Door, params: Object) -> Result<Payload, RpcError> {
+    let page = Page::of(door, params, is_prompt)?;
+    let mut prompts = Vec::new();
+    if page.is_first {
+        prompts.push(json!({
+            "name": CONTEXT,
+            "title": "Design context",
+            "description": CONTEXT_ABOUT,
+            "arguments": [{
+                "name": "project",
+                "description": "Adds this project's entries.",
+                "required": false,
+            }],
+        }));
+    }
+    for entry in &page.entries {
+        let meta = &entry.meta;
+        prompts
+            .push(json!({ "name": meta.id, "title": meta.title, "description": meta.description }));
+    }
+    Ok(page.result("prompts", prompts))
 }
 
-pub fn list(door: Door, params: &Fields) -> Result<Value, RpcError> {
-    let cursor = params.optional_text("cursor")?;
-    let found = door.list(is_prompt, cursor.as_deref(), PAGE)?;
-    let project = json!({ "name": "project", "description": "Adds this project's entries.", "required": false });
-    let context = json!({ "name": CONTEXT, "title": "Design context", "description": CONTEXT_ABOUT, "arguments": [project] });
-    let skills = found.items.iter().map(
-        |entry| json!({ "name": entry.meta.id, "title": entry.meta.title, "description": entry.meta.description }),
-    );
-    Ok(page(
-        "prompts",
-        cursor
-            .is_none()
-            .then_some(context)
-            .into_iter()
-            .chain(skills)
-            .collect(),
-        found.next,
-    ))
+#[derive(Deserialize)]
+struct GetParams {
+    name: String,
+    arguments: Option<Arguments>,
 }
 
-pub fn get(door: Door, params: &Fields) -> Result<Value, RpcError> {
-    let prompt = |description: &str, text: &str| json!({ "description": description, "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] });
-    let name = params.text("name")?;
+#[derive(Deserialize)]
+struct Arguments {
+    project: Option<String>,
+}
+
+pub fn get(door: Door, params: Object) -> Result<Payload, RpcError> {
+    let GetParams { name, arguments } = params.decode()?;
     if name != CONTEXT {
         let skill = skill_named(door, &name)?;
         return Ok(prompt(&skill.meta.description, &skill.body()?.text));
     }
-    let project = params
-        .object("arguments")?
-        .optional_text("project")?
-        .filter(|name| !name.is_empty());
+    let project = arguments.and_then(|arguments| arguments.project);
+    let project = project.filter(|name| is_filled_in(name));
     let selection = Selection {
         project: project.map(|name| name.parse()).transpose()?,
         ..Selection::default()
@@ -56,11 +67,46 @@ pub fn get(door: Door, params: &Fields) -> Result<Value, RpcError> {
     Ok(prompt(CONTEXT_ABOUT, &door.context(&selection).text))
 }
 
-fn skill_named(door: Door, name: &str) -> Result<std::sync::Arc<Entry>, RpcError> {
-    let entry = name
-        .parse()
-        .ok()
-        .and_then(|id| door.entries().get(&id).cloned());
+/// OpenCode sends its placeholder, `$1`, for an argument that the user left out.
+fn is_filled_in(argument: &str) -> bool {
+    !argument.trim().is_empty() && !argument.starts_with('$')
+}
+
+#[derive(Serialize)]
+struct Prompt<'a> {
+    description: &'a str,
+    messages: [PromptMessage<'a>; 1],
+}
+
+#[derive(Serialize)]
+struct PromptMessage<'a> {
+    role: &'static str,
+    content: TextContent<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "text")]
+struct TextContent<'a> {
+    text: &'a str,
+}
+
+fn prompt(description: &str, text: &str) -> Payload {
+    let message = PromptMessage {
+        role: "user",
+        content: TextContent { text },
+    };
+    Payload::of(&Prompt {
+        description,
+        messages: [message],
+    })
+}
+
+pub fn is_prompt(meta: &Metadata) -> bool {
+    meta.is_skill() && !meta.archived
+}
+
+fn skill_named(door: Door, name: &str) -> Result<Arc<Entry>, RpcError> {
+    let entry = name.parse().ok().and_then(|id| door.entry(&id).ok());
     entry.filter(|entry| is_prompt(&entry.meta)).ok_or_else(|| {
         RpcError::invalid_params(format!(
             "There is no prompt {}. prompts/list shows them all.",
@@ -69,44 +115,61 @@ fn skill_named(door: Door, name: &str) -> Result<std::sync::Arc<Entry>, RpcError
     })
 }
 
+#[derive(Deserialize)]
+struct CompleteParams {
+    #[serde(rename = "ref")]
+    reference: Reference,
+    argument: Argument,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type")]
+enum Reference {
+    #[serde(rename = "ref/resource")]
+    Resource { uri: String },
+    #[serde(rename = "ref/prompt")]
+    Prompt { name: String },
+}
+
+#[derive(Deserialize)]
+struct Argument {
+    name: String,
+    value: String,
+}
+
 /// Ids for the resource template, and projects for the context prompt. Those that begin alike come first.
-pub fn complete(door: Door, params: &Fields) -> Result<Value, RpcError> {
-    let (reference, argument) = (params.object("ref")?, params.object("argument")?);
-    let (name, typed) = (
-        argument.text("name")?,
-        argument.text("value")?.to_lowercase(),
-    );
-    let entries = door.entries();
-    let live = entries
-        .iter()
-        .map(|entry| &entry.meta)
-        .filter(|meta| !meta.archived);
-    let known: Vec<&str> = match &*reference.text("type")? {
-        "ref/resource" if reference.text("uri")? == ENTRY_TEMPLATE => live
-            .filter(|_| name == "id")
-            .map(|meta| meta.id.as_str())
-            .collect(),
-        "ref/prompt" if reference.text("name")? == CONTEXT => live
-            .filter(|_| name == "project")
-            .filter_map(|meta| Some(meta.project.as_ref()?.as_str()))
-            .collect(),
-        "ref/prompt" => skill_named(door, &reference.text("name")?).map(|_| Vec::new())?,
-        _ => {
+pub fn complete(door: Door, params: Object) -> Result<Payload, RpcError> {
+    let CompleteParams {
+        reference,
+        argument,
+    } = params.decode()?;
+    let value_of: fn(&Metadata) -> Option<&str> = match (reference, &*argument.name) {
+        (Reference::Resource { uri }, _) if uri != ENTRY_TEMPLATE => {
             return Err(RpcError::invalid_params(format!(
                 "`ref` must name a prompt or {ENTRY_TEMPLATE}."
             )));
         }
+        (Reference::Resource { .. }, "id") => |meta| Some(meta.id.as_str()),
+        (Reference::Prompt { name }, _) if name != CONTEXT => {
+            skill_named(door, &name)?;
+            |_| None
+        }
+        (Reference::Prompt { .. }, "project") => |meta| Some(meta.project.as_ref()?.as_str()),
+        _ => |_| None,
     };
-    let mut values: Vec<&str> = known
-        .into_iter()
+    let typed = argument.value.to_lowercase();
+    let entries = door.entries();
+    let mut values: Vec<&str> = entries
+        .iter()
+        .filter(|entry| !entry.meta.archived)
+        .filter_map(|entry| value_of(&entry.meta))
         .filter(|value| value.contains(&typed))
         .collect();
-    values.sort_unstable();
+    values.sort_unstable_by_key(|value| (!value.starts_with(&typed), *value));
     values.dedup();
-    values.sort_by_key(|value| !value.starts_with(&typed));
     let total = values.len();
     values.truncate(MAX_COMPLETIONS);
-    Ok(
-        json!({ "completion": { "values": values, "total": total, "hasMore": total > MAX_COMPLETIONS } }),
-    )
+    let completion =
+        json!({ "values": values, "total": total, "hasMore": total > MAX_COMPLETIONS });
+    Ok(Payload::of(&json!({ "completion": completion })))
 }

@@ -1,90 +1,120 @@
 //! Entries and skill files as resources.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::fields::Fields;
-use super::methods::{PAGE, page};
-use super::rpc::RESOURCE_NOT_FOUND;
-use super::uri::{ENTRY_TEMPLATE, Uri};
-use super::{RpcError, skills};
-use crate::entry::{Error, ErrorClass, Metadata, Result, quoted};
+use super::error::{RESOURCE_NOT_FOUND, RpcError};
+use super::message::Object;
+use super::paging::{self, Page};
+use super::payload::Payload;
+use super::skills;
+use super::uri::{ENTRY_TEMPLATE, Uri, UriParams};
+use crate::entry::{Error, ErrorClass, Metadata, quoted};
 use crate::library::{Door, skill};
 
-pub fn list(
-    door: Door,
-    params: &Fields,
-    with_skill_files: bool,
-) -> std::result::Result<Value, RpcError> {
-    let found = door.list(
-        |meta| !meta.archived,
-        params.optional_text("cursor")?.as_deref(),
-        PAGE,
-    )?;
+pub fn is_listed(meta: &Metadata) -> bool {
+    !meta.archived
+}
+
+pub fn list(door: Door, params: Object, with_skill_files: bool) -> Result<Payload, RpcError> {
+    let page = Page::of(door, params, is_listed)?;
     let mut resources = Vec::new();
-    for entry in &found.items {
-        let Metadata {
-            id,
-            title,
-            description,
-            mime_type,
-            ..
-        } = &entry.meta;
-        let uri = Uri::Entry(id.clone()).to_string();
-        resources
-            .push(json!({ "uri": uri, "name": id, "title": title, "description": description, "mimeType": mime_type }));
-        if with_skill_files && skill::is_listed(&entry.meta) {
+    for entry in &page.entries {
+        let meta = &entry.meta;
+        resources.push(json!({
+            "uri": Uri::Entry(meta.id.clone()).to_string(),
+            "name": meta.id,
+            "title": meta.title,
+            "description": meta.description,
+            "mimeType": meta.mime_type,
+        }));
+        if with_skill_files && skill::is_listed(meta) {
             // One skill's folder must not cost the list. `skills/get` says what is wrong with it.
-            let paths = door.served_paths(&entry.meta).unwrap_or_default();
+            let paths = door.served_paths(meta).unwrap_or_default();
             resources.extend(paths.iter().map(|path| skills::file_resource(entry, path)));
         }
     }
-    Ok(page("resources", resources, found.next))
+    Ok(page.result("resources", resources))
 }
 
-pub fn templates() -> Value {
-    json!({ "resourceTemplates": [{
+pub fn templates(params: Object) -> Result<Payload, RpcError> {
+    paging::refuse_cursor(params)?;
+    Ok(Payload::of(&json!({ "resourceTemplates": [{
         "uriTemplate": ENTRY_TEMPLATE,
         "name": "entry",
         "title": "Design entry",
         "description": "The current content of a document or skill, by its id.",
-    }] })
+    }] })))
 }
 
-pub fn read(door: Door, params: &Fields) -> std::result::Result<Value, RpcError> {
-    let uri = params.text("uri")?;
-    match contents(door, &uri) {
-        Ok(contents) => Ok(json!({ "contents": [contents] })),
-        Err(why) if why.class() == ErrorClass::NotFound => Err(RpcError::new(
-            RESOURCE_NOT_FOUND,
-            format!("Resource not found. {why}"),
-        )
-        .with_data(json!({ "uri": uri }))),
-        Err(error) => Err(error.into()),
-    }
+#[derive(Serialize)]
+struct ReadResult<'a> {
+    contents: [Contents<'a>; 1],
 }
 
-fn contents(door: Door, uri: &str) -> Result<Value> {
-    let parsed = Uri::parse(uri).ok_or_else(|| {
-        Error::NotFound(format!(
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Contents<'a> {
+    uri: &'a str,
+    mime_type: &'a str,
+    #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
+    meta: Option<Value>,
+    #[serde(flatten)]
+    data: Data<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Data<'a> {
+    Text(&'a str),
+    Blob(String),
+}
+
+pub fn read(door: Door, params: Object) -> Result<Payload, RpcError> {
+    let UriParams { uri } = params.decode()?;
+    contents(door, &uri).map_err(|error| match error.class() {
+        ErrorClass::NotFound => {
+            let message = format!("Resource not found. {error}");
+            RpcError::new(RESOURCE_NOT_FOUND, message).with_data(json!({ "uri": uri }))
+        }
+        _ => error.into(),
+    })
+}
+
+fn contents(door: Door, uri: &str) -> Result<Payload, Error> {
+    let Some(parsed) = Uri::parse(uri) else {
+        return Err(Error::NotFound(format!(
             "{} is neither {ENTRY_TEMPLATE} nor skill://{{id}}/{{file}}.",
             quoted(uri)
-        ))
-    })?;
+        )));
+    };
     let entry = door.entry(parsed.id())?;
+    let result = |mime_type: &str, meta, data: Data| {
+        let contents = [Contents {
+            uri,
+            mime_type,
+            meta,
+            data,
+        }];
+        Payload::of(&ReadResult { contents })
+    };
     let Uri::Skill(_, path) = parsed else {
         let body = entry.body()?;
         let meta = json!({ "revision": body.revision });
-        return Ok(
-            json!({ "uri": uri, "mimeType": entry.meta.mime_type, "_meta": meta, "text": body.text }),
-        );
+        return Ok(result(
+            &entry.meta.mime_type,
+            Some(meta),
+            Data::Text(&body.text),
+        ));
     };
-    let mime_type = |unknown| path.mime_type().unwrap_or(unknown);
-    Ok(match String::from_utf8(door.served_file(&entry, &path)?) {
-        Ok(text) => json!({ "uri": uri, "mimeType": mime_type("text/plain"), "text": text }),
-        Err(binary) => {
-            let blob = BASE64_STANDARD.encode(binary.as_bytes());
-            json!({ "uri": uri, "mimeType": mime_type("application/octet-stream"), "blob": blob })
-        }
-    })
+    let bytes = door.served_file(&entry, &path)?;
+    let (unknown_type, data) = match str::from_utf8(&bytes) {
+        Ok(text) => ("text/plain", Data::Text(text)),
+        Err(_) => (
+            "application/octet-stream",
+            Data::Blob(BASE64_STANDARD.encode(&bytes)),
+        ),
+    };
+    Ok(result(path.mime_type().unwrap_or(unknown_type), None, data))
 }

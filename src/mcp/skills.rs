@@ -2,33 +2,36 @@
 
 use serde_json::{Value, json};
 
-use super::RpcError;
-use super::fields::Fields;
-use super::methods::{PAGE, page};
-use super::uri::Uri;
-use crate::entry::{Entry, RelPath, Result, Revision, quoted};
+use super::error::RpcError;
+use super::message::Object;
+use super::paging::{self, Page};
+use super::payload::Payload;
+use super::uri::{Uri, UriParams};
+use crate::entry::{Entry, Error, RelPath, Revision, quoted};
 use crate::library::Door;
 use crate::library::skill::{self, Served};
 
-pub fn list(door: Door, params: &Fields) -> std::result::Result<Value, RpcError> {
-    let found = door.list(
-        skill::is_listed,
-        params.optional_text("cursor")?.as_deref(),
-        PAGE,
-    )?;
-    let usable = found.items.iter().filter_map(|entry| {
-        describe(door, entry)
-            .inspect_err(|cause| log::warn!("skills/list leaves out {}: {cause}", entry.meta.id))
-            .ok()
-    });
-    Ok(page("skills", usable.collect(), found.next))
+/// In the `_meta` of a file that is to be run. The extension has no word for that.
+const EXECUTABLE: &str = "design-mcp/executable";
+
+pub fn list(door: Door, params: Object) -> Result<Payload, RpcError> {
+    let page = Page::of(door, params, skill::is_listed)?;
+    let mut skills = Vec::new();
+    for entry in &page.entries {
+        match describe(door, entry) {
+            Ok(skill) => skills.push(skill),
+            Err(cause) => log::warn!("skills/list leaves out {}: {cause}", entry.meta.id),
+        }
+    }
+    Ok(page.result("skills", skills))
 }
 
-pub fn get(door: Door, params: &Fields) -> std::result::Result<Value, RpcError> {
-    let uri = params.text("uri")?;
+pub fn get(door: Door, params: Object) -> Result<Payload, RpcError> {
+    let UriParams { uri } = params.decode()?;
     match Uri::parse(&uri) {
         Some(Uri::Skill(id, path)) if path.is_skill_file() => {
-            Ok(json!({ "skill": describe(door, &*door.entry(&id)?)? }))
+            let entry = door.entry(&id)?;
+            Ok(Payload::of(&json!({ "skill": describe(door, &entry)? })))
         }
         _ => Err(RpcError::invalid_params(format!(
             "{} is not of the form skill://<name>/SKILL.md.",
@@ -37,8 +40,9 @@ pub fn get(door: Door, params: &Fields) -> std::result::Result<Value, RpcError> 
     }
 }
 
-pub fn read_directory(door: Door, params: &Fields) -> std::result::Result<Value, RpcError> {
-    let uri = params.text("uri")?;
+pub fn read_directory(door: Door, params: Object) -> Result<Payload, RpcError> {
+    paging::refuse_cursor(params)?;
+    let UriParams { uri } = params.decode()?;
     let no_folder =
         || RpcError::invalid_params(format!("{} is not a folder of a skill.", quoted(&uri)));
     let Some(Uri::Skill(id, folder)) = Uri::parse(&uri) else {
@@ -52,51 +56,59 @@ pub fn read_directory(door: Door, params: &Fields) -> std::result::Result<Value,
         } else {
             path.below(&folder)
         };
-        children.extend(below.map(|below| match below.as_str().split_once('/') {
+        let Some(below) = below else { continue };
+        children.push(match below.as_str().split_once('/') {
             None => file_resource(&entry, &path),
             Some((name, _)) => {
                 let uri = Uri::Skill(id.clone(), folder.join(&RelPath::trusted(name))).to_string();
                 json!({ "uri": uri, "name": name, "mimeType": "inode/directory" })
             }
-        }));
+        });
     }
     children.dedup();
     if children.is_empty() {
-        Err(no_folder())
-    } else {
-        Ok(json!({ "resources": children }))
+        return Err(no_folder());
     }
+    Ok(Payload::of(&json!({ "resources": children })))
 }
 
 /// A skill's file as an item of a list of resources.
 pub fn file_resource(entry: &Entry, path: &RelPath) -> Value {
-    let mut resource = json!({ "uri": Uri::Skill(entry.meta.id.clone(), path.clone()).to_string(), "name": path.name() });
-    path.mime_type()
-        .into_iter()
-        .for_each(|mime_type| resource["mimeType"] = mime_type.into());
-    if let (true, Ok(body)) = (path.is_skill_file(), &entry.body) {
+    let uri = Uri::Skill(entry.meta.id.clone(), path.clone());
+    let mut resource = json!({ "uri": uri.to_string(), "name": path.name() });
+    if let Some(mime_type) = path.mime_type() {
+        resource["mimeType"] = mime_type.into();
+    }
+    if path.is_skill_file()
+        && let Ok(body) = &entry.body
+    {
         let frontmatter = Served::new(&entry.meta, &body.text).frontmatter;
-        ["name", "description"]
-            .into_iter()
-            .for_each(|name| resource[name] = json!(frontmatter.get(name)));
+        resource["name"] = json!(frontmatter.get("name"));
+        resource["description"] = json!(frontmatter.get("description"));
     }
     resource
 }
 
 /// Hosts check each size and digest, so they come from the very bytes that `resources/read` gives.
-fn describe(door: Door, entry: &Entry) -> Result<Value> {
-    let id = &entry.meta.id;
-    let files = door.served_paths(&entry.meta)?.into_iter().map(|path| {
+fn describe(door: Door, entry: &Entry) -> Result<Value, Error> {
+    let meta = &entry.meta;
+    let mut resources = Vec::new();
+    for path in door.served_paths(meta)? {
         let bytes = door.served_file(entry, &path)?;
-        let (uri, digest) = (
-            Uri::Skill(id.clone(), path).to_string(),
-            format!("sha256:{}", Revision::of(&bytes)),
-        );
-        Ok(json!({ "uri": uri, "digest": digest, "size": bytes.len() }))
-    });
-    let resources = files.collect::<Result<Vec<Value>>>()?;
-    let frontmatter = Served::new(&entry.meta, &entry.body()?.text).frontmatter;
-    Ok(
-        json!({ "uri": Uri::skill(id).to_string(), "frontmatter": frontmatter, "resources": resources }),
-    )
+        let stat = door.file_stat(meta, &path);
+        let mut resource = json!({
+            "uri": Uri::Skill(meta.id.clone(), path).to_string(),
+            "digest": format!("sha256:{}", Revision::of(&bytes)),
+            "size": bytes.len(),
+        });
+        if stat.is_some_and(|stat| stat.is_executable()) {
+            resource["_meta"] = json!({ EXECUTABLE: true });
+        }
+        resources.push(resource);
+    }
+    Ok(json!({
+        "uri": Uri::skill(&meta.id).to_string(),
+        "frontmatter": Served::new(meta, &entry.body()?.text).frontmatter,
+        "resources": resources,
+    }))
 }

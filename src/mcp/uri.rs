@@ -3,6 +3,7 @@
 use std::fmt;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::Deserialize;
 
 use crate::entry::{EntryId, RelPath, SKILL_FILE};
 
@@ -15,6 +16,12 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'_')
     .remove(b'~');
+
+/// The parameters of a method that is about one resource.
+#[derive(Deserialize)]
+pub struct UriParams {
+    pub uri: String,
+}
 
 pub enum Uri {
     Entry(EntryId),
@@ -32,14 +39,11 @@ impl Uri {
         let path = percent_decode_str(path.strip_suffix('/').unwrap_or(path))
             .decode_utf8()
             .ok()?;
-        Some(Self::Skill(
-            id.parse().ok()?,
-            if path.is_empty() {
-                RelPath::root()
-            } else {
-                path.parse().ok()?
-            },
-        ))
+        let path = match &*path {
+            "" => RelPath::root(),
+            path => path.parse().ok()?,
+        };
+        Some(Self::Skill(id.parse().ok()?, path))
     }
 
     pub fn skill(id: &EntryId) -> Self {

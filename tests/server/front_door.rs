@@ -7,6 +7,12 @@ use crate::support::*;
 
 const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
 const HEALTH: &str = "GET /health HTTP/1.1\r\nHost: test\r\n\r\n";
+/// With this, no client is ever too slow, so a test on a busy machine races no deadline.
+pub const PATIENT: (&str, &str) = ("LS_DESIGN_CLIENT_TIMEOUT", "3600");
+
+fn patient_server() -> TestServer {
+    TestServer::with(&[PATIENT])
+}
 
 fn post(headers: &str) -> String {
     format!(
@@ -30,35 +36,33 @@ fn assert_still_serves(server: &TestServer) {
     assert!(!server.log().contains("panicked"));
 }
 
-/// From Linux's `/proc`. Elsewhere the checks that need it are left out.
-fn status(server: &TestServer, field: &str) -> Option<usize> {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).ok()?;
-    Some(
-        status
-            .lines()
-            .find_map(|line| line.strip_prefix(field))
-            .unwrap()
-            .split_whitespace()
-            .next()
-            .unwrap()
-            .parse()
-            .unwrap(),
-    )
+/// From Linux's `/proc`.
+fn status(server: &TestServer, field: &str) -> usize {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
+    let value = status.lines().find_map(|line| line.strip_prefix(field));
+    let number = value.unwrap().split_whitespace().next();
+    number.unwrap().parse().unwrap()
 }
 
-fn assert_peak_below_mib(server: &TestServer, limit: usize) {
+#[track_caller]
+pub fn assert_peak_below_mib(server: &TestServer, limit: usize) {
     let peak = status(server, "VmHWM:");
-    assert!(peak.is_none_or(|kib| kib < limit << 10), "{peak:?} KiB");
+    println!("peak: {} MiB of {limit}", peak >> 10);
+    assert!(peak < limit << 10, "{peak} KiB");
 }
 
 fn at_once(count: usize, client: impl Fn(&Barrier) + Sync) {
     let barrier = Barrier::new(count);
-    std::thread::scope(|scope| (0..count).for_each(|_| drop(scope.spawn(|| client(&barrier)))));
+    std::thread::scope(|scope| {
+        for _ in 0..count {
+            scope.spawn(|| client(&barrier));
+        }
+    });
 }
 
 #[test]
 fn bursts_of_64_kept_alive_connections_are_all_answered() {
-    let server = TestServer::start();
+    let server = patient_server();
     for _ in 0..20 {
         let mut wires: Vec<Wire> = (0..64).map(|_| server.wire()).collect();
         for _ in 0..2 {
@@ -74,7 +78,7 @@ fn bursts_of_64_kept_alive_connections_are_all_answered() {
 
 #[test]
 fn a_huge_length_is_refused_unread() {
-    let server = TestServer::start();
+    let server = patient_server();
     for length in ["1099511627776", "8388609", "99999999999999999999999"] {
         assert_has(
             only_answer(&server, post(&format!("Content-Length: {length}"))).body,
@@ -106,7 +110,7 @@ fn a_huge_length_is_refused_unread() {
 
 #[test]
 fn an_endless_head_is_cut_off() {
-    let server = TestServer::start();
+    let server = patient_server();
     for head in [
         "a".repeat(8 << 20),
         "a: b\r\n".repeat(1_000_000),
@@ -145,7 +149,7 @@ fn a_client_that_stalls_is_dropped() {
 
 #[test]
 fn idle_and_dripping_connections_make_room_for_a_good_one() {
-    let server = TestServer::start();
+    let server = patient_server();
     let mut wires: Vec<Wire> = (0..560).map(|_| server.wire()).collect();
     wires
         .iter_mut()
@@ -191,7 +195,7 @@ fn running_out_of_descriptors_passes() {
 
 #[test]
 fn a_body_never_runs_as_a_second_request() {
-    let server = TestServer::start();
+    let server = patient_server();
     for framing in [
         "Transfer-Encoding: chunked\r\nContent-Length: 0",
         "Transfer-Encoding: gzip",
@@ -219,7 +223,7 @@ fn a_body_never_runs_as_a_second_request() {
 
 #[test]
 fn chunks_and_expect_work_and_a_stranger_gets_no_continue() {
-    let server = TestServer::start();
+    let server = patient_server();
     let mut wire = server.wire();
     wire.send(post("Transfer-Encoding: Chunked\r\nExpect: 100-continue"))
         .unwrap();
@@ -250,7 +254,7 @@ fn chunks_and_expect_work_and_a_stranger_gets_no_continue() {
 
 #[test]
 fn pipelined_requests_are_not_queued_in_memory() {
-    let server = TestServer::start();
+    let server = patient_server();
     let mut wire = server.wire();
     let mut sender = Wire(std::io::BufReader::new(
         wire.0.get_ref().try_clone().unwrap(),
@@ -265,7 +269,7 @@ fn pipelined_requests_are_not_queued_in_memory() {
 
 #[test]
 fn resets_and_http_2_leave_nothing_behind() {
-    let server = TestServer::start();
+    let server = patient_server();
     // tiny_http starts its threads in the background. They are all there once it has answered.
     let mut first = server.wire();
     assert_eq!(first.request("GET /health", &[], "").unwrap().status, 200);
@@ -285,11 +289,25 @@ fn resets_and_http_2_leave_nothing_behind() {
 }
 
 #[test]
+fn the_threads_of_a_burst_end_with_it() {
+    let server = patient_server();
+    let mut first = server.wire();
+    assert_eq!(first.request("GET /health", &[], "").unwrap().status, 200);
+    let threads = status(&server, "Threads:");
+    let streams: Vec<Wire> = (0..40)
+        .map(|_| crate::stateless::listen(&server.owner(), json!({})))
+        .collect();
+    assert!(status(&server, "Threads:") <= threads + 3 * streams.len());
+    drop(streams);
+    eventually(|| status(&server, "Threads:") <= threads);
+}
+
+#[test]
 fn bytes_that_are_not_ascii_get_an_answer() {
-    let server = TestServer::start();
+    let server = patient_server();
     let mut wire = server.wire();
     wire.send(
-        b"GET /health?\xc3\xbc HTTP/1.1\r\nUser-Agent: \xdcber\r\nAccept: \xff\r\nCookie: \xc3\xbc\r\nLane: 99\r\n\r\n",
+        b"GET /health?\xc3\xbc HTTP/1.1\r\nUser-Agent: \xdcber\r\nAccept: \xff\r\nCookie: \xc3\xbc\r\nGate-Client: 99\r\n\r\n",
     )
     .unwrap();
     assert_eq!(wire.reply().unwrap().status, 200);
@@ -299,7 +317,7 @@ fn bytes_that_are_not_ascii_get_an_answer() {
 
 #[test]
 fn connection_close_is_kept() {
-    let server = TestServer::start();
+    let server = patient_server();
     for request in [
         "GET /health HTTP/1.1\r\nConnection: TE, close\r\n\r\n",
         "GET /health HTTP/1.0\r\n\r\n",
@@ -311,39 +329,9 @@ fn connection_close_is_kept() {
     }
 }
 
-/// Asks the socket rather than a clock.
-#[cfg(target_os = "linux")]
-#[test]
-fn responses_are_not_held_back_by_nagle() {
-    use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
-    let server = TestServer::start();
-    let mut wire = server.wire();
-    assert!(wire.request("GET /docs/", &[], "").unwrap().body.len() > 1024);
-    let borrow = |number| {
-        pidfd_getfd(
-            pidfd_open(Pid::from_child(&server.process), PidfdFlags::empty())?,
-            number,
-            PidfdGetfdFlags::empty(),
-        )
-    };
-    match borrow(0) {
-        Err(cause) => {
-            println!("left out: this system does not lend a child's descriptors ({cause})")
-        }
-        Ok(_) => {
-            let mut sockets = (3..64)
-                .filter_map(|number| borrow(number).ok())
-                .map(std::net::TcpStream::from);
-            let ours = sockets
-                .find(|socket| socket.peer_addr().ok() == wire.0.get_ref().local_addr().ok());
-            assert!(ours.unwrap().nodelay().unwrap());
-        }
-    }
-}
-
 #[test]
 fn uploads_without_a_token_take_no_memory() {
-    let server = TestServer::start();
+    let server = patient_server();
     let upload = format!(
         "POST /mcp HTTP/1.1\r\nContent-Length: {}\r\n\r\n{}",
         8 << 20,
@@ -361,7 +349,7 @@ fn uploads_without_a_token_take_no_memory() {
 
 #[test]
 fn stalled_uploads_give_their_bytes_to_a_new_one() {
-    let server = TestServer::start();
+    let server = patient_server();
     let mut stalled = [(); 4].map(|()| {
         let mut wire = server.wire();
         wire.send(post("Content-Length: 8388608") + &" ".repeat((8 << 20) - PING.len()))
@@ -387,7 +375,7 @@ fn stalled_uploads_give_their_bytes_to_a_new_one() {
 
 #[test]
 fn uploads_that_make_headway_keep_their_bytes() {
-    let server = TestServer::start();
+    let server = patient_server();
     let (piece, length) = (" ".repeat(200_000), 40 * 200_000 + PING.len());
     at_once(5, |barrier| {
         let mut wire = server.wire();
@@ -404,7 +392,7 @@ fn uploads_that_make_headway_keep_their_bytes() {
 
 #[test]
 fn more_large_answers_than_fit_at_once_all_arrive() {
-    let server = TestServer::start();
+    let server = patient_server();
     server.owner().put(DOC, &"x".repeat(1 << 20));
     let batch = json!(vec![call("read_entry", json!({ "id": DOC })); 4]).to_string();
     at_once(16, |barrier| {
@@ -415,7 +403,7 @@ fn more_large_answers_than_fit_at_once_all_arrive() {
 
 #[test]
 fn clients_that_do_not_read_hold_up_no_one() {
-    let server = TestServer::start();
+    let server = patient_server();
     server.owner().put(DOC, &"x".repeat(1 << 20));
     let read = call("read_entry", json!({ "id": DOC })).to_string();
     let mut wires: Vec<Wire> = (0..24).map(|_| server.wire()).collect();

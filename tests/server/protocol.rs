@@ -101,6 +101,112 @@ fn only_known_origins_pass() {
 }
 
 #[test]
+fn pages_on_allowed_origins_may_call_mcp_and_the_oauth_api() {
+    const OWN: &str = "https://a.example";
+    const OTHER: &str = "https://other.example";
+    let server = TestServer::with(&[
+        ("LS_DESIGN_ALLOWED_ORIGINS", OWN),
+        ("LS_DESIGN_OAUTH_ENABLED", "true"),
+    ]);
+    let shared_with = |reply: &Reply| {
+        assert_eq!(reply.header("Access-Control-Allow-Credentials"), None);
+        reply
+            .header("Access-Control-Allow-Origin")
+            .map(String::from)
+    };
+    let preflight = |origin, method, path| {
+        let headers = [
+            ("Origin", origin),
+            ("Access-Control-Request-Method", method),
+            ("Access-Control-Request-Headers", "authorization,mcp-name"),
+        ];
+        server.http(&format!("OPTIONS {path}"), &headers, "")
+    };
+    for (method, path, status) in [
+        ("POST", "/mcp", 401),
+        ("GET", "/.well-known/oauth-protected-resource/mcp", 200),
+        ("GET", "/.well-known/oauth-authorization-server", 200),
+        ("POST", "/oauth/register", 400),
+        ("POST", "/oauth/token", 400),
+    ] {
+        let allowed = preflight(OWN, method, path);
+        assert_eq!(
+            (allowed.status, shared_with(&allowed)),
+            (204, Some(OWN.into()))
+        );
+        assert_has(&allowed.head, &[method, "authorization,mcp-name"]);
+        let refused = preflight(OTHER, method, path);
+        assert_eq!((refused.status, shared_with(&refused)), (403, None));
+
+        let from = |origin| server.http(&format!("{method} {path}"), &[("Origin", origin)], "");
+        let reply = from(OWN);
+        assert_eq!(
+            (reply.status, shared_with(&reply)),
+            (status, Some(OWN.into()))
+        );
+        let exposed = reply.header("Access-Control-Expose-Headers").unwrap();
+        assert_has(exposed, &["WWW-Authenticate"]);
+        assert_eq!(shared_with(&from(OTHER)), None);
+    }
+    let answer = server.owner().post(&[("Origin", OWN)], PING);
+    assert_eq!(
+        (answer.status, shared_with(&answer)),
+        (200, Some(OWN.into()))
+    );
+    for path in ["/oauth/authorize", "/ui/", "/docs/"] {
+        assert_eq!(shared_with(&preflight(OWN, "GET", path)), None, "{path}");
+    }
+}
+
+#[test]
+fn the_instructions_begin_with_the_call_for_the_brief() {
+    let server = TestServer::start();
+    let greeting = server.owner().rpc("initialize", json!({}));
+    let instructions = text(&greeting["result"]["instructions"]);
+    let start: String = instructions.chars().take(250).collect();
+    assert_has(
+        start,
+        &["design_get_agent_context", "brief: true", "nextCursor"],
+    );
+}
+
+#[test]
+fn a_cursor_that_was_never_given_is_refused() {
+    let server = TestServer::start();
+    let params = json!({ "cursor": "?", "uri": format!("skill://{SKILL}") });
+    for method in [
+        "tools/list",
+        "prompts/list",
+        "resources/list",
+        "resources/templates/list",
+        "resources/directory/read",
+        "skills/list",
+    ] {
+        let error = server.owner().rpc(method, params.clone())["error"].take();
+        assert_eq!(error["code"], -32602, "{method}");
+        assert_has(text(&error["message"]), &["cursor"]);
+    }
+}
+
+#[test]
+fn a_placeholder_that_the_client_left_unfilled_counts_as_absent() {
+    let server = TestServer::start();
+    let context = |arguments: Value| {
+        let params = json!({ "name": "design_context", "arguments": arguments });
+        server.owner().rpc("prompts/get", params)
+    };
+    let plain = context(json!({}));
+    assert!(plain["result"]["messages"].is_array());
+    for project in ["$1", "$ARGUMENTS", "", " "] {
+        assert_eq!(context(json!({ "project": project })), plain, "{project}");
+    }
+    assert_eq!(
+        context(json!({ "project": "a$1" }))["error"]["code"],
+        -32602
+    );
+}
+
+#[test]
 fn the_framing_follows_accept() {
     let server = TestServer::start();
     let answer = r#"{"jsonrpc":"2.0","id":1,"result":{}}"#;
@@ -142,9 +248,9 @@ fn versions_are_negotiated() {
                 .rpc("initialize", json!({ "protocolVersion": version }))["result"]["protocolVersion"],
         )
     };
-    ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
-        .into_iter()
-        .for_each(|version| assert_eq!(agreed(version), version));
+    for version in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
+        assert_eq!(agreed(version), version);
+    }
     assert_eq!([STATELESS, "1999"].map(agreed), ["2025-11-25"; 2]);
     assert_eq!(
         server

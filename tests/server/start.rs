@@ -66,6 +66,16 @@ fn a_bad_setting_stops_the_start_and_is_named() {
 }
 
 #[test]
+fn a_public_url_that_ends_in_mcp_gets_a_warning_with_the_right_value() {
+    let start = |url| TestServer::with(&[("LS_DESIGN_PUBLIC_URL", url)]).log();
+    assert_has(
+        start("https://a.example/mcp/"),
+        &["WARN", "you probably mean https://a.example\n"],
+    );
+    assert!(!start("https://mcp").contains("you probably mean"));
+}
+
+#[test]
 fn a_busy_port_or_an_unusable_directory_gets_one_line() {
     let server = TestServer::start();
     let address = format!("127.0.0.1:{}", server.port);

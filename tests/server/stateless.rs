@@ -17,6 +17,11 @@ fn only_stateless_results_carry_the_new_fields() {
         ("resources/read", json!({ "uri": DOC_URI }), true),
         ("skills/list", json!({}), true),
         (
+            "resources/directory/read",
+            json!({ "uri": format!("skill://{SKILL}") }),
+            true,
+        ),
+        (
             "tools/call",
             json!({ "name": "design_list_entries" }),
             false,
@@ -134,6 +139,19 @@ fn errors_have_that_revisions_codes_and_statuses() {
     );
 }
 
+#[test]
+fn an_error_that_answers_no_request_has_no_id() {
+    let server = TestServer::start();
+    for body in ["{", "7", "[]"] {
+        let error = |headers| server.owner().post(headers, body).json();
+        assert_eq!(
+            error(&[("MCP-Protocol-Version", STATELESS)]).get("id"),
+            None
+        );
+        assert_eq!(error(&[]).get("id"), Some(&Value::Null));
+    }
+}
+
 pub fn listen(client: &Client, notifications: Value) -> Wire {
     let mut wire = client.send_stateless(
         "subscriptions/listen",
@@ -202,6 +220,39 @@ fn a_listener_hears_what_it_follows_from_any_process() {
     assert_eq!(lists.event(), None);
     drop((lists, follower));
     assert_eq!(server.process.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+fn a_listener_hears_nothing_of_projects_that_it_cannot_see() {
+    let server = TestServer::start();
+    let owner = server.owner();
+    let create = |id: &str, project: &str| {
+        let skill =
+            json!({ "id": id, "title": id, "description": "d", "content": "", "project": project });
+        owner.write("create_skill", skill);
+    };
+    create("hidden", "beta");
+    let anna = server.client(&server.add_token(&["anna", "--project", "alpha"]));
+    let followed = ["ls-design://entries/hidden", "skill://hidden/a.md", DOC_URI];
+    let all = json!({ "promptsListChanged": true, "resourcesListChanged": true, "resourceSubscriptions": followed });
+    let mut limited = listen(&anna, all);
+    let mut unlimited = listen(&owner, json!({ "resourcesListChanged": true }));
+
+    // Once the owner has heard of the file, every stream can know of it.
+    owner.write(
+        "write_skill_file",
+        json!({ "id": "hidden", "file": "a.md", "content": "a" }),
+    );
+    unlimited.event().unwrap();
+    owner.put("hidden", "changed");
+    create("hidden-too", "beta");
+    for content in ["one", "two"] {
+        owner.put(DOC, content);
+        assert_eq!(limited.event().unwrap()["params"]["uri"], DOC_URI);
+    }
+
+    server.dir.run(&["token", "revoke", "anna"]).ok();
+    assert_eq!(limited.event().unwrap()["result"]["resultType"], "complete");
 }
 
 #[test]

@@ -4,10 +4,8 @@ use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
 
 use super::clients::Presence;
+use super::link::BUFFER_BYTES;
 use crate::http::response::Response;
-
-/// Up to here an answer is put together first: one write wakes the gate once.
-const ONE_WRITE_BYTES: usize = 256 << 10;
 
 pub struct Exchange<'a> {
     pub request: tiny_http::Request,
@@ -54,7 +52,8 @@ impl Exchange<'_> {
             if has_body { write_body(out) } else { Ok(()) }
         };
         let mut writer = self.request.into_writer();
-        if length <= ONE_WRITE_BYTES {
+        if length <= BUFFER_BYTES {
+            // One write wakes the gate once.
             self.buffer.clear();
             write(self.buffer)?;
             writer.write_all(self.buffer)?;

@@ -10,7 +10,8 @@ use crate::http::head::Head;
 
 /// Names the client's connection, as a proxy would name its address.
 pub const CLIENT_HEADER: &str = "Gate-Client";
-const BUFFER_BYTES: usize = 192 << 10;
+/// About what a Unix socket takes in one write.
+pub const BUFFER_BYTES: usize = 192 << 10;
 
 pub struct Link {
     wire: BufReader<UnixStream>,

@@ -14,7 +14,7 @@ mod tests;
 
 use std::fs::{File, Permissions};
 use std::io::{self, ErrorKind};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
@@ -98,7 +98,7 @@ impl Gate {
                 return Err(io::Error::other("the request loop has died"));
             }
             if self.clients.has_room()
-                && let Err(cause) = self.accept(&listener)
+                && let Err(cause) = accept(&listener).and_then(|socket| self.serve(socket))
             {
                 self.recover(&cause);
             }
@@ -110,10 +110,7 @@ impl Gate {
         self.clients.stop();
     }
 
-    fn accept(&self, listener: &TcpListener) -> io::Result<()> {
-        let (socket, _) = listener.accept()?;
-        socket.set_nonblocking(false)?;
-        socket.set_nodelay(true)?;
+    fn serve(&self, socket: TcpStream) -> io::Result<()> {
         let slot = self.clients.add(socket);
         let backend = self.backend.clone();
         let serve = move || {
@@ -133,4 +130,11 @@ impl Gate {
             self.clients.make_room();
         }
     }
+}
+
+fn accept(listener: &TcpListener) -> io::Result<TcpStream> {
+    let (socket, _) = listener.accept()?;
+    socket.set_nonblocking(false)?;
+    socket.set_nodelay(true)?;
+    Ok(socket)
 }

@@ -42,6 +42,7 @@ impl Routes for Echo {
 fn open() -> Gate {
     let limits = Limits {
         slack: Duration::from_secs(3600),
+        stop_patience: Duration::ZERO,
         ..Limits::default()
     };
     Gate::open(Arc::new(Echo(Barrier::new(AT_ONCE))), limits).unwrap()
@@ -147,4 +148,24 @@ fn the_private_socket_is_closed_to_others_and_goes_with_the_gate() {
     assert_eq!(mode & 0o777, 0o700);
     gate.drain();
     assert!(!folder.exists());
+}
+
+/// Asks the socket rather than a clock.
+#[test]
+fn responses_are_not_held_back_by_nagle() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let _client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    assert!(accept(&listener).unwrap().nodelay().unwrap());
+}
+
+#[test]
+fn a_stop_does_not_wait_for_ever_for_a_request() {
+    let gate = open();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    client.write_all(b"GET /meet HTTP/1.1\r\n\r\n").unwrap();
+    gate.serve(accept(&listener).unwrap()).unwrap();
+    let clients = gate.clients.clone();
+    gate.drain();
+    assert_eq!(clients.count(), 1);
 }
