@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import * as v2 from "@modelcontextprotocol/client";
+import { SkillsClient } from "@modelcontextprotocol/client/ext/skills";
 import { StdioClientTransport as StdioV2 } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -13,6 +14,33 @@ import { BINARY, ERAS, HEADERS, run, startServer, tool, tools } from "./support.
 
 const INFO = { name: "test", version: "1" };
 const overHttp = (Transport, server) => new Transport(new URL(`${server.url}/mcp`), { requestInit: { headers: HEADERS } });
+
+/** Frontmatter as people write it, which one client or the other would refuse as it stands. */
+const SKILLS = Object.entries({
+  number: "description: d\nmetadata: {version: 1.0}\n---",
+  nested: "description: d\nmetadata:\n  tags: [a, b]\n  beta: true\n  none:\n---",
+  wrapped: "description: A long line\n  that goes on\n---",
+  folded: "description: >\n  Folded\n  text\n\n  twice\n---",
+  anchor: "description: &text d\nlicense: *text\n---",
+  spaced: "description: d\n--- ",
+  colon: "description: Texte prüfen. Auslöser: Ton, Anrede\n---",
+  hints: "description: d\nargument-hint: [page] [section]\n---",
+  tab: "description:\td\n---",
+  crlf: "description: d\r\nlicense: MIT\r\n---",
+  scalars: "description: 2026\nsince: 2026-01-01\nflag: yes\nhex: 0x1F\nbig: 1e3\n---",
+  tools: "description: d\nallowed-tools:\n  - Read\n  - Grep\ncompatibility: 3\nlicense: 2.0\n---",
+  escapes: 'description: "Say \\"so\\" \\u2028 # 😀" # a note\n---',
+});
+const SKILL_URIS = [...SKILLS.map(([id]) => id), "local-solutions-website"].map((id) => `skill://${id}/SKILL.md`).sort();
+
+async function startWithSkills(t) {
+  const server = await startServer(t);
+  const call = tools(await connect(t, new Client(INFO), overHttp(StreamableHTTPClientTransport, server)));
+  for (const [id, rest] of SKILLS) {
+    await call("create_skill", { id, title: id, description: "d", content: `---\nname: ${id}\n${rest}\nTu es.\n` });
+  }
+  return server;
+}
 
 async function connect(t, client, transport) {
   await client.connect(transport);
@@ -71,6 +99,19 @@ test("mcp-remote carries a day", async (t) => {
 });
 
 for (const era of ERAS) {
+  test(`the 2.x client accepts every skill in ${era}`, async (t) => {
+    const client = new v2.Client(INFO, { versionNegotiation: { mode: era === ERAS[0] ? "legacy" : "auto" } });
+    await connect(t, client, overHttp(v2.StreamableHTTPClientTransport, await startWithSkills(t)));
+    const reader = new SkillsClient(client);
+    const { skills } = await reader.list();
+    assert.deepEqual(skills.map(({ uri }) => uri).sort(), SKILL_URIS);
+    for (const skill of skills) {
+      assert.ok((await reader.read(skill, "SKILL.md")).verified, skill.uri);
+      const { resources } = await reader.readDirectory(skill.uri.replace("/SKILL.md", ""));
+      assert.deepEqual(resources.map(({ uri }) => uri), [skill.uri]);
+    }
+  });
+
   for (const transport of ["http", "stdio"]) {
     test(`the 2.x client works a day in ${era} over ${transport}`, async (t) => {
       const server = await startServer(t);
@@ -87,11 +128,12 @@ for (const era of ERAS) {
       await subscription.close();
     });
 
-    test(`Python's client reads and writes in ${era} over ${transport}`, async (t) => {
-      const server = await startServer(t);
+    test(`Python's client reads, writes and accepts every skill in ${era} over ${transport}`, async (t) => {
+      const server = await startWithSkills(t);
       const args = [join(import.meta.dirname, "round_trip.py"), era, transport === "http" ? `${server.url}/mcp` : BINARY];
-      const { code, stderr } = await run(process.env.PYTHON ?? "python3", args, { env: server.env });
+      const { code, stdout, stderr } = await run(process.env.PYTHON ?? "python3", args, { env: server.env });
       assert.equal(code, 0, stderr);
+      assert.deepEqual(stdout.trim().split("\n").sort(), SKILL_URIS);
       assert.match(await server.command("context"), /Grüße aus Python/);
     });
   }
