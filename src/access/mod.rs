@@ -27,8 +27,6 @@ use crate::entry::Result;
 use crate::library::Caller;
 use oauth::{Grants, OAuth};
 
-pub type Vault = AccessDir;
-
 /// Every way in.
 pub struct Access {
     pub keys: Arc<Keys>,

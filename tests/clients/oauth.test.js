@@ -72,3 +72,32 @@ test("another site can neither frame nor submit the consent page", async (t) => 
   await page.getByRole("button").click();
   await page.getByText("sent from another site").waitFor();
 });
+
+test("a double click gives one code, and a way on to the client", async (t) => {
+  const { server, kept, first, redirectUrl } = await begin(t, "Client");
+  const { page, problems } = await openPage(t);
+  await page.goto(kept.consentUrl.href);
+  await page.getByLabel("Your token").fill(`Bearer ${TOKEN}`);
+  await page.getByRole("radio", { name: /propose/i }).check();
+  // The first click reaches the server, and the browser drops its redirect for the second's.
+  const body = await page.locator("form").evaluate((form) => String(new URLSearchParams(new FormData(form))));
+  await fetch(`${server.url}/oauth/authorize`, { method: "POST", body, redirect: "manual" });
+  await page.getByRole("button", { name: "Allow" }).click();
+  await page.getByRole("heading", { name: "Already answered" }).waitFor();
+  await page.getByRole("link", { name: "Continue" }).click();
+  await page.waitForURL(`${redirectUrl}?*`);
+  await first.finishAuth(new URL(page.url()).searchParams.get("code"));
+  assert.match(await server.command("token", "list"), /^grant:\w+ +proposes .*$/);
+  assert.deepEqual(problems, []);
+});
+
+test("after Allow and Back, the first answer stands and the page says so", async (t) => {
+  const { kept, redirectUrl } = await begin(t, "Client");
+  const { page } = await openPage(t);
+  await page.goto(kept.consentUrl.href);
+  await page.getByLabel("Your token").fill(TOKEN);
+  await page.keyboard.press("Enter");
+  await page.waitForURL(`${redirectUrl}?*`);
+  await page.goBack();
+  await page.getByText("You have allowed this request").waitFor();
+});
