@@ -8,7 +8,10 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::limits::ID_CHARS;
-use super::{Error, Result, quoted};
+use super::{Error, Result, Revision};
+
+const SKILL_NAME_CHARS: usize = 64;
+const HASH_CHARS: usize = 8;
 
 /// Matches `^[a-z0-9][a-z0-9-]{0,80}$`, so it is safe in a path, a URL and a page.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -21,24 +24,23 @@ pub struct Project(EntryId);
 
 impl EntryId {
     /// The id for a name as people write it: `Übergabe Regeln` gives `uebergabe-regeln`.
+    /// A name that is too long, or has no Latin letter or digit, is told apart by its hash.
+    pub fn for_name(name: &str) -> Self {
+        let name: String = name.nfc().collect();
+        let slug = slug(&name);
+        if let Ok(id) = name.parse().or_else(|_| slug.parse()) {
+            return id;
+        }
+        let hash = Revision::of(name.as_bytes()).to_string();
+        let start = match &slug[..slug.len().min(SKILL_NAME_CHARS - HASH_CHARS - 1)] {
+            "" => "entry",
+            start => start.trim_end_matches('-'),
+        };
+        Self(format!("{start}-{}", &hash[..HASH_CHARS]))
+    }
+
     pub fn from_name(name: &str) -> Result<Self> {
-        let lower = name.nfc().collect::<String>().to_lowercase();
-        let spelled = lower
-            .replace('ä', "ae")
-            .replace('ö', "oe")
-            .replace('ü', "ue")
-            .replace('ß', "ss");
-        let plain: String = spelled.nfkd().filter(|c| !is_combining_mark(*c)).collect();
-        let words: Vec<&str> = plain
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|w| !w.is_empty())
-            .collect();
-        name.parse().or_else(|_| words.join("-").to_ascii_lowercase().parse()).map_err(|_| {
-            Error::refused(format!(
-                "The name {} gives no id, which needs 1 to {ID_CHARS} Latin letters, digits or hyphens. Rename it.",
-                quoted(name)
-            ))
-        })
+        name.parse().or_else(|_| slug(name).parse())
     }
 
     pub fn as_str(&self) -> &str {
@@ -47,8 +49,22 @@ impl EntryId {
 
     /// Agent Skills names are stricter than ids.
     pub fn is_skill_name(&self) -> bool {
-        self.0.len() <= 64 && !self.0.ends_with('-') && !self.0.contains("--")
+        self.0.len() <= SKILL_NAME_CHARS && !self.0.ends_with('-') && !self.0.contains("--")
     }
+}
+
+/// The Latin letters and digits of a name, in lower case, with hyphens between its words.
+fn slug(name: &str) -> String {
+    let lower = name.nfc().collect::<String>().to_lowercase();
+    let spelled = lower
+        .replace('ä', "ae")
+        .replace('ö', "oe")
+        .replace('ü', "ue")
+        .replace('ß', "ss");
+    let plain: String = spelled.nfkd().filter(|c| !is_combining_mark(*c)).collect();
+    let words = plain.split(|c: char| !c.is_ascii_alphanumeric());
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    words.join("-").to_ascii_lowercase()
 }
 
 impl TryFrom<String> for EntryId {

@@ -98,9 +98,11 @@ impl RelPath {
                 .to_ascii_lowercase()
                 .as_str()
             {
-                "md" | "markdown" => super::MARKDOWN,
+                "md" | "markdown" | "mdx" | "mdc" => super::MARKDOWN,
                 "json" => super::JSON,
+                "yaml" | "yml" => "application/yaml",
                 "css" => "text/css",
+                "scss" => "text/x-scss",
                 "txt" | "text" => "text/plain",
                 "html" | "htm" => "text/html",
                 "js" | "mjs" => "text/javascript",

@@ -1,126 +1,116 @@
-//! Search for German text and design vocabulary.
+//! Search for plain questions in German and English, and for design vocabulary as typed.
+//!
+//! `passage` cuts texts into what is ranked, `segment` indexes that, and `index` keeps it current.
+//! A `query` becomes `terms` within the caller's `view`; `rank` scores them, and `snippet` quotes.
 
+mod glossary;
 mod index;
+mod passage;
+mod pattern;
+mod phrase;
 mod query;
 mod rank;
+mod segment;
+mod sentences;
 mod snippet;
+mod source;
+mod terms;
+mod view;
 mod words;
 
 use std::ops::Range;
-use std::sync::{Arc, PoisonError, RwLockReadGuard};
+use std::sync::Arc;
 
-use index::Index;
-pub use snippet::highlights;
+pub use index::Index;
+pub use query::highlights;
 
-use super::{Door, Filter};
-use crate::entry::Entry;
+use super::{Filter, Library};
 use crate::entry::limits::Query;
-use index::{Sieve, Terms};
-use rank::{Rank, occurrences, rank};
+use crate::entry::{Entry, Project, RelPath};
+use rank::{Ranked, Ranking};
+use snippet::Mark;
+use source::Source;
+use terms::{FULL_WEIGHT, Term};
+use view::View;
 
-/// How many a snippet is chosen among. It bounds the work on a text that is all hits.
-const MAX_OCCURRENCES: usize = 4096;
-
+/// An entry, with its best passage.
 pub struct Hit {
     pub entry: Arc<Entry>,
-    /// The whole part counts the query's words found; the fraction orders entries with as many.
+    /// Comparable within one search only.
     pub score: f64,
+    source: Source,
+    section: Option<String>,
     snippet: Range<usize>,
 }
 
 impl Hit {
-    /// A piece of the content as it is stored.
+    /// The skill's file that has the passage. `None` for the entry's own text.
+    pub fn file(&self) -> Option<&RelPath> {
+        self.source.path()
+    }
+
+    /// The section's name, as a read takes it. `None` outside all sections.
+    pub fn section(&self) -> Option<&str> {
+        self.section.as_deref()
+    }
+
+    /// A piece of the text as it is stored.
     pub fn snippet(&self) -> &str {
-        &self.entry.text()[self.snippet.clone()]
+        &self.source.text()[self.snippet.clone()]
     }
 }
 
-#[derive(Default)]
-pub(super) struct State {
-    index: std::sync::RwLock<Index>,
-}
-
-impl Door<'_> {
+impl Library {
     /// The best entries first; equal ones in manifest order.
     pub fn search(&self, query: &Query, filter: &Filter, limit: usize) -> Vec<Hit> {
-        let entries = self.entries();
-        let index = self.current_index();
-        let patterns = query::parse(query.as_str());
-        let phrases: Vec<Vec<Terms>> = patterns
-            .iter()
-            .map(|phrase| phrase.iter().map(|pattern| index.terms(pattern)).collect())
-            .collect();
-        let ranks = rank(&index, &phrases);
-        let mut best: Vec<(Rank, usize)> = Vec::with_capacity(limit + 1);
-        let mut to_beat = Rank::default();
-        for (at, rank) in ranks.iter().enumerate() {
-            let entry = &index.documents[at].entry;
-            if rank.phrases >= to_beat.phrases
-                && *rank > to_beat
-                && entries.shows(entry)
-                && filter.admits(&entry.meta)
-                && entry.body.is_ok()
-            {
-                best.insert(
-                    best.partition_point(|(better, _)| better >= rank),
-                    (*rank, at),
-                );
-                best.truncate(limit);
-                to_beat = best
-                    .get(limit.saturating_sub(1))
-                    .map_or(to_beat, |(worst, _)| *worst);
-            }
-        }
-        let (sieve, mut found) = (Sieve::new(&phrases), Vec::with_capacity(256));
-        let hit = |(rank, at): (Rank, usize)| {
-            let document = &index.documents[at];
-            found.clear();
-            occurrences(document.content(), &phrases, &sieve, |occurrence| {
-                found.push(occurrence);
-                found.len() < MAX_OCCURRENCES
-            });
-            let snippet = snippet::around_best_hit(document, &found, &patterns);
-            Hit {
-                entry: document.entry.clone(),
-                score: rank.score(phrases.len()),
-                snippet,
-            }
-        };
-        best.into_iter().map(hit).collect()
+        let parts = self.index.current(&self.store);
+        let view = View::new(&parts, |meta| filter.admits(meta));
+        search(&view, query.as_str(), filter.project.as_ref(), limit)
     }
+}
 
-    fn current_index(&self) -> RwLockReadGuard<'_, Index> {
-        let catalog = self.store.catalog();
-        if let Some(index) = self
-            .library
-            .search
-            .index
-            .read()
-            .ok()
-            .filter(|index| index.version >= catalog.version())
-        {
-            return index;
+fn search(view: &View, query: &str, project: Option<&Project>, limit: usize) -> Vec<Hit> {
+    let terms = terms::terms(view, &query::parse(query));
+    let mut ranking = Ranking::new(view);
+    let worths: Vec<f32> = terms.iter().map(|term| ranking.add(term)).collect();
+    let best = ranking.best(project, limit);
+    let marks = marks(view, &best, &terms, &worths);
+
+    let hits = best.iter().zip(marks).map(|(found, marks)| {
+        let segment = view.parts[found.part].segment;
+        let range = segment.range(found.passage);
+        let passage = &found.source.text()[range.clone()];
+        let snippet = snippet::snippet(passage, marks, query);
+        Hit {
+            entry: found.source.entry.clone(),
+            score: (f64::from(found.score) * 10_000.0).ceil() / 10_000.0,
+            source: found.source.clone(),
+            section: segment.section(found.passage).map(String::from),
+            snippet: range.start + snippet.start..range.start + snippet.end,
         }
-        let mut index = self
-            .library
-            .search
-            .index
-            .write()
-            .unwrap_or_else(|poisoned| {
-                // A panic left it half updated.
-                let mut index = poisoned.into_inner();
-                *index = Index::default();
-                self.library.search.index.clear_poison();
-                index
-            });
-        if index.version < catalog.version() {
-            index.follow(&catalog);
-        }
-        drop(index);
-        self.library
-            .search
-            .index
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
+    });
+    hits.collect()
+}
+
+/// For each of the `best` passages, its words that answer a term.
+fn marks(view: &View, best: &[Ranked], terms: &[Term], worths: &[f32]) -> Vec<Vec<Mark>> {
+    let mut ranks: Vec<Option<u16>> = vec![None; view.passages];
+    for (rank, found) in (0..).zip(best) {
+        ranks[view.parts[found.part].offset + found.passage] = Some(rank);
     }
+    let mut marks = vec![Vec::new(); best.len()];
+    for (number, term) in terms.iter().enumerate() {
+        term.for_each_place(view, |passage, place, weight| {
+            if let Some(rank) = ranks[passage]
+                && let Some(word) = place.own_word()
+            {
+                marks[usize::from(rank)].push(Mark {
+                    word,
+                    term: number,
+                    worth: worths[number] * f32::from(weight) / f32::from(FULL_WEIGHT),
+                });
+            }
+        });
+    }
+    marks
 }

@@ -1,141 +1,157 @@
-//! What a query asks for, and which words answer it.
+//! What a query asks for, before any text is looked at.
 
-use memchr::memmem::Finder;
+use std::ops::Range;
 
-use super::words::{fold, is_sigil, spellings, words};
+use super::glossary::{self, Expression};
+use super::pattern::{Fit, Pattern};
+use super::words::{fold, folded_words, is_sigil, spellings, words};
 
-/// What a hit weighs, as a whole word and as part of a compound or inflected one.
-pub const WHOLE: u8 = 3;
-const PART: u8 = 2;
+const QUOTES: [char; 6] = ['"', '„', '“', '”', '«', '»'];
+/// What a synonym counts beside the word that was asked for, in tenths.
+const SYNONYM: u8 = 8;
 
-/// Endings that a query may have and the text not, each with the shortest stem it may leave.
-const ENDINGS: [(&str, usize); 7] = [
-    ("n", 5),
-    ("e", 5),
-    ("s", 4),
-    ("en", 5),
-    ("es", 5),
-    ("er", 6),
-    ("ern", 5),
-];
+/// One thing that a query names.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Item {
+    Word(String),
+    /// Quoted, or a token such as `--space-4`: found only as typed.
+    Exact(Expression),
+    /// `Hero-Bild` or `4.5:1`: best found as typed, but its words count too.
+    Joined(Expression),
+    /// Two neighbours that the glossary knows as one, such as `line height`.
+    Pair(String),
+}
 
-/// Words that must follow each other: a quoted phrase, a token like `--space-4`, or just one.
-pub type Phrase = Vec<Pattern>;
-
-pub fn parse(query: &str) -> Vec<Phrase> {
-    let pieces: Vec<&str> = query.split(['"', '„', '“', '”', '«', '»']).collect();
-    let mut asked: Vec<(Vec<String>, bool)> = Vec::new();
-    for (index, piece) in pieces.iter().enumerate() {
+pub fn parse(query: &str) -> Vec<Item> {
+    let pieces: Vec<&str> = query.split(QUOTES).collect();
+    let mut items = Vec::new();
+    for (number, piece) in pieces.iter().enumerate() {
         // A quote that is never closed quotes nothing.
-        let quoted = index % 2 == 1 && index + 1 < pieces.len();
-        for text in if quoted {
-            vec![*piece]
+        if number % 2 == 1 && number + 1 < pieces.len() {
+            items.push(Item::Exact(folded_words(piece)));
         } else {
-            piece.split_whitespace().collect()
-        } {
-            let folded = words(text, 0).map(|word| {
-                let mut folded = String::new();
-                fold(&text[word], &mut folded);
-                folded
-            });
-            let folded: Vec<String> = folded.filter(|word| !word.is_empty()).collect();
-            if !folded.is_empty() && asked.iter().all(|(known, _)| *known != folded) {
-                let whole_words = quoted || folded.len() > 1;
-                asked.push((folded, whole_words));
-            }
+            items.extend(piece.split_whitespace().filter_map(unquoted));
+            items.extend(pairs(piece));
         }
     }
-    let phrase = |(words, whole): (Vec<String>, bool)| {
-        words.iter().map(|word| Pattern::new(word, whole)).collect()
-    };
-    asked.into_iter().map(phrase).collect()
+    let mut distinct = Vec::new();
+    for item in items {
+        if item != Item::Exact(Vec::new()) && !distinct.contains(&item) {
+            distinct.push(item);
+        }
+    }
+    distinct
 }
 
-/// One word of a query, in each of its spellings.
-pub struct Pattern {
-    spellings: Vec<Spelling>,
-    whole_words: bool,
+fn unquoted(token: &str) -> Option<Item> {
+    let words = folded_words(token);
+    Some(match &words[..] {
+        [] => return None,
+        [word] => Item::Word(word.clone()),
+        [first, ..] if first.bytes().next().is_some_and(is_sigil) => Item::Exact(words),
+        _ => Item::Joined(words),
+    })
 }
 
-struct Spelling {
-    word: String,
-    /// The lengths that the word has without an ending.
-    stems: Vec<usize>,
-    /// Looks for the shortest stem, with which all the others begin.
-    finder: Finder<'static>,
+fn pairs(text: &str) -> Vec<Item> {
+    let words = folded_words(text);
+    let joined = words
+        .windows(2)
+        .map(|pair| format!("{}{}", pair[0], without_sigils(&pair[1])));
+    let known = joined.filter(|pair| !glossary::synonyms(pair).is_empty());
+    known.map(Item::Pair).collect()
 }
 
-impl Pattern {
-    fn new(folded: &str, whole_words: bool) -> Self {
-        let inflects = !whole_words && folded.chars().all(char::is_alphabetic);
-        let spellings = spellings(folded).into_iter().map(|word| {
-            let stems = ENDINGS
-                .iter()
-                .filter(|_| inflects)
-                .filter_map(|(ending, shortest)| {
-                    word.strip_suffix(ending)
-                        .map(str::len)
-                        .filter(|len| len >= shortest)
-                });
-            let stems: Vec<usize> = stems.collect();
-            let shortest = stems.iter().copied().min().unwrap_or(word.len());
-            Spelling {
-                finder: Finder::new(&word[..shortest]).into_owned(),
-                stems,
-                word,
-            }
-        });
+pub fn without_sigils(word: &str) -> &str {
+    word.trim_start_matches(|c| u8::try_from(c).is_ok_and(is_sigil))
+}
+
+/// One way in which a text can say what was asked for.
+pub struct Wording {
+    /// Words that must follow each other. Mostly there is one.
+    pub patterns: Vec<Pattern>,
+    /// In tenths.
+    pub weight: u8,
+}
+
+impl Wording {
+    pub fn exact(words: &[String]) -> Self {
+        let patterns = words.iter().map(|word| Pattern::new(word, Fit::Whole));
         Self {
-            spellings: spellings.collect(),
-            whole_words,
+            patterns: patterns.collect(),
+            weight: 10,
         }
     }
 
-    /// Each hit in `lines`, which holds one spelled word a line: its offset and its weight.
-    pub fn hits<'a>(&'a self, lines: &'a [u8]) -> impl Iterator<Item = (usize, u8)> {
-        self.spellings.iter().flat_map(move |spelling| {
-            let found = spelling.finder.find_iter(lines);
-            found.filter_map(move |at| {
-                Some((
-                    at,
-                    spelling.weigh(&lines[..at], &lines[at..], self.whole_words)?,
-                ))
-            })
-        })
+    /// The word itself and its synonyms.
+    pub fn all_of(word: &str) -> Vec<Self> {
+        if glossary::is_filler(word) {
+            return vec![Self::exact(&[word.into()])];
+        }
+        let mut wordings = vec![Self {
+            patterns: vec![Pattern::new(word, Fit::Fragment)],
+            weight: 10,
+        }];
+        wordings.extend(Self::synonyms(word));
+        wordings
+    }
+
+    fn synonyms(word: &str) -> Vec<Self> {
+        let mut found = Vec::new();
+        for words in glossary::synonyms(word) {
+            // Code writes two words as one: `lineHeight`.
+            let joined = words.concat();
+            if joined != word {
+                found.push(vec![Pattern::new(&joined, Fit::Part)]);
+            }
+            if words.len() > 1 {
+                let patterns = words.iter().map(|word| Pattern::new(word, Fit::Inflected));
+                found.push(patterns.collect());
+            }
+        }
+        let wording = |patterns| Self {
+            patterns,
+            weight: SYNONYM,
+        };
+        found.into_iter().map(wording).collect()
     }
 }
 
-impl Spelling {
-    fn weigh(&self, before: &[u8], rest: &[u8], whole_words: bool) -> Option<u8> {
-        let (word, previous) = (
-            self.word.as_bytes(),
-            before.last().copied().unwrap_or(b'\n'),
-        );
-        let after = |len: usize| {
-            rest.starts_with(&word[..len])
-                .then(|| rest.get(len).copied().unwrap_or(b'\n'))
-        };
-        let Some(next) = after(word.len()) else {
-            return self
-                .stems
-                .iter()
-                .any(|len| after(*len) == Some(b'\n'))
-                .then_some(PART);
-        };
-        let (first, last) = (word[0], word[word.len() - 1]);
-        let (starts, ends) = (previous == b'\n' || is_sigil(previous), next == b'\n');
-        if starts && ends {
-            return Some(WHOLE);
+/// Tells without an index whether a word answers a query.
+pub struct Matcher(Vec<Pattern>);
+
+impl Matcher {
+    pub fn new(query: &str) -> Self {
+        let items = parse(query);
+        let is_filler = |item: &Item| matches!(item, Item::Word(word) if glossary::is_filler(word));
+        let has_only_fillers = items.iter().all(is_filler);
+        let mut wordings = Vec::new();
+        for item in items {
+            match item {
+                _ if is_filler(&item) && !has_only_fillers => {}
+                Item::Word(word) | Item::Pair(word) => wordings.extend(Wording::all_of(&word)),
+                Item::Exact(words) => wordings.push(Wording::exact(&words)),
+                Item::Joined(words) => {
+                    let parts = words.iter().map(|word| without_sigils(word));
+                    wordings.extend(parts.flat_map(Wording::all_of));
+                }
+            }
         }
-        // 16px is not in 116px.
-        let splits_number = |a: u8, b: u8| a.is_ascii_digit() && b.is_ascii_digit();
-        if whole_words || splits_number(previous, first) || splits_number(last, next) {
-            return None;
-        }
-        // Short words would be found inside too many others.
-        let edge = |outer: u8, inner: u8| outer.is_ascii_digit() != inner.is_ascii_digit();
-        let edges =
-            usize::from(starts || edge(previous, first)) + usize::from(ends || edge(next, last));
-        (!word.is_ascii() || word.len() + edges >= 4 || edges == 2).then_some(PART)
+        let patterns = wordings.into_iter().flat_map(|wording| wording.patterns);
+        Self(patterns.collect())
     }
+
+    pub fn answers(&self, word: &str) -> bool {
+        let mut folded = String::new();
+        fold(word, &mut folded);
+        let lines = spellings(&folded).join("\n");
+        self.0.iter().any(|pattern| pattern.hits(&lines).next().is_some())
+    }
+}
+
+/// The words of `text` that answer a word of the query.
+pub fn highlights(query: &str, text: &str) -> Vec<Range<usize>> {
+    let matcher = Matcher::new(query);
+    let found = words(text).filter(|word| matcher.answers(&text[word.clone()]));
+    found.collect()
 }

@@ -1,117 +1,178 @@
-//! Which entries answer a query best, and where its phrases stand in them.
+//! Scores passages by BM25, with their headings and their entry's title as further fields.
 
-use super::index::{Index, Sieve, Terms};
-use super::query;
+use super::source::Source;
+use super::terms::{FULL_WEIGHT, Term};
+use super::view::View;
+use crate::entry::Project;
 
-use std::collections::BTreeSet;
+/// BM25's k1: how soon more hits of one word stop adding to the score.
+const SATURATION: f32 = 0.9;
+/// BM25's b: how much a passage's length counts against it.
+const LENGTH_PENALTY: f32 = 0.6;
 
-/// Compared field by field.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank {
-    pub phrases: u16,
-    phrases_in_head: u16,
-    weight: u32,
+/// What a hit counts beside one in the passage itself.
+const IN_PATH: u32 = 2;
+const IN_TITLE: f32 = 2.5;
+const IN_DESCRIPTION: f32 = 0.4;
+
+const OWN_PROJECT: f32 = 1.5;
+/// A skill's further files are references and scripts, which hold most words somewhere.
+const SKILL_FILE: f32 = 0.8;
+
+/// An entry's best passage.
+#[derive(Clone, Copy)]
+pub struct Ranked<'a> {
+    pub source: &'a Source,
+    /// An index into the view's parts, and the passage's number in that part.
+    pub part: usize,
+    pub passage: usize,
+    pub score: f32,
 }
 
-/// One phrase's hits in one entry.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    weight: u32,
-    in_head: bool,
+pub struct Ranking<'v, 'a> {
+    view: &'v View<'a>,
+    /// The number of passages that are seen.
+    count: usize,
+    /// By passage: what one full hit adds to a term's frequency. 0 where it is not seen.
+    scales: Vec<f32>,
+    /// By passage, for the term at hand. Whole numbers add up alike in any order.
+    hits: Vec<u32>,
+    frequencies: Vec<f32>,
+    scores: Vec<f32>,
 }
 
-impl Rank {
-    pub fn score(self, phrases_asked: usize) -> f64 {
-        let hits = f64::from(self.weight) / f64::from(query::WHOLE);
-        let fraction =
-            (f64::from(self.phrases_in_head) + hits / (hits + 10.0)) / (phrases_asked + 1) as f64;
-        ((f64::from(self.phrases) + fraction) * 10_000.0).floor() / 10_000.0
-    }
-}
-
-/// By position in the catalog.
-pub fn rank(index: &Index, phrases: &[Vec<Terms>]) -> Vec<Rank> {
-    let mut ranks = vec![Rank::default(); index.documents.len()];
-    let mut tallies = vec![Tally::default(); ranks.len()];
-    for phrase in phrases {
-        count(index, phrase, &mut tallies);
-        for (at, rank) in ranks.iter_mut().enumerate() {
-            let Tally { weight, in_head } = std::mem::take(&mut tallies[at]);
-            rank.phrases += u16::from(weight > 0);
-            rank.phrases_in_head += u16::from(in_head);
-            rank.weight = rank.weight.saturating_add(weight);
+impl<'v, 'a> Ranking<'v, 'a> {
+    pub fn new(view: &'v View<'a>) -> Self {
+        let mut count = 0;
+        let mut words = 0;
+        for (text, _) in view.parts.iter().flat_map(|part| part.texts()) {
+            count += text.content.len();
+            words += text.words;
         }
-    }
-    ranks
-}
-
-fn count(index: &Index, phrase: &Vec<Terms>, tallies: &mut [Tally]) {
-    let postings = |term: &u32| &index.postings[*term as usize];
-    if let [word] = &phrase[..] {
-        for (term, weight) in &word.0 {
-            for posting in postings(term) {
-                let tally = &mut tallies[posting.document as usize];
-                tally.weight += u32::from(posting.hits) * u32::from(*weight);
-                tally.in_head |= posting.in_head;
+        let penalty_per_word = LENGTH_PENALTY * count as f32 / words.max(1) as f32;
+        let mut scales = vec![0.0; view.passages];
+        for part in &view.parts {
+            let scales = &mut scales[part.offset..];
+            for (text, _) in part.texts() {
+                scales[text.title] = IN_TITLE;
+                scales[text.description()] = IN_DESCRIPTION;
+                for passage in text.content.clone() {
+                    let length = f32::from(part.segment.lengths[passage]);
+                    scales[passage] = 1.0 / (1.0 - LENGTH_PENALTY + penalty_per_word * length);
+                }
             }
         }
-        return;
+        Self {
+            view,
+            count,
+            scales,
+            hits: vec![0; view.passages],
+            frequencies: vec![0.0; view.passages],
+            scores: vec![0.0; view.passages],
+        }
     }
-    let rarest = phrase.iter().min_by_key(|word| {
-        word.0
-            .iter()
-            .map(|found| postings(&found.0).len())
-            .sum::<usize>()
-    });
-    let candidates = rarest
-        .into_iter()
-        .flat_map(|word| &word.0)
-        .flat_map(|found| postings(&found.0));
-    let phrases = std::slice::from_ref(phrase);
-    let sieve = Sieve::new(phrases);
-    for at in BTreeSet::from_iter(candidates.map(|posting| posting.document as usize)) {
-        let document = &index.documents[at];
-        occurrences(&document.terms, phrases, &sieve, |hit| {
-            tallies[at].weight += u32::from(hit.weight);
-            tallies[at].in_head |= hit.word < document.content_start;
-            true
+
+    /// Adds a term to all scores, and returns what it is worth.
+    pub fn add(&mut self, term: &Term) -> f32 {
+        self.count_hits(term);
+        let worth = term.importance * self.rarity();
+        self.find_frequencies();
+        for (score, frequency) in self.scores.iter_mut().zip(&self.frequencies) {
+            *score += worth * (SATURATION + 1.0) * frequency / (frequency + SATURATION);
+        }
+        worth
+    }
+
+    fn count_hits(&mut self, term: &Term) {
+        self.hits.fill(0);
+        term.for_each_place(self.view, |passage, place, weight| {
+            let factor = place.own_word().map_or(IN_PATH, |_| 1);
+            self.hits[passage] += u32::from(weight) * factor;
         });
     }
-}
 
-pub struct Occurrence {
-    /// The number of the word at which it begins.
-    pub word: usize,
-    pub phrase: usize,
-    pub weight: u8,
-}
+    /// BM25's inverse document frequency. A passage with only a weak hit counts in part.
+    fn rarity(&self) -> f32 {
+        let full = u32::from(FULL_WEIGHT);
+        let passages = self.hits.iter().zip(&self.scales);
+        let seen = passages.map(|(hits, scale)| if *scale > 0.0 { full.min(*hits) } else { 0 });
+        let count = self.count as f32;
+        let having = (seen.sum::<u32>() as f32 / full as f32).min(count);
+        (1.0 + (count - having + 0.5) / (having + 0.5)).ln()
+    }
 
-/// Hands each to `visit`, in order of word, until that returns false.
-pub fn occurrences(
-    terms: &[u32],
-    phrases: &[Vec<Terms>],
-    sieve: &Sieve,
-    mut visit: impl FnMut(Occurrence) -> bool,
-) {
-    let mut from = 0;
-    while let Some(word) = sieve.next(terms, from) {
-        for (phrase, wanted) in phrases.iter().enumerate() {
-            let follows = |at: usize| {
-                terms
-                    .get(word + at)
-                    .is_some_and(|term| wanted[at].weight(*term).is_some())
-            };
-            if let Some(weight) = wanted[0].weight(terms[word])
-                && (1..wanted.len()).all(follows)
-                && !visit(Occurrence {
-                    word,
-                    phrase,
-                    weight,
-                })
-            {
-                return;
+    fn find_frequencies(&mut self) {
+        let passages = self.hits.iter().zip(&self.scales);
+        for (frequency, (hits, scale)) in self.frequencies.iter_mut().zip(passages) {
+            *frequency = *hits as f32 * scale / f32::from(FULL_WEIGHT);
+        }
+        for part in &self.view.parts {
+            let frequencies = &mut self.frequencies[part.offset..];
+            for (text, _) in part.texts() {
+                // An id mostly repeats its title.
+                let in_head = frequencies[text.title].min(IN_TITLE) + frequencies[text.description()];
+                if in_head > 0.0 {
+                    for frequency in &mut frequencies[text.content.clone()] {
+                        *frequency += in_head;
+                    }
+                }
             }
         }
-        from = word + 1;
     }
+
+    /// Each entry once, the best first and equal ones in manifest order.
+    pub fn best(&self, project: Option<&Project>, limit: usize) -> Vec<Ranked<'a>> {
+        let mut by_entry: Vec<Option<Ranked>> = Vec::new();
+        for found in self.best_of_each_text(project) {
+            let position = found.source.position;
+            if position >= by_entry.len() {
+                by_entry.resize(position + 1, None);
+            }
+            if by_entry[position].is_none_or(|other| order(&found, &other).is_lt()) {
+                by_entry[position] = Some(found);
+            }
+        }
+        let mut best: Vec<Ranked> = by_entry.into_iter().flatten().collect();
+        if best.len() > limit {
+            best.select_nth_unstable_by(limit, order);
+            best.truncate(limit);
+        }
+        best.sort_by(order);
+        best
+    }
+
+    fn best_of_each_text(&self, project: Option<&Project>) -> impl Iterator<Item = Ranked<'a>> {
+        let parts = self.view.parts.iter().enumerate();
+        parts.flat_map(move |(number, part)| {
+            let scores = &self.scores[part.offset..];
+            part.texts().filter_map(move |(text, source)| {
+                let passages = text.content.clone();
+                let passage = passages.reduce(|a, b| if scores[b] > scores[a] { b } else { a })?;
+                (scores[passage] > 0.0).then(|| Ranked {
+                    source,
+                    part: number,
+                    passage,
+                    score: scores[passage] * preference(source, project),
+                })
+            })
+        })
+    }
+}
+
+fn preference(source: &Source, project: Option<&Project>) -> f32 {
+    let mut factor = 1.0;
+    if project.is_some() && source.entry.meta.project.as_ref() == project {
+        factor *= OWN_PROJECT;
+    }
+    if source.file.is_some() {
+        factor *= SKILL_FILE;
+    }
+    factor
+}
+
+fn order(a: &Ranked, b: &Ranked) -> std::cmp::Ordering {
+    let by_score = b.score.total_cmp(&a.score);
+    by_score
+        .then_with(|| a.source.position.cmp(&b.source.position))
+        .then_with(|| a.source.path().cmp(&b.source.path()))
 }

@@ -1,119 +1,117 @@
-//! The piece of an entry that shows why it was found.
+//! The piece of a passage that answers the query: its best sentence, with the neighbours that fit.
 
 use std::ops::Range;
 
-use super::index::Document;
-use super::query::{self, Phrase};
-use super::rank::Occurrence;
-use super::words::{fold, spellings, words};
+use super::query::Matcher;
+use super::sentences::{SCRAP_BYTES, fits, is_lead_in, sentences};
+use super::words::words;
 
-const CHARS: usize = 200;
-const CHARS_BEFORE: usize = 50;
-/// About as many words as fit after the first hit.
-const WINDOW: usize = 18;
+const CHARS: usize = 400;
 
-/// Around the place where most of the query's words stand together; else the start of the text.
-pub fn around_best_hit(
-    document: &Document,
-    hits: &[Occurrence],
-    patterns: &[Phrase],
-) -> Range<usize> {
-    let (mut best, mut best_merit) = (None, (0, 0));
-    for (at, hit) in hits.iter().enumerate() {
-        let (mut seen, mut weight) = (0_u64, 0_u32);
-        for near in hits[at..]
-            .iter()
-            .take_while(|near| near.word < hit.word + WINDOW)
-        {
-            (seen, weight) = (
-                seen | 1 << (near.phrase % 64),
-                weight + u32::from(near.weight),
-            );
-        }
-        if (seen.count_ones(), weight) > best_merit {
-            (best, best_merit) = (Some(hit), (seen.count_ones(), weight));
+/// A word of the passage that answers a term of the query.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    /// The word's number in the passage.
+    pub word: usize,
+    pub term: usize,
+    pub worth: f32,
+}
+
+struct Sentence {
+    range: Range<usize>,
+    /// Of each term that it has, the best mark.
+    marks: Vec<Mark>,
+}
+
+impl Sentence {
+    fn add(&mut self, mark: Mark) {
+        match self.marks.iter_mut().find(|known| known.term == mark.term) {
+            Some(known) => known.worth = known.worth.max(mark.worth),
+            None => self.marks.push(mark),
         }
     }
-    let focus = best.map_or(0, |hit| {
-        let word = document.locate(hit.word);
-        word.start + offset_in_long_word(&document.text()[word], &patterns[hit.phrase])
-    });
-    window(document.text(), focus)
+
+    fn worth(&self) -> f32 {
+        self.marks.iter().map(|mark| mark.worth).sum()
+    }
+}
+
+pub fn snippet(text: &str, marks: Vec<Mark>, query: &str) -> Range<usize> {
+    let all = marked_sentences(text, marks, query);
+    let better = |a: usize, b: usize| if all[b].worth() > all[a].worth() { b } else { a };
+    let Some(best) = (0..all.len()).reduce(better) else {
+        return 0..0;
+    };
+    let span = |first: usize, last: usize| all[first].range.start..all[last].range.end;
+    let leads_in = |at: usize| is_lead_in(&text[all[at].range.clone()]);
+
+    let mut first = best;
+    let mut last = best;
+    loop {
+        let may_follow = last + 1 < all.len() && fits(&text[span(first, last + 1)], CHARS);
+        let may_precede = first > 0 && fits(&text[span(first - 1, last)], CHARS);
+        // What a heading or a key announces comes before all else.
+        if (best..=last).all(leads_in) && last + 1 < all.len() && !may_follow {
+            return cut_at_a_space(text, all[first].range.start);
+        }
+        let follows = may_follow
+            && (!may_precede || leads_in(best) || all[last + 1].worth() >= all[first - 1].worth());
+        if follows {
+            last += 1;
+        } else if may_precede {
+            first -= 1;
+        } else {
+            break;
+        }
+    }
+    while last > best && leads_in(last) {
+        last -= 1;
+    }
+    span(first, last)
+}
+
+fn marked_sentences(
+    text: &str,
+    mut marks: Vec<Mark>,
+    query: &str,
+) -> Vec<Sentence> {
+    let unmarked = |range| Sentence {
+        range,
+        marks: Vec::new(),
+    };
+    let mut all: Vec<Sentence> = sentences(text, CHARS).into_iter().map(unmarked).collect();
+    marks.sort_unstable_by_key(|mark| (mark.word, mark.term));
+    let mut words = words(text).enumerate();
+    for same_word in marks.chunk_by(|a, b| a.word == b.word) {
+        let Some((_, word)) = words.find(|(number, _)| *number == same_word[0].word) else {
+            break;
+        };
+        let offset = word.start + hit_in_long_word(&text[word], query);
+        let at = all.partition_point(|sentence| sentence.range.end <= offset);
+        if let Some(sentence) = all.get_mut(at) {
+            for mark in same_word {
+                sentence.add(*mark);
+            }
+        }
+    }
+    all
 }
 
 /// Some scripts have no spaces, so one word can be longer than a snippet.
-fn offset_in_long_word(word: &str, phrase: &Phrase) -> usize {
-    let step = |offset: usize| word.floor_char_boundary(offset * CHARS_BEFORE);
-    let steps = if word.len() > CHARS - CHARS_BEFORE {
-        word.len() / CHARS_BEFORE
-    } else {
-        0
-    };
-    (0..steps)
-        .find(|at| is_hit(&word[step(*at)..step(at + 2)], &phrase[0]))
-        .map_or(0, step)
-}
-
-fn window(text: &str, focus: usize) -> Range<usize> {
-    let back = |from: usize, chars: usize| {
-        from - span(chars, |bytes| {
-            &text[text.floor_char_boundary(from.saturating_sub(bytes))..from]
-        })
-    };
-    let mut start = back(focus, CHARS_BEFORE);
-    let end = start
-        + span(CHARS, |bytes| {
-            &text[start..text.ceil_char_boundary(start + bytes)]
-        });
-    if end == text.len() {
-        start = back(end, CHARS);
+fn hit_in_long_word(word: &str, query: &str) -> usize {
+    if word.len() <= 2 * SCRAP_BYTES {
+        return 0;
     }
-    // Whole words, where a space is near.
-    let is_space = |byte: &u8| byte.is_ascii_whitespace();
-    let skip = text.as_bytes()[start..focus]
-        .iter()
-        .take(20)
-        .position(is_space)
-        .filter(|_| start > 0);
-    let spare = text.as_bytes()[focus..end]
-        .iter()
-        .rev()
-        .take(20)
-        .position(is_space)
-        .filter(|_| end < text.len());
-    start + skip.map_or(0, |at| at + 1)..end - spare.map_or(0, |at| at + 1)
+    let matcher = Matcher::new(query);
+    let at = |offset: usize| word.floor_char_boundary(offset);
+    let mut starts = (0..word.len()).step_by(SCRAP_BYTES);
+    let found = starts.find(|start| matcher.answers(&word[at(*start)..at(start + 2 * SCRAP_BYTES)]));
+    found.map_or(0, |start| at(start + SCRAP_BYTES / 2))
 }
 
-/// The length of the `piece` with that many characters, or of the longest. Counting is far faster than decoding.
-fn span<'a>(chars: usize, piece: impl Fn(usize) -> &'a str) -> usize {
-    let mut found = "";
-    loop {
-        let longer = piece(found.len() + chars - found.chars().count());
-        if longer.len() == found.len() {
-            return found.len();
-        }
-        found = longer;
-    }
-}
-
-/// The words of `text` that answer a word of the query.
-pub fn highlights(query: &str, text: &str) -> Vec<Range<usize>> {
-    let phrases = query::parse(query);
-    words(text, 0)
-        .filter(|word| {
-            phrases
-                .iter()
-                .flatten()
-                .any(|pattern| is_hit(&text[word.clone()], pattern))
-        })
-        .collect()
-}
-
-fn is_hit(word: &str, pattern: &query::Pattern) -> bool {
-    let mut folded = String::new();
-    fold(word, &mut folded);
-    pattern
-        .hits(spellings(&folded).join("\n").as_bytes())
-        .next()
-        .is_some()
+fn cut_at_a_space(text: &str, start: usize) -> Range<usize> {
+    let rest = &text[start..];
+    let limit = rest.char_indices().nth(CHARS).map_or(rest.len(), |(at, _)| at);
+    let space = rest[..limit].rfind(' ').filter(|at| *at > limit / 2);
+    start..start + space.unwrap_or(limit)
 }

@@ -25,28 +25,36 @@ fn continues_word(c: char) -> bool {
     }
 }
 
-/// Where the words of `text` are, from the word that starts at `from`.
-pub fn words(text: &str, mut from: usize) -> impl Iterator<Item = Range<usize>> {
+/// Where the words of `text` are, each with the sigils before it.
+pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
     std::iter::from_fn(move || {
-        let (at, first) = text[from..]
-            .char_indices()
-            .find(|(_, c)| c.is_alphanumeric() || is_symbol(*c))?;
-        let (letters, rest) = (from + at, from + at + first.len_utf8());
-        let start = letters
-            - text.as_bytes()[from..letters]
-                .iter()
-                .rev()
-                .take_while(|byte| is_sigil(**byte))
-                .count();
-        from = if is_symbol(first) {
-            rest
-        } else {
-            text[rest..]
-                .find(|c| !continues_word(c))
-                .map_or(text.len(), |at| rest + at)
-        };
-        Some(start..from)
+        let mut chars = text[end..].char_indices();
+        let (gap, first) = chars.find(|(_, c)| c.is_alphanumeric() || is_symbol(*c))?;
+        let before = text.as_bytes()[end..end + gap].iter().rev();
+        let start = end + gap - before.take_while(|byte| is_sigil(**byte)).count();
+        end += gap + first.len_utf8();
+        if !is_symbol(first) {
+            let rest = &text[end..];
+            end += rest.find(|c| !continues_word(c)).unwrap_or(rest.len());
+        }
+        Some(start..end)
     })
+}
+
+/// The words of `text`, folded.
+pub fn folded_words(text: &str) -> Vec<String> {
+    let folded = words(text).map(|word| {
+        let mut folded = String::new();
+        fold(&text[word], &mut folded);
+        folded
+    });
+    folded.filter(|word| !word.is_empty()).collect()
+}
+
+/// Whether this is a word of a language, which has endings, parts and typing errors.
+pub fn is_plain(word: &str) -> bool {
+    word.chars().all(char::is_alphabetic)
 }
 
 /// Writes `word` in lower case and without accents, but keeps ä, ö and ü.
@@ -75,6 +83,14 @@ pub fn fold(word: &str, folded: &mut String) {
             _ if c == SOFT_HYPHEN || is_combining_mark(c) => {}
             _ => folded.push(c),
         }
+    }
+    // Korean syllables fell apart above.
+    if folded.len() > word.len() {
+        *folded = folded.nfc().collect();
+    }
+    // One ligature can stand for a whole sentence, which the index has no room for.
+    if folded.len() > 2 * word.len() {
+        *folded = word.to_lowercase();
     }
 }
 

@@ -1,0 +1,52 @@
+//! A file or a skill's folder that an import has found, before it has an id.
+
+use crate::entry::{EntryId, Kind, Metadata};
+use crate::library::text::sections::Format;
+
+pub struct Found {
+    /// Its absolute path, which its entry keeps.
+    pub origin: String,
+    /// How many names at the end of that lie within what the user named: 1 if that was itself.
+    pub depth: usize,
+    pub kind: Kind,
+    pub mime_type: &'static str,
+}
+
+/// What only the importing machine's disk can tell.
+pub trait Files {
+    fn is_gone(&self, origin: &str) -> bool;
+    /// Whether the found file with this number holds just this text.
+    fn has_text(&self, found: usize, text: &str) -> bool;
+}
+
+impl Found {
+    /// Its own name, then those of the folders above it.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.origin.rsplit('/')
+    }
+
+    /// Its name in two parts. A folder, or a name such as `.cursorrules`, has no extension.
+    pub fn stem_and_extension(&self) -> (&str, &str) {
+        let name = self.names().next().unwrap_or_default();
+        match name.rsplit_once('.') {
+            Some((stem, extension)) if self.kind == Kind::Document && !stem.is_empty() => {
+                (stem, extension)
+            }
+            _ => (name, ""),
+        }
+    }
+
+    /// The id that it gets unless that is taken.
+    pub fn plain_id(&self) -> EntryId {
+        EntryId::for_name(self.stem_and_extension().0)
+    }
+
+    /// Whether its name says nothing, and its folder's says what it is.
+    pub fn is_index(&self) -> bool {
+        self.plain_id().as_str() == "index"
+    }
+
+    pub fn could_be(&self, entry: &Metadata) -> bool {
+        entry.kind == self.kind && Format::of(&entry.mime_type) == Format::of(self.mime_type)
+    }
+}

@@ -1,0 +1,106 @@
+//! Ids for the files that have no entry yet.
+
+use std::collections::{HashMap, HashSet};
+
+use super::found::Found;
+use crate::entry::{EntryId, Project};
+
+const MOST_FOLDERS: usize = 6;
+
+/// What goes into an id beside the file's name.
+#[derive(Clone, Copy)]
+struct Style {
+    project: bool,
+    folders: usize,
+    extension: bool,
+}
+
+/// Completes `ids`. Each file gets the shortest id that is not `taken` and that no other wants.
+pub fn name_the_rest(
+    found: &[Found],
+    mut ids: Vec<Option<EntryId>>,
+    project: Option<&Project>,
+    mut taken: HashSet<EntryId>,
+) -> Vec<EntryId> {
+    let plain = found.iter().map(Found::plain_id).enumerate().collect();
+    grant(plain, &mut ids, &mut taken);
+    for style in styles() {
+        let unnamed = (0..found.len()).filter(|at| ids[*at].is_none());
+        let wishes = unnamed.map(|at| (at, styled(&found[at], project, style)));
+        grant(wishes.collect(), &mut ids, &mut taken);
+    }
+
+    // What is left differs only in letter case, punctuation or a distant folder.
+    let mut numbers: HashMap<EntryId, usize> = HashMap::new();
+    let mut numbered = |file: &Found| loop {
+        let style = Style {
+            project: true,
+            folders: 0,
+            extension: false,
+        };
+        let base = styled(file, project, style);
+        let number = numbers.entry(base.clone()).or_default();
+        *number += 1;
+        let id = EntryId::for_name(&format!("{base}-{number}"));
+        if taken.insert(id.clone()) {
+            return id;
+        }
+    };
+    let files = ids.into_iter().zip(found);
+    files
+        .map(|(id, file)| id.unwrap_or_else(|| numbered(file)))
+        .collect()
+}
+
+/// From the plainest on.
+fn styles() -> impl Iterator<Item = Style> {
+    let bare = Style {
+        project: false,
+        folders: 0,
+        extension: false,
+    };
+    let qualified = [false, true].into_iter().flat_map(|extension| {
+        (0..=MOST_FOLDERS).map(move |folders| Style {
+            project: true,
+            folders,
+            extension,
+        })
+    });
+    std::iter::once(bare).chain(qualified)
+}
+
+/// A wish that two files share is refused to both, so that no id depends on their order.
+fn grant(wishes: Vec<(usize, EntryId)>, ids: &mut [Option<EntryId>], taken: &mut HashSet<EntryId>) {
+    let mut wanted: HashMap<&EntryId, usize> = HashMap::new();
+    for (_, id) in &wishes {
+        *wanted.entry(id).or_default() += 1;
+    }
+    for (at, id) in &wishes {
+        if ids[*at].is_none() && wanted[id] == 1 && !taken.contains(id) {
+            ids[*at] = Some(id.clone());
+        }
+    }
+    taken.extend(wishes.into_iter().map(|(_, id)| id));
+}
+
+fn styled(file: &Found, project: Option<&Project>, style: Style) -> EntryId {
+    let (stem, extension) = file.stem_and_extension();
+    // Nothing above the folder that was named: that is the machine's business.
+    let mut folders = file.names().skip(1).take(file.depth);
+    let name = if file.is_index() {
+        folders.next().unwrap_or(stem)
+    } else {
+        stem
+    };
+    let mut names: Vec<&str> = folders.take(style.folders).collect();
+    names.extend(project.filter(|_| style.project).map(Project::as_str));
+    names.reverse();
+    names.push(name);
+    if style.extension {
+        names.push(extension);
+    }
+    let names = names.into_iter().filter(|name| !name.is_empty());
+    let mut parts: Vec<String> = names.map(|name| EntryId::for_name(name).to_string()).collect();
+    parts.dedup();
+    EntryId::for_name(&parts.join("-"))
+}

@@ -1,0 +1,71 @@
+//! The built-in word lists: design words that mean the same, and filler words.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use super::words::{folded_words, spellings};
+
+/// What a noun's plural or an adjective adds. Verbs' endings would make a header a heading.
+const ENDINGS: [&str; 9] = ["", "s", "n", "e", "en", "er", "es", "em", "ern"];
+
+/// One or more folded words.
+pub type Expression = Vec<String>;
+
+struct Glossary {
+    meanings: Vec<Vec<Expression>>,
+    /// By each spelling of an expression, with no spaces.
+    by_spelling: HashMap<String, Vec<usize>>,
+}
+
+static GLOSSARY: LazyLock<Glossary> = LazyLock::new(|| {
+    let meanings: Vec<Vec<Expression>> = rows(include_str!("glossary.txt"))
+        .map(|row| row.split(',').map(folded_words).collect())
+        .collect();
+    let mut by_spelling: HashMap<String, Vec<usize>> = HashMap::new();
+    for (number, meaning) in meanings.iter().enumerate() {
+        for spelling in meaning.iter().flat_map(|words| spellings(&words.concat())) {
+            by_spelling.entry(spelling).or_default().push(number);
+        }
+    }
+    Glossary {
+        meanings,
+        by_spelling,
+    }
+});
+
+static FILLERS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+    let words = rows(include_str!("fillers.txt")).flat_map(folded_words);
+    words.flat_map(|word| spellings(&word)).collect()
+});
+
+fn rows(file: &str) -> impl Iterator<Item = &str> {
+    file.lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+pub fn is_filler(folded: &str) -> bool {
+    spellings(folded).iter().any(|word| FILLERS.contains(word))
+}
+
+/// The expressions that mean the same as this word, itself among them. Most words have none.
+pub fn synonyms(folded: &str) -> Vec<&'static Expression> {
+    let spellings = spellings(folded);
+    let forms = ENDINGS.iter().flat_map(|ending| {
+        spellings
+            .iter()
+            .filter_map(move |word| word.strip_suffix(ending))
+    });
+    let meanings = forms.filter_map(|form| GLOSSARY.by_spelling.get(form));
+    let mut found: Vec<&Expression> = meanings
+        .flatten()
+        .flat_map(|number| &GLOSSARY.meanings[*number])
+        .collect();
+    found.sort();
+    found.dedup();
+    found
+}
+
+/// Every spelling of every expression, in no order.
+pub fn all_spellings() -> impl Iterator<Item = &'static str> {
+    GLOSSARY.by_spelling.keys().map(String::as_str)
+}

@@ -1,0 +1,145 @@
+//! The texts that are searched: entries, and the text files in skills' folders.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::entry::limits::CONTENT_BYTES;
+use crate::entry::{Entry, EntryId, Metadata, RelPath};
+use crate::library::text::sections::Format;
+use crate::store::disk::Stat;
+use crate::store::{Catalog, Store};
+
+#[derive(Clone)]
+pub struct Source {
+    pub entry: Arc<Entry>,
+    /// The entry's place in the manifest.
+    pub position: usize,
+    pub file: Option<Arc<File>>,
+}
+
+#[derive(PartialEq)]
+pub struct File {
+    pub path: RelPath,
+    text: String,
+}
+
+impl Source {
+    pub fn key(&self) -> (&EntryId, Option<&RelPath>) {
+        (&self.entry.meta.id, self.path())
+    }
+
+    pub fn path(&self) -> Option<&RelPath> {
+        self.file.as_ref().map(|file| &file.path)
+    }
+
+    pub fn text(&self) -> &str {
+        self.file
+            .as_ref()
+            .map_or(self.entry.text(), |file| &file.text)
+    }
+
+    pub fn format(&self) -> Format {
+        match self.path() {
+            Some(path) => path.mime_type().map_or(Format::Plain, Format::of),
+            None => Format::of(&self.entry.meta.mime_type),
+        }
+    }
+
+    /// What the text is called, and what it is about.
+    pub fn head(&self) -> [[&str; 2]; 2] {
+        let meta = &self.entry.meta;
+        match self.path() {
+            Some(path) => [[path.as_str(), ""], [meta.id.as_str(), ""]],
+            None => [[&meta.title, meta.id.as_str()], [&meta.description, ""]],
+        }
+    }
+
+    /// Whether an index of `other` holds for this too. A text that is unchanged has not moved.
+    pub fn has_the_words_of(&self, other: &Self) -> bool {
+        std::ptr::eq(self.text(), other.text())
+            && self.head() == other.head()
+            && self.format() == other.format()
+    }
+}
+
+/// The files of all skills, as last read. The catalog does not hold them.
+#[derive(Default)]
+pub struct SkillFiles(HashMap<EntryId, Vec<Seen>>);
+
+#[derive(Clone)]
+struct Seen {
+    path: RelPath,
+    /// `None` if the file may have changed since without a sign.
+    stat: Option<Stat>,
+    /// `None` if it is no text.
+    file: Option<Arc<File>>,
+}
+
+impl SkillFiles {
+    /// Reads the files that changed, and says whether any did.
+    pub fn refresh(&mut self, store: &Store, catalog: &Catalog) -> bool {
+        let mut before = std::mem::take(&mut self.0);
+        let mut has_changed = false;
+        let all = catalog.entries().iter().map(|entry| &entry.meta);
+        for skill in all.filter(|meta| meta.is_skill()) {
+            let known = before.remove(&skill.id).unwrap_or_default();
+            let found = read_folder(store, skill, &known);
+            has_changed |= !files(&known).map(Arc::as_ptr).eq(files(&found).map(Arc::as_ptr));
+            self.0.insert(skill.id.clone(), found);
+        }
+        has_changed
+    }
+
+    /// Every readable entry, each followed by its files.
+    pub fn sources(&self, catalog: &Catalog) -> Vec<Source> {
+        let mut sources = Vec::with_capacity(catalog.entries().len());
+        let entries = catalog.entries().iter().enumerate();
+        for (position, entry) in entries.filter(|(_, entry)| entry.body.is_ok()) {
+            let seen = self.0.get(&entry.meta.id).into_iter();
+            let files = seen.flat_map(|seen| files(seen)).cloned().map(Some);
+            sources.extend([None].into_iter().chain(files).map(|file| Source {
+                entry: entry.clone(),
+                position,
+                file,
+            }));
+        }
+        sources
+    }
+}
+
+fn files(seen: &[Seen]) -> impl Iterator<Item = &Arc<File>> {
+    seen.iter().filter_map(|seen| seen.file.as_ref())
+}
+
+/// Both `known` and the result are in order of path. What cannot be read now is tried again later.
+fn read_folder(store: &Store, skill: &Metadata, known: &[Seen]) -> Vec<Seen> {
+    let mut found = Vec::new();
+    for (path, stat) in store.skill_files(skill).unwrap_or_default() {
+        if path.is_skill_file() || stat.len > CONTENT_BYTES as u64 {
+            continue;
+        }
+        let earlier = known.binary_search_by(|seen| seen.path.cmp(&path));
+        let earlier = earlier.ok().map(|at| &known[at]);
+        if let Some(unchanged) = earlier.filter(|seen| seen.stat == Some(stat)) {
+            found.push(unchanged.clone());
+            continue;
+        }
+        let stat = stat.settled(store.now());
+        let Ok(Some(bytes)) = store.skill_file(skill, &path) else {
+            continue;
+        };
+        let text = String::from_utf8(bytes).ok();
+        let file = text.filter(|text| !text.contains('\0')).map(|text| {
+            let path = path.clone();
+            Arc::new(File { path, text })
+        });
+        let earlier_file = earlier.and_then(|seen| seen.file.clone());
+        let file = if earlier_file == file {
+            earlier_file
+        } else {
+            file
+        };
+        found.push(Seen { path, stat, file });
+    }
+    found
+}
