@@ -1,96 +1,119 @@
-//! `export`: every entry, byte for byte, as a seed.
+//! `export`: entries, byte for byte, as a seed.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use lexopt::Parser;
+use lexopt::{Arg, Parser, ValueExt};
 
-use super::{Failure, Outcome, no_more, operand, remark, storage};
-use crate::entry::{Entry, Metadata, RelPath};
+use super::{Failure, Outcome, operator, remark, storage};
+use crate::entry::{Entry, Metadata, Project, RelPath};
 use crate::library::Door;
 use crate::library::skill::{self, Served};
 use crate::store::disk::{EXECUTABLE, PLAIN};
 use crate::store::{Manifest, Seed, layout};
 
 pub const HELP: &str = "
-  export DIR                 Write all entries to a new folder, as a seed";
+  export DIR                 Write all entries to a new folder, as a seed
+      --project NAME           only this project's own, with no shared ones";
 
 pub fn run(mut args: Parser) -> Outcome {
-    let dir = PathBuf::from(
-        operand(&mut args)?.ok_or(Failure::Usage("name the folder to export to".into()))?,
-    );
-    no_more(args)?;
+    let mut dir = None;
+    let mut project: Option<Project> = None;
+    while let Some(arg) = args.next()? {
+        match arg {
+            Arg::Value(path) if dir.is_none() => dir = Some(PathBuf::from(path)),
+            Arg::Long("project") => project = Some(args.value()?.parse()?),
+            _ => return Err(arg.unexpected().into()),
+        }
+    }
+    let dir = dir.ok_or(Failure::Usage("name the folder to export to".into()))?;
     if fs::read_dir(&dir).is_ok_and(|mut items| items.next().is_some()) {
         return Err(Failure::Failed(format!(
             "{} is not empty, and nothing is overwritten. Name a new folder.",
             dir.display()
         )));
     }
+
     let library = storage::library()?;
-    let operator = super::operator();
+    let operator = operator();
     let door = library.door(&operator);
-    let (catalog, mut manifest, mut left_out) = (door.entries(), Manifest::default(), 0);
-    for entry in catalog.iter() {
+    let entries = door.entries();
+    let wanted = entries.iter().map(AsRef::as_ref);
+    let wanted: Vec<&Entry> = wanted
+        .filter(|entry| project.is_none() || entry.meta.project == project)
+        .collect();
+    if let Some(project) = project.filter(|_| wanted.is_empty()) {
+        let known: Vec<&str> = entries
+            .projects()
+            .into_iter()
+            .map(Project::as_str)
+            .collect();
+        return Err(Failure::Failed(format!(
+            "no entry belongs to the project {project}. The projects are: [{}]",
+            known.join(", ")
+        )));
+    }
+    export_all(door, &wanted, &dir)
+}
+
+fn export_all(door: Door, entries: &[&Entry], dir: &Path) -> Outcome {
+    let mut manifest = Manifest::default();
+    let mut left_out = 0;
+    for entry in entries {
         if let Err(cause) = entry.body() {
             remark(&format!("left out: {cause}"));
             left_out += 1;
-            continue;
+        } else {
+            manifest.set(&export(door, entry, dir)?);
         }
-        manifest.set(&export(door, entry, &dir)?);
     }
     // Last, so that an export that was cut short is no seed.
-    write(
-        &dir,
-        &layout::path(layout::MANIFEST),
-        &manifest.into_bytes(),
-        PLAIN,
-    )?;
-    remark(&format!(
-        "Exported {} entries to {}.",
-        catalog.iter().count() - left_out,
-        dir.display()
-    ));
+    let manifest_path = layout::path(layout::MANIFEST);
+    write(dir, &manifest_path, &manifest.into_bytes(), PLAIN)?;
+    let count = entries.len() - left_out;
+    remark(&format!("Exported {count} entries to {}.", dir.display()));
+
     // Hand edits and the old server are not held to a seed's limits.
-    Seed::from_dir(&dir).map_err(|cause| {
+    Seed::from_dir(dir).map_err(|cause| {
         Failure::Failed(format!("correct this before you use it as a seed: {cause}"))
     })?;
-    if left_out == 0 {
-        Ok(())
-    } else {
-        Err(Failure::Failed(format!("entries left out: {left_out}")))
+    match left_out {
+        0 => Ok(()),
+        _ => Err(Failure::Failed(format!("entries left out: {left_out}"))),
     }
 }
 
 /// Returns the entry's row in the new manifest.
 fn export(door: Door, entry: &Entry, dir: &Path) -> Outcome<Metadata> {
-    let (stored, text) = (&entry.meta, &entry.body()?.text);
-    // Clients find a skill by its folder's name.
-    let meta = if stored.is_skill() {
-        stored.clone().with_mime_type(&stored.mime_type)
-    } else {
-        stored.clone()
-    };
+    let stored = &entry.meta;
+    let text = &entry.body()?.text;
+    let mut meta = stored.clone();
+    // A path on this machine is nothing to hand on.
+    meta.origin = None;
+    if meta.is_skill() {
+        // Clients find a skill by its folder's name.
+        meta = meta.with_mime_type(&stored.mime_type);
+    }
     write(dir, &meta.path, text.as_bytes(), PLAIN)?;
     let Some(folder) = meta.folder() else {
         return Ok(meta);
     };
-    for (file, stat) in door
-        .files(stored)?
-        .iter()
-        .filter(|(file, _)| !file.is_skill_file())
-    {
-        write(
-            dir,
-            &folder.join(file),
-            &door.file_bytes(stored, file)?,
-            if stat.is_executable() {
+    for (file, stat) in door.files(stored)? {
+        if !file.is_skill_file() {
+            let mode = if stat.is_executable() {
                 EXECUTABLE
             } else {
                 PLAIN
-            },
-        )?;
+            };
+            write(
+                dir,
+                &folder.join(&file),
+                &door.file_bytes(stored, &file)?,
+                mode,
+            )?;
+        }
     }
     if meta.archived {
         remark(&format!(

@@ -3,7 +3,6 @@
 mod context;
 mod erase;
 mod export;
-mod gather;
 mod import;
 mod logging;
 mod probe;

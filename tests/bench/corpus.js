@@ -43,12 +43,35 @@ export function document() {
 /** Two words each, drawn as the documents' nouns are. */
 export const queries = (count) => Array.from({ length: count }, () => `${noun()} ${noun()}`.toLowerCase());
 
+/** Ten words each: six common ones and four nouns. */
+export const questions = (count) =>
+  Array.from({ length: count }, () => `Welche ${noun()} hat ${pick(COMMON)} ${noun()} für ${pick(COMMON)} ${noun()} im ${noun()}?`);
+
+const drawn = (alphabet, length) => Array.from({ length }, () => pick(alphabet)).join("");
+const LETTERS = "abcdefghijklmnopqrstuvwxyz";
+
+/** Nearly 1 MiB of pieces. */
+function filledWith(piece) {
+  let text = "";
+  while (text.length < 1_040_000) text += piece();
+  return text;
+}
+
+/** Texts that are hard on an index, each with the number of entries and a query. */
+export const HOSTILE = [
+  ["distinct five-letter words", 24, "abcde fghij", () => filledWith(() => `${drawn(LETTERS, 5)} `)],
+  ["hex ids", 10, "0a84ff", () => filledWith(() => `${drawn("0123456789abcdef", 8)}\n`)],
+  ["base64 images", 20, "logo", () => filledWith(() => drawn(`${LETTERS}${LETTERS.toUpperCase()}0123456789+/`, 64))],
+  ["tiny sections", 10, "a b", () => filledWith(() => `# ${pick(LETTERS)}\n${pick(LETTERS)}\n`)],
+  ["zeros, with a phrase of 249", 24, `"${"0 ".repeat(249).trim()}"`, () => filledWith(() => "0 ")],
+];
+
 /** Returns the ids. */
-export function writeCorpus(dir, size) {
+export function writeCorpus(dir, size, makeText = document) {
   mkdirSync(join(dir, "documents"), { recursive: true });
   const entries = Array.from({ length: size }, (_, number) => {
     const [id, title] = [`entry-${number}`, `${noun()} und ${noun()}`];
-    writeFileSync(join(dir, `documents/${id}.md`), document());
+    writeFileSync(join(dir, `documents/${id}.md`), makeText());
     const file = { mimeType: "text/markdown", relativePath: `documents/${id}.md` };
     return { id, kind: "document", title, description: `Regeln für ${title}`, ...file, core: number < CORE_ENTRIES };
   });

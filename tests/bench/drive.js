@@ -6,11 +6,23 @@ import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "n
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
 
-import { HEADERS, TOKEN, firstMatch, run } from "../clients/support.js";
+import { HEADERS, TOKEN, environment, firstMatch, run } from "../clients/support.js";
+import { writeCorpus } from "./corpus.js";
 
-export const QUICK = process.argv.includes("--quick");
-export const [ROUNDS, SECONDS] = QUICK ? [1, 1] : [5, 3];
+const text = { type: "string" };
+const flag = { type: "boolean" };
+const files = { type: "string", multiple: true, default: [] };
+/** `run` explains them. */
+export const { values: OPTIONS } = parseArgs({
+  options: { binary: text, peer: text, quick: flag, only: text, xquad: files, corpus: text, questions: text, misses: flag },
+});
+export const { binary: BINARY, quick: QUICK } = OPTIONS;
+export const [ROUNDS, SECONDS] = QUICK ? [1, 1] : [3, 2];
+/** A count, or a small one where a quick run only shows that the benchmark works. */
+export const scaled = (count) => (QUICK ? Math.ceil(count / 100) : count);
+export const [SMALL, MEDIUM, LARGE] = QUICK ? [100, 100, 100] : [100, 1000, 10_000];
 /** On the project's disk, since a temporary folder may be in memory. */
 export const WORK = mkdtempSync(join(import.meta.dirname, "../../target/bench-"));
 
@@ -22,6 +34,11 @@ process.on("exit", () => {
 });
 
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+export const number = (value, digits = 0) => value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+export const speed = ({ rate, p99 }) => `${number(rate)}/s${p99 ? ` (p99 ${number(p99, 1)} ms)` : ""}`;
+export const ratio = (a, b) => `${number(a.rate / b.rate, 2)} ×`;
+export const report = (what, figures) => console.log(`${what.padEnd(44)} ${figures}`);
+export const newFolder = () => mkdtempSync(join(WORK, "store-"));
 export const body = (tool, args) =>
   JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: `design_${tool}`, arguments: args } });
 
@@ -36,7 +53,36 @@ export async function start(program, args, env) {
   const url = `${await firstMatch(child.stderr, /(?<=listening on )\S+/)}/mcp`;
   const field = (file, name) => Number(readFileSync(`/proc/${child.pid}/${file}`, "utf8").match(`${name}:\\s+(\\d+)`)[1]);
   const wakeUps = () => readdirSync(`/proc/${child.pid}/task`).reduce((sum, id) => sum + field(`task/${id}/status`, "voluntary_ctxt_switches"), 0);
-  return { url, stop, wakeUps, mib: (name) => field("status", name) / 1024 };
+  // User and system time, which Linux counts in hundredths of a second.
+  const cpuMillis = () => {
+    const fields = readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1].split(" ");
+    return 10 * (Number(fields[11]) + Number(fields[12]));
+  };
+  return { url, stop, wakeUps, cpuMillis, mib: (name) => field("status", name) / 1024 };
+}
+
+/** A store of generated entries, seeded already. */
+export async function newStore(size, makeText) {
+  const dir = newFolder();
+  const corpus = join(dir, "corpus");
+  const ids = writeCorpus(corpus, size, makeText);
+  const open = () => start(BINARY, [], environment(dir, { LS_DESIGN_SEED_DIR: corpus }));
+  await (await open()).stop();
+  return { dir, corpus, open, reads: ids.map((id) => body("read_entry", { id })) };
+}
+
+const sharedStores = new Map();
+
+/** One store of each size for all measurements, since seeding a large one takes long. */
+export function sharedStore(size) {
+  if (!sharedStores.has(size)) sharedStores.set(size, newStore(size));
+  return sharedStores.get(size);
+}
+
+export async function millisOf(work) {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
 }
 
 /** One call's result, which must not be an error. */
@@ -48,6 +94,8 @@ export async function ask({ url }, message) {
   assert.ok(result?.structuredContent, text);
   return result;
 }
+
+export const call = async (server, message) => (await ask(server, message)).structuredContent;
 
 /** One run of wrk. No request may fail, and the answers must be as large as the real ones. */
 export async function load({ url }, bodies, bytesEach, seconds = SECONDS) {

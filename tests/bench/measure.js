@@ -1,4 +1,4 @@
-// The measurements. Usage: node measure.js OUR_BINARY RMCP_PEER [--quick] [--only=NAME,...]
+// The measurements. `run` builds the programs for this, and explains the options.
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
@@ -6,143 +6,176 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { environment } from "../clients/support.js";
-import { ENTRY_BYTES, queries, writeCorpus } from "./corpus.js";
-import { QUICK, ROUNDS, SECONDS, WORK, ask, body, inTurns, load, median, start, startNginx } from "./drive.js";
-import { bareLoop, updates } from "./writes.js";
+import { ENTRY_BYTES, queries } from "./corpus.js";
+import { BINARY, LARGE, MEDIUM, OPTIONS, ROUNDS, SECONDS, SMALL, scaled } from "./drive.js";
+import { ask, body, call, inTurns, load, millisOf, newFolder, newStore, sharedStore, start, startNginx } from "./drive.js";
+import { median, number, ratio, report, speed } from "./drive.js";
+import { quality } from "./quality.js";
+import { hostile, searching } from "./searching.js";
+import { bareLoop, creationMillis, mixedLoad, updates } from "./writes.js";
 
-const [BINARY, RMCP] = process.argv.slice(2);
-/** A quick run only shows that the benchmark works. */
-const SCALE = QUICK ? 0.1 : 1;
-const SIZES = [100, 1000, 10_000].map((size) => Math.max(100, size * SCALE));
-const CONTEXT = [body("get_agent_context", {})];
+const CONTEXT = body("get_agent_context", {});
+const BRIEF = body("get_agent_context", { brief: true });
 const SEARCHES = queries(20_000).map((query) => body("search", { query }));
+/** The least that ten hits take. */
+const SEARCH_BYTES = 5000;
 
-const number = (value, digits = 0) => value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
-const speed = ({ rate, p99 }) => `${number(rate)}/s${p99 ? ` (p99 ${number(p99, 1)} ms)` : ""}`;
-const ratio = (a, b) => `${number(a.rate / b.rate, 2)} ×`;
-const report = (what, figures) => console.log(`${what.padEnd(44)} ${figures}`);
+const stopAll = (servers) => Promise.all(servers.map((server) => server.stop()));
 
-let stores = 0;
-async function newStore(size) {
-  const dir = join(WORK, `store-${stores++}`);
-  const corpus = join(dir, "corpus");
-  const ids = writeCorpus(corpus, size);
-  const open = () => start(BINARY, [], environment(dir, { LS_DESIGN_SEED_DIR: corpus }));
-  await (await open()).stop();
-  return { dir, corpus, ids, open, reads: ids.map((id) => body("read_entry", { id })) };
+async function timeToFirstAnswer(open) {
+  const times = [];
+  while (times.length < 2 * ROUNDS - 1) {
+    let server;
+    times.push(await millisOf(async () => ask((server = await open()), CONTEXT)));
+    await server.stop();
+  }
+  return `${number(median(times), 1)} ms`;
 }
 
 async function footprint() {
-  report("Binary", `${number(statSync(BINARY).size)} bytes; rmcp ${number(statSync(RMCP).size)}`);
-  const timeToAnswer = async (open) => {
-    const started = performance.now();
-    const server = await open();
-    await ask(server, CONTEXT[0]);
-    const millis = performance.now() - started;
-    await server.stop();
-    return millis;
-  };
-  const medianStart = async (open) => {
-    const times = [];
-    while (times.length < 2 * ROUNDS + 1) times.push(await timeToAnswer(open));
-    return `${number(median(times), 1)} ms`;
-  };
-  const fresh = () => start(BINARY, [], environment(join(WORK, `store-${stores++}`)));
-  report("Start, built-in seed, empty store", await medianStart(fresh));
-  report("Start, built-in seed, stored", await medianStart(() => start(BINARY, [], environment(join(WORK, "store-0")))));
-  report(`Start, ${SIZES[2]} entries stored`, await medianStart((await newStore(SIZES[2])).open));
+  const sizeOf = (program) => `${number(statSync(program).size)} bytes`;
+  report("Binary", sizeOf(BINARY) + (OPTIONS.peer ? `; rmcp ${sizeOf(OPTIONS.peer)}` : ""));
+  const openIn = (dir) => start(BINARY, [], environment(dir));
+  const stored = newFolder();
+  await (await openIn(stored)).stop();
+  report("Start, built-in seed, empty store", await timeToFirstAnswer(() => openIn(newFolder())));
+  report("Start, built-in seed, stored", await timeToFirstAnswer(() => openIn(stored)));
+  report(`Start, ${LARGE} entries stored`, await timeToFirstAnswer((await sharedStore(LARGE)).open));
 
-  const server = await fresh();
-  await sleep(6000);
+  const server = await openIn(newFolder());
+  await sleep(scaled(6000));
   const before = server.wakeUps();
-  await sleep(10_000 * SCALE);
+  await sleep(scaled(10_000));
   report("Idle, built-in seed", `${number(server.mib("VmRSS"), 1)} MiB, ${server.wakeUps() - before} wake-ups`);
   await server.stop();
 }
 
+/** The peer answers from the corpus and from the fields that our server gives. */
+async function startPeer(store, ours) {
+  const { entries } = await call(ours, body("list_entries", {}));
+  const context = await call(ours, CONTEXT);
+  delete context.content;
+  const fields = { entries: Object.fromEntries(entries.map((entry) => [entry.id, entry])), context };
+  writeFileSync(join(store.corpus, "fields.json"), JSON.stringify(fields));
+  return start(OPTIONS.peer, [store.corpus]);
+}
+
 async function peers() {
-  const store = await newStore(100);
+  const store = await newStore(SMALL);
   const ours = await store.open();
-  const { entries } = (await ask(ours, body("list_entries", {}))).structuredContent;
-  const { content, ...context } = (await ask(ours, CONTEXT[0])).structuredContent;
-  writeFileSync(join(store.corpus, "fields.json"), JSON.stringify({ entries: Object.fromEntries(entries.map((entry) => [entry.id, entry])), context }));
-  const all = [ours, await start(RMCP, [store.corpus]), await start(process.execPath, [join(import.meta.dirname, "node-peer.js"), store.corpus])];
-  const nginx = await startNginx(ours);
-  for (const [name, bodies, bytes] of [["Read one entry", store.reads, ENTRY_BYTES], ["Load the context", CONTEXT, content.length]]) {
-    const answers = await Promise.all(all.map((server) => ask(server, bodies.at(-1))));
-    answers.forEach((answer) => assert.deepEqual([answer.content, answer.structuredContent], [answers[0].content, answers[0].structuredContent]));
-    const [own, rmcp, node, tls] = await inTurns([...all, nginx].map((server) => () => load(server, bodies, 2 * bytes)));
-    report(name, `${speed(own)}; ${ratio(own, rmcp)} rmcp at ${speed(rmcp)}; ${ratio(own, node)} Node at ${speed(node)}`);
+  const servers = [ours, await startNginx(ours)];
+  if (OPTIONS.peer) servers.push(await startPeer(store, ours));
+  const contextBytes = (await call(ours, CONTEXT)).content.length;
+  for (const [name, bodies, bytes] of [["Read one entry", store.reads, ENTRY_BYTES], ["Load the context", [CONTEXT], contextBytes]]) {
+    if (OPTIONS.peer) {
+      const [own, theirs] = [await ask(ours, bodies.at(-1)), await ask(servers[2], bodies.at(-1))];
+      assert.deepEqual([theirs.content, theirs.structuredContent], [own.content, own.structuredContent]);
+    }
+    const [own, tls, rmcp] = await inTurns(servers.map((server) => () => load(server, bodies, 2 * bytes)));
+    report(name, speed(own) + (rmcp ? `; ${ratio(own, rmcp)} rmcp at ${speed(rmcp)}` : ""));
     report("  through nginx with TLS", speed(tls));
   }
-  report("Peak memory: ours, rmcp, Node", `${all.map((server) => number(server.mib("VmHWM"), 1)).join(", ")} MiB`);
-  await Promise.all([nginx, ...all].map((server) => server.stop()));
+  const peak = (server) => `${number(server.mib("VmHWM"), 1)} MiB`;
+  report("Peak memory", peak(ours) + (OPTIONS.peer ? `; rmcp ${peak(servers[2])}` : ""));
+  await stopAll(servers);
 }
 
 async function scale() {
+  const sizes = [...new Set([SMALL, MEDIUM, LARGE])];
   const jobs = [];
   const servers = [];
-  for (const size of SIZES) {
-    const store = await newStore(size);
+  for (const size of sizes) {
+    const store = await sharedStore(size);
     const server = await store.open();
-    const { results } = (await ask(server, body("search", { query: "farbe abstand" }))).structuredContent;
-    assert.ok(results.length === 10 && results.every(({ snippet }) => /farbe|abstand/i.test(snippet)));
+    const { results } = await call(server, body("search", { query: "farbe abstand" }));
+    assert.ok(results.length === 10 && results.every(({ title, snippet }) => /farbe|abstand/i.test(title + snippet)));
     servers.push(server);
-    jobs.push(() => load(server, store.reads, 2 * ENTRY_BYTES), () => load(server, SEARCHES, 5000));
+    jobs.push(() => load(server, store.reads, 2 * ENTRY_BYTES), () => load(server, SEARCHES, SEARCH_BYTES));
   }
   const rates = await inTurns(jobs);
-  for (const [at, size] of SIZES.entries()) {
+  for (const [at, size] of sizes.entries()) {
     const [read, search] = rates.slice(2 * at);
-    report(`Read at ${size} entries`, `${speed(read)}; ${ratio(read, rates[0])} the rate at 100`);
-    report("  search", `${speed(search)}; ${ratio(search, read)} that read rate`);
-    report("  peak memory", `${number(servers[at].mib("VmHWM"), 1)} MiB; the target is ${number(12 + (3 * size * ENTRY_BYTES) / 2 ** 20, 1)}`);
-    await servers[at].stop();
+    report(`Read at ${size} entries`, `${speed(read)}; ${ratio(read, rates[0])} the rate at ${SMALL}`);
+    report("  two-word search", `${speed(search)}; ${ratio(search, read)} that read rate`);
+    report("  peak memory", `${number(servers[at].mib("VmHWM"), 1)} MiB for ${number((size * ENTRY_BYTES) / 2 ** 20, 1)} MiB of text`);
   }
+  await stopAll(servers);
+}
+
+async function mixed() {
+  const medium = await sharedStore(MEDIUM);
+  const server = await medium.open();
+  const [reading, both] = await inTurns([0, 1].map((writes) => () => mixedLoad(server, medium.reads, writes)));
+  const cost = ({ micros }) => `${number(micros)} µs of CPU time a request`;
+  report(`One write to 100 reads, ${MEDIUM} entries`, `${speed(both)}, ${cost(both)}`);
+  report("  the same clients with no write", `${speed(reading)}, ${cost(reading)}`);
+  await server.stop();
+
+  const large = await (await sharedStore(LARGE)).open();
+  const afterWrites = [];
+  while (afterWrites.length < 2 * ROUNDS - 1) {
+    await updates(large, "entry-50", 1);
+    afterWrites.push(await millisOf(() => call(large, BRIEF)));
+  }
+  const { content } = await call(large, BRIEF);
+  const [brief] = await inTurns([() => load(large, [BRIEF], content.length)]);
+  report(`The brief at ${LARGE} entries`, `${speed(brief)}; ${number(median(afterWrites), 1)} ms after a write`);
+  await large.stop();
 }
 
 async function endurance() {
-  const store = await newStore(100);
+  const store = await sharedStore(SMALL);
   const server = await store.open();
-  const mixed = SEARCHES.flatMap((search, at) => [search, store.reads[at % 100], store.reads[(at * 7) % 100]]).concat(CONTEXT);
+  const reads = (at) => [1, 3, 7, 9].map((step) => store.reads[(at * step) % SMALL]);
+  const bodies = SEARCHES.flatMap((search, at) => [search, ...reads(at)]).concat(CONTEXT);
+  const total = scaled(500_000);
   const resident = [];
-  for (let requests = 0; requests < 1e6 * SCALE; ) {
-    requests += (await load(server, mixed, 5000)).requests;
+  for (let requests = 0; requests < total; ) {
+    requests += (await load(server, bodies, SEARCH_BYTES)).requests;
     resident.push(server.mib("VmRSS"));
+    if (OPTIONS.quick) break;
   }
   const figures = [resident[0], resident[resident.length >> 1], resident.at(-1)].map((mib) => number(mib, 1));
-  report(`Memory over ${number(1e6 * SCALE)} requests`, `${figures.join(", ")} MiB at the start, the middle and the end`);
+  report(`Memory over ${number(total)} requests`, `${figures.join(", ")} MiB at the start, the middle and the end`);
   await server.stop();
 }
 
 async function writing() {
-  const [small, large, old] = [await (await newStore(100)).open(), await (await newStore(SIZES[2])).open(), await (await newStore(100)).open()];
-  await updates(old, "entry-50", SIZES[2]);
-  const [bare, usual, ...others] = await inTurns([bareLoop, ...[small, large, old].map((server) => () => updates(server, "entry-50"))]);
+  const versions = scaled(5000);
+  const stores = [await newStore(SMALL), await sharedStore(LARGE), await newStore(SMALL)];
+  const servers = await Promise.all(stores.map((store) => store.open()));
+  await updates(servers[2], "entry-50", versions);
+  const [bare, usual, large, old] = await inTurns([bareLoop, ...servers.map((server) => () => updates(server, "entry-50"))]);
   report("Durable update", `${speed(usual)}; ${ratio(usual, bare)} the bare loop at ${speed(bare)}`);
-  report(`  at ${SIZES[2]} entries`, `${speed(others[0])}; ${ratio(others[0], usual)}`);
-  report(`  after ${SIZES[2]} earlier versions`, `${speed(others[1])}; ${ratio(others[1], usual)}`);
-  await Promise.all([small, large, old].map((server) => server.stop()));
+  report(`  at ${LARGE} entries`, `${speed(large)}; ${ratio(large, usual)}`);
+  report(`  after ${versions} earlier versions`, `${speed(old)}; ${ratio(old, usual)}`);
+  report(`Create an entry at ${LARGE} entries`, `${number(await creationMillis(servers[1]))} ms of CPU time`);
+  await stopAll(servers);
 }
 
 async function past() {
+  const lines = scaled(100_000);
   const servers = [];
-  for (const lines of [0, 100_000 * SCALE]) {
-    const store = await newStore(100);
-    servers.push(await store.open());
-    await updates(servers.at(-1), "entry-50", 25);
-    await updates(servers.at(-1), "entry-51", 1);
+  for (const added of [0, lines]) {
+    const store = await newStore(SMALL);
+    const server = await store.open();
+    await updates(server, "entry-50", 25);
+    await updates(server, "entry-51", 1);
     const log = join(store.dir, "data/audit.ndjson");
-    appendFileSync(log, `${readFileSync(log, "utf8").trim().split("\n").at(-1)}\n`.repeat(lines));
+    appendFileSync(log, `${readFileSync(log, "utf8").trim().split("\n").at(-1)}\n`.repeat(added));
+    servers.push(server);
   }
   for (const [tool, args] of [["entry_history", { id: "entry-50" }], ["list_changes", {}], ["list_changes", { id: "entry-50" }]]) {
     const [few, many] = await inTurns(servers.map((server) => () => load(server, [body(tool, { ...args, limit: 10 })], 3000)));
-    report(`${tool} ${JSON.stringify(args)}`, `${speed(few)}; ${ratio(many, few)} with ${number(100_000 * SCALE)} audit lines`);
+    report(`${tool} ${JSON.stringify(args)}`, `${speed(few)}; ${ratio(many, few)} with ${number(lines)} audit lines`);
   }
-  await Promise.all(servers.map((server) => server.stop()));
+  await stopAll(servers);
 }
 
-const only = process.argv.find((arg) => arg.startsWith("--only="))?.slice("--only=".length).split(",");
+const parts = [quality, footprint, peers, scale, searching, hostile, mixed, endurance, writing, past];
+const only = OPTIONS.only?.split(",") ?? parts.map(({ name }) => name);
+for (const name of only) assert.ok(parts.some((part) => part.name === name), `there is no measurement ${name}`);
 console.log(`${cpus().length} × ${cpus()[0].model}; medians of ${ROUNDS} runs of ${SECONDS} s, wrk -t1 -c16`);
-for (const part of [footprint, peers, scale, endurance, writing, past]) {
-  if (!only || only.includes(part.name)) await part();
+for (const part of parts) {
+  if (only.includes(part.name)) await part();
 }

@@ -4,9 +4,9 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 
 import { document } from "./corpus.js";
-import { QUICK, WORK, ask, body } from "./drive.js";
+import { QUICK, WORK, body, call } from "./drive.js";
 
-const COUNT = QUICK ? 50 : 500;
+const COUNT = QUICK ? 20 : 300;
 const TEXT = document();
 let serial = 0;
 
@@ -18,13 +18,42 @@ async function rateOf(count, step) {
 
 /** One client changes a line of one entry, again and again. */
 export async function updates(server, id, count = COUNT) {
-  let { revision } = (await ask(server, body("read_entry", { id }))).structuredContent;
+  let { revision } = await call(server, body("read_entry", { id }));
   return rateOf(count, async () => {
     const change = { content: `${TEXT}${serial++}\n`, changeSummary: "Benchmark", confirmation: "UPDATE_ENTRY" };
-    const written = (await ask(server, body("update_entry", { id, expectedRevision: revision, ...change }))).structuredContent;
+    const written = await call(server, body("update_entry", { id, expectedRevision: revision, ...change }));
     assert.ok(written.changed);
     ({ revision } = written);
   });
+}
+
+/** The server's CPU time for one new document, in milliseconds. */
+export async function creationMillis(server) {
+  const count = COUNT / 10;
+  const before = server.cpuMillis();
+  for (let done = 0; done < count; done++) {
+    const entry = { id: `new-${serial++}`, title: "Neu", description: "Neu", content: TEXT };
+    await call(server, body("create_document", { ...entry, confirmation: "CREATE_DOCUMENT" }));
+  }
+  return (server.cpuMillis() - before) / count;
+}
+
+/** Sixteen clients, each of which makes a hundred reads and then `writes` updates, again and again. */
+export async function mixedLoad(server, reads, writes) {
+  const rounds = QUICK ? 1 : 10;
+  let next = 0;
+  const client = async (_, number) => {
+    for (let round = 0; round < rounds; round++) {
+      for (let done = 0; done < 99; done++) await call(server, reads[next++ % reads.length]);
+      // The hundredth read is the one that an update begins with.
+      await updates(server, `entry-${20 + number}`, writes);
+    }
+  };
+  const before = server.cpuMillis();
+  const started = performance.now();
+  await Promise.all(Array.from({ length: 16 }, client));
+  const requests = 16 * rounds * (100 + writes);
+  return { rate: (1000 * requests) / (performance.now() - started), micros: (1000 * (server.cpuMillis() - before)) / requests };
 }
 
 /** The same files, renames and nine fsyncs as one update, and nothing else. */

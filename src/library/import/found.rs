@@ -3,6 +3,7 @@
 use crate::entry::{EntryId, Kind, Metadata};
 use crate::library::text::sections::Format;
 
+#[derive(Clone)]
 pub struct Found {
     /// Its absolute path, which its entry keeps.
     pub origin: String,

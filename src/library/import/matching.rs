@@ -105,9 +105,13 @@ impl<'a> Matching<'a> {
             let tails: Vec<String> = tails(&file.origin).skip(shortest - 1).collect();
             let mut alike = tails.iter().rev().filter_map(|tail| by_tail.get(tail));
             let best = alike.find_map(|entries| {
-                let free = entries.iter().filter(|entry| !paired.contains(&entry.meta.id));
+                let free = entries
+                    .iter()
+                    .filter(|entry| !paired.contains(&entry.meta.id));
                 let fitting = free.filter(|entry| file.could_be(&entry.meta));
-                let pairs = fitting.take(MOST_COMPARED).map(|entry| self.pair(at, entry));
+                let pairs = fitting
+                    .take(MOST_COMPARED)
+                    .map(|entry| self.pair(at, entry));
                 pairs.min_by_key(|pair| (!pair.is_equal, !pair.has_moved, pair.other_tree.len()))
             });
             if let Some(pair) = best {

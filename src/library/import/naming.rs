@@ -100,7 +100,9 @@ fn styled(file: &Found, project: Option<&Project>, style: Style) -> EntryId {
         names.push(extension);
     }
     let names = names.into_iter().filter(|name| !name.is_empty());
-    let mut parts: Vec<String> = names.map(|name| EntryId::for_name(name).to_string()).collect();
+    let mut parts: Vec<String> = names
+        .map(|name| EntryId::for_name(name).to_string())
+        .collect();
     parts.dedup();
     EntryId::for_name(&parts.join("-"))
 }

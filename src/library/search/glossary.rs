@@ -65,7 +65,8 @@ pub fn synonyms(folded: &str) -> Vec<&'static Expression> {
     found
 }
 
-/// Every spelling of every expression, in no order.
-pub fn all_spellings() -> impl Iterator<Item = &'static str> {
-    GLOSSARY.by_spelling.keys().map(String::as_str)
+/// The wanted spellings of all expressions, in no order.
+pub fn spellings_that(is_wanted: impl Fn(&str) -> bool) -> Vec<&'static str> {
+    let all = GLOSSARY.by_spelling.keys().map(String::as_str);
+    all.filter(|spelling| is_wanted(spelling)).collect()
 }

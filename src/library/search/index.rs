@@ -15,10 +15,10 @@ use crate::store::{Store, locked};
 const SCAN_AFTER: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Index(Mutex<State>);
+pub struct State(Mutex<Index>);
 
 #[derive(Default)]
-struct State {
+struct Index {
     parts: Arc<[Part]>,
     files: SkillFiles,
     /// The catalog's version at the last look at the files, and the time.
@@ -32,22 +32,24 @@ pub struct Part {
     pub sources: Vec<Option<Source>>,
 }
 
-impl Index {
+impl State {
     /// The index of all that the store holds now, whoever may see it.
     pub(super) fn current(&self, store: &Store) -> Arc<[Part]> {
-        let mut state = locked(&self.0);
+        let mut index = locked(&self.0);
         let catalog = store.catalog();
-        let is_current = state.seen.is_some_and(|(seen, _)| seen == catalog.version());
-        if !is_current || state.seen.is_some_and(|(_, at)| at.elapsed() >= SCAN_AFTER) {
+        let is_current = index
+            .seen
+            .is_some_and(|(seen, _)| seen == catalog.version());
+        if !is_current || index.seen.is_some_and(|(_, at)| at.elapsed() >= SCAN_AFTER) {
             // A panic leaves the work to be done again.
-            state.seen = None;
+            index.seen = None;
             let now = Instant::now();
-            if state.files.refresh(store, &catalog) || !is_current {
-                state.parts = follow(&state.parts, &state.files.sources(&catalog)).into();
+            if index.files.refresh(store, &catalog) || !is_current {
+                index.parts = follow(&index.parts, &index.files.sources(&catalog)).into();
             }
-            state.seen = Some((catalog.version(), now));
+            index.seen = Some((catalog.version(), now));
         }
-        state.parts.clone()
+        index.parts.clone()
     }
 }
 

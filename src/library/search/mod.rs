@@ -21,10 +21,10 @@ mod words;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use index::Index;
+pub(super) use index::State;
 pub use query::highlights;
 
-use super::{Filter, Library};
+use super::{Door, Filter};
 use crate::entry::limits::Query;
 use crate::entry::{Entry, Project, RelPath};
 use rank::{Ranked, Ranking};
@@ -60,12 +60,16 @@ impl Hit {
     }
 }
 
-impl Library {
+impl Door<'_> {
     /// The best entries first; equal ones in manifest order.
     pub fn search(&self, query: &Query, filter: &Filter, limit: usize) -> Vec<Hit> {
-        let parts = self.index.current(&self.store);
-        let view = View::new(&parts, |meta| filter.admits(meta));
-        search(&view, query.as_str(), filter.project.as_ref(), limit)
+        let parts = self.library.search.current(self.store);
+        let entries = self.entries();
+        let view = View::new(&parts, |entry| {
+            entries.shows(entry) && filter.admits(&entry.meta)
+        });
+        let project = self.project_or_default(filter.project.clone());
+        search(&view, query.as_str(), project.as_ref(), limit)
     }
 }
 

@@ -34,7 +34,11 @@ pub fn places(segment: &Segment, phrase: &[Pattern]) -> Vec<Place> {
         let backwards = order.iter().rev().map(|word| words[*word]);
         let starts = backwards.reduce(|rest, word| word.followed_by(rest));
         let starts = starts.into_iter().flat_map(Positions::numbers);
-        found.extend(starts.take(HITS_PER_PASSAGE).map(|word| Place::new(passage, word)));
+        found.extend(
+            starts
+                .take(HITS_PER_PASSAGE)
+                .map(|word| Place::new(passage, word)),
+        );
     }
     found
 }
@@ -63,7 +67,8 @@ impl Positions {
         for list in lists {
             let rest = &list[list.partition_point(|place| place.passage() < passage)..];
             for place in rest.iter().take_while(|place| place.passage() == passage) {
-                positions.get_or_insert_default().0[place.word() / 128] |= 1 << (place.word() % 128);
+                positions.get_or_insert_default().0[place.word() / 128] |=
+                    1 << (place.word() % 128);
             }
         }
         positions

@@ -145,7 +145,9 @@ impl Matcher {
         let mut folded = String::new();
         fold(word, &mut folded);
         let lines = spellings(&folded).join("\n");
-        self.0.iter().any(|pattern| pattern.hits(&lines).next().is_some())
+        self.0
+            .iter()
+            .any(|pattern| pattern.hits(&lines).next().is_some())
     }
 }
 

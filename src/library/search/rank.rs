@@ -110,7 +110,8 @@ impl<'v, 'a> Ranking<'v, 'a> {
             let frequencies = &mut self.frequencies[part.offset..];
             for (text, _) in part.texts() {
                 // An id mostly repeats its title.
-                let in_head = frequencies[text.title].min(IN_TITLE) + frequencies[text.description()];
+                let in_head =
+                    frequencies[text.title].min(IN_TITLE) + frequencies[text.description()];
                 if in_head > 0.0 {
                     for frequency in &mut frequencies[text.content.clone()] {
                         *frequency += in_head;

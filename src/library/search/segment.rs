@@ -111,7 +111,9 @@ impl Segment {
     }
 
     pub fn places(&self, term: usize) -> &[Place] {
-        let start = term.checked_sub(1).map_or(0, |before| self.place_ends[before]);
+        let start = term
+            .checked_sub(1)
+            .map_or(0, |before| self.place_ends[before]);
         &self.places[widened(&(start..self.place_ends[term]))]
     }
 

@@ -52,7 +52,9 @@ fn add_in_pieces(
         let is_in_number = |before: &str, after: &str| {
             before.ends_with(',') && after.starts_with(|c: char| c.is_ascii_digit())
         };
-        for piece in split(text, range, first, |before, after| !is_in_number(before, after)) {
+        for piece in split(text, range, first, |before, after| {
+            !is_in_number(before, after)
+        }) {
             add_in_pieces(text, piece, max_chars, finer, found);
         }
         return;
@@ -89,7 +91,8 @@ fn split(
 }
 
 fn trimmed(text: &str, range: Range<usize>) -> Option<Range<usize>> {
-    let rest = text[range.clone()].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let rest =
+        text[range.clone()].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let start = range.end - rest.len();
     (!rest.is_empty()).then(|| start..start + rest.trim_end().len())
 }
@@ -103,14 +106,22 @@ fn ends_block(before: &str, after: &str) -> bool {
     let next_line = after.trim_start_matches([' ', '\t']);
     let goes_on = block.ends_with(|c: char| c.is_alphanumeric() || ",)*`".contains(c));
     let is_prose = next_line.starts_with(|c: char| c.is_alphanumeric() || "(`„".contains(c));
-    let is_key = || next_line.split_whitespace().next().is_some_and(|word| word.ends_with(':'));
+    let is_key = || {
+        next_line
+            .split_whitespace()
+            .next()
+            .is_some_and(|word| word.ends_with(':'))
+    };
     !goes_on || !is_prose || is_item(next_line) || is_key() || block.starts_with('#')
 }
 
 fn is_item(line: &str) -> bool {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_numbered = after_number.len() < line.len() && after_number.starts_with(". ");
-    is_numbered || ["- ", "* ", "+ ", "|"].iter().any(|mark| line.starts_with(mark))
+    is_numbered
+        || ["- ", "* ", "+ ", "|"]
+            .iter()
+            .any(|mark| line.starts_with(mark))
 }
 
 fn ends_sentence(before: &str, after: &str) -> bool {

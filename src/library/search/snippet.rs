@@ -38,7 +38,13 @@ impl Sentence {
 
 pub fn snippet(text: &str, marks: Vec<Mark>, query: &str) -> Range<usize> {
     let all = marked_sentences(text, marks, query);
-    let better = |a: usize, b: usize| if all[b].worth() > all[a].worth() { b } else { a };
+    let better = |a: usize, b: usize| {
+        if all[b].worth() > all[a].worth() {
+            b
+        } else {
+            a
+        }
+    };
     let Some(best) = (0..all.len()).reduce(better) else {
         return 0..0;
     };
@@ -70,11 +76,7 @@ pub fn snippet(text: &str, marks: Vec<Mark>, query: &str) -> Range<usize> {
     span(first, last)
 }
 
-fn marked_sentences(
-    text: &str,
-    mut marks: Vec<Mark>,
-    query: &str,
-) -> Vec<Sentence> {
+fn marked_sentences(text: &str, mut marks: Vec<Mark>, query: &str) -> Vec<Sentence> {
     let unmarked = |range| Sentence {
         range,
         marks: Vec::new(),
@@ -105,13 +107,17 @@ fn hit_in_long_word(word: &str, query: &str) -> usize {
     let matcher = Matcher::new(query);
     let at = |offset: usize| word.floor_char_boundary(offset);
     let mut starts = (0..word.len()).step_by(SCRAP_BYTES);
-    let found = starts.find(|start| matcher.answers(&word[at(*start)..at(start + 2 * SCRAP_BYTES)]));
+    let found =
+        starts.find(|start| matcher.answers(&word[at(*start)..at(start + 2 * SCRAP_BYTES)]));
     found.map_or(0, |start| at(start + SCRAP_BYTES / 2))
 }
 
 fn cut_at_a_space(text: &str, start: usize) -> Range<usize> {
     let rest = &text[start..];
-    let limit = rest.char_indices().nth(CHARS).map_or(rest.len(), |(at, _)| at);
+    let limit = rest
+        .char_indices()
+        .nth(CHARS)
+        .map_or(rest.len(), |(at, _)| at);
     let space = rest[..limit].rfind(' ').filter(|at| *at > limit / 2);
     start..start + space.unwrap_or(limit)
 }

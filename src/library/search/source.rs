@@ -84,7 +84,9 @@ impl SkillFiles {
         for skill in all.filter(|meta| meta.is_skill()) {
             let known = before.remove(&skill.id).unwrap_or_default();
             let found = read_folder(store, skill, &known);
-            has_changed |= !files(&known).map(Arc::as_ptr).eq(files(&found).map(Arc::as_ptr));
+            has_changed |= !files(&known)
+                .map(Arc::as_ptr)
+                .eq(files(&found).map(Arc::as_ptr));
             self.0.insert(skill.id.clone(), found);
         }
         has_changed

@@ -89,8 +89,8 @@ fn corrections<'a>(view: &View<'a>, word: &str) -> Vec<&'a str> {
     }
     let typed = spellings(word);
     let is_close = |known: &str| typed.iter().any(|typed| is_one_error_apart(typed, known));
-    let mut found = view.words(is_close);
-    found.extend(glossary::all_spellings().filter(|known| is_close(known)));
+    let mut found: Vec<&str> = glossary::spellings_that(is_close);
+    found.extend(view.words(is_close));
     found.retain(|known| is_plain(known) && !glossary::is_filler(known));
     found.sort_unstable();
     found.dedup();

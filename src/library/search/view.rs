@@ -5,7 +5,7 @@ use super::index::Part;
 use super::pattern::{Fit, Pattern};
 use super::segment::{Segment, Text};
 use super::source::Source;
-use crate::entry::Metadata;
+use crate::entry::Entry;
 
 pub struct View<'a> {
     pub parts: Vec<PartView<'a>>,
@@ -22,7 +22,7 @@ pub struct PartView<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn new(parts: &'a [Part], admits: impl Fn(&Metadata) -> bool) -> Self {
+    pub fn new(parts: &'a [Part], admits: impl Fn(&Entry) -> bool) -> Self {
         let mut view = Self {
             parts: Vec::new(),
             passages: 0,
@@ -30,7 +30,7 @@ impl<'a> View<'a> {
         for part in parts {
             let sources = part.sources.iter().map(|source| {
                 let source = source.as_ref();
-                source.filter(|source| admits(&source.entry.meta))
+                source.filter(|source| admits(&source.entry))
             });
             view.parts.push(PartView {
                 segment: &part.segment,

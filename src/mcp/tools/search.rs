@@ -7,14 +7,15 @@ use super::list::Within;
 use super::output::Answer;
 use super::{Arguments, Call, Effect, Handler, Tool};
 use crate::entry::limits::Query;
-use crate::entry::{EntryId, Kind, Result, Revision};
+use crate::entry::{EntryId, Kind, Project, RelPath, Result, Revision};
 use crate::library::search::Hit;
 
 pub const SEARCH: Tool = Tool {
     name: "design_search",
     title: "Search entries",
-    description: "Searches all entries in German or English, ignoring case and accents, also inside compound words. \
-        Finds tokens such as #0a84ff as typed; \"quotes\" make a phrase. Best matches first, with snippets. Read-only.",
+    description: "Answers a question or keywords, in German or English, from all entries and skills' files. \
+        Finds tokens such as #0a84ff as typed; \"quotes\" make a phrase. Best first, each with a snippet; \
+        pass a hit's id, file and section to design_read_entry for more. Read-only.",
     effect: Effect::Reads,
     handler: Handler::of::<Search>(),
 };
@@ -46,6 +47,12 @@ struct Found {
     id: EntryId,
     kind: Kind,
     title: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<Project>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<RelPath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    section: Option<String>,
     score: f64,
     snippet: String,
     revision: Revision,
@@ -73,6 +80,9 @@ impl Found {
             id: meta.id.clone(),
             kind: meta.kind,
             title: meta.title.clone(),
+            project: meta.project.clone(),
+            file: hit.file().cloned(),
+            section: hit.section().map(String::from),
             score: hit.score,
             snippet: hit.snippet().into(),
             revision: hit.entry.body()?.revision,
