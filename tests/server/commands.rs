@@ -68,7 +68,6 @@ fn what_cannot_be_taken_is_refused_by_name_and_the_rest_goes_in() {
     dir.write("in/broken.json", "{");
     dir.write("in/huge.md", "x".repeat((1 << 20) + 1));
     dir.write("in/good.md", "good");
-    dir.write("in/more/good.txt", "twin");
     dir.write("in/project-context.md", "mine");
     let report = dir.run(&["import", "in", "missing.md"]).failed();
     for (name, cause) in [
@@ -76,7 +75,6 @@ fn what_cannot_be_taken_is_refused_by_name_and_the_rest_goes_in() {
         ("utf16.txt", "not UTF-8"),
         ("broken.json", "valid JSON"),
         ("huge.md", "1 MiB"),
-        ("good.txt", "has the id good too"),
         ("project-context.md", "--update"),
         ("missing.md", "cannot be read"),
     ] {
@@ -199,9 +197,17 @@ fn an_import_for_one_project_never_replaces_anothers_entry() {
     dir.write("farben.md", "blau");
     assert_has(
         dir.run(&["import", "--update", "--project", "beta", "farben.md"])
-            .failed(),
-        &["project alpha"],
+            .ok(),
+        &["created", "beta-farben"],
     );
+    for other in [
+        &["--id", "farben"][..],
+        &["--id=farben", "--project=beta"],
+        &[],
+    ] {
+        let command = [&["import", "--update", "farben.md"], other].concat();
+        assert_has(dir.run(&command).failed(), &["project alpha"]);
+    }
     assert_eq!(dir.read("data/documents/farben.md"), "rot");
 }
 

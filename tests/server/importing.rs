@@ -1,1 +1,232 @@
-//! Import and export of real trees.
+//! Ordinary trees go in as they are, and a later run finds their entries again.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use crate::support::*;
+
+/// Each line of an import's report as its verb and its last word, which is the id.
+fn import(dir: &Scratch, args: &[&str]) -> Vec<String> {
+    let report = dir.run(&[&["import"], args].concat()).ok();
+    let lines = report.lines().filter(|line| !line.starts_with([' ', 's']));
+    let ends = lines.map(|line| {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        format!("{} {}", words[0], words[words.len() - 1])
+    });
+    ends.collect()
+}
+
+/// Each file holds its own path.
+fn write_all(dir: &Scratch, paths: &[&str]) {
+    for path in paths {
+        dir.write(path, path);
+    }
+}
+
+#[test]
+fn ids_come_from_the_project_the_folders_and_the_type() {
+    let dir = Scratch::new();
+    write_all(
+        &dir,
+        &[
+            "erster/DESIGN.md",
+            "kunde/DESIGN.md",
+            "kunde/app/README.md",
+            "kunde/components/button/index.md",
+            "kunde/components/tabs/index.md",
+            "kunde/patterns/tabs/index.md",
+            "kunde/theme.css",
+            "kunde/theme.scss",
+            "kunde/web/README.md",
+            "kunde/设计.md",
+        ],
+    );
+    assert_eq!(
+        import(&dir, &["erster", "--project=erster"]),
+        ["created design"]
+    );
+    let ids = [
+        "kunde-design",
+        "kunde-app-readme",
+        "button",
+        "kunde-components-tabs",
+        "kunde-patterns-tabs",
+        "kunde-theme-css",
+        "kunde-theme-scss",
+        "kunde-web-readme",
+        &format!("entry-{}", &sha256("设计")[..8]),
+    ];
+    let run = || import(&dir, &["kunde", "--project=kunde"]);
+    assert_eq!(run(), ids.map(|id| format!("created {id}")));
+    let before = dir.tree("data");
+    assert_eq!(run(), ids.map(|id| format!("unchanged {id}")));
+    assert_eq!(dir.tree("data"), before);
+}
+
+#[test]
+fn names_that_differ_only_in_spelling_are_numbered() {
+    let dir = Scratch::new();
+    write_all(&dir, &["in/a b.md", "in/a_b.md"]);
+    assert_eq!(import(&dir, &["in"]), ["created a-b-1", "created a-b-2"]);
+}
+
+#[test]
+fn a_second_run_finds_its_entries_from_any_folder_and_with_files_added() {
+    let dir = Scratch::new();
+    write_all(&dir, &["kunde/web/farben.md"]);
+    assert_eq!(import(&dir, &["kunde"]), ["created farben"]);
+    write_all(&dir, &["kunde/app/farben.md"]);
+    dir.write("kunde/web/farben.md", "neu");
+    let mut command = dir.command(BINARY);
+    command.env("LS_DESIGN_DATA_DIR", dir.path("data"));
+    command.current_dir(dir.path("kunde/app"));
+    let report = Ran::of(command.args(["import", "--update", ".."])).ok();
+    assert_has(
+        report,
+        &["app/farben.md: app-farben", "web/farben.md: farben"],
+    );
+    assert_eq!(dir.read("data/documents/farben.md"), "neu");
+}
+
+#[test]
+fn a_moved_or_copied_tree_keeps_its_entries_and_another_tree_gets_its_own() {
+    let dir = Scratch::new();
+    let write_tree = |root: &str, a: &str, b: &str| {
+        dir.write(&format!("{root}/a/index.md"), a);
+        dir.write(&format!("{root}/b/index.md"), b);
+    };
+    write_tree("first", "a", "b");
+    assert_eq!(import(&dir, &["first"]), ["created a", "created b"]);
+
+    fs::remove_dir_all(dir.path("first")).unwrap();
+    write_tree("moved", "a2", "b2");
+    assert_eq!(
+        import(&dir, &["--update", "moved"]),
+        ["updated a", "updated b"]
+    );
+    write_tree("other", "x", "y");
+    assert_eq!(
+        import(&dir, &["--update", "other"]),
+        ["created other-a", "created other-b"]
+    );
+    write_tree("clone", "a2", "b3");
+    assert_eq!(
+        import(&dir, &["--update", "clone"]),
+        ["unchanged a", "updated b"]
+    );
+}
+
+#[test]
+fn an_entry_with_no_origin_is_found_by_its_id_within_its_project() {
+    let dir = Scratch::new();
+    let manifest = r#"[{"id": "design", "kind": "document", "project": "a"}]"#;
+    dir.write("data/manifest.json", manifest);
+    dir.write("data/documents/design.md", "alt");
+    write_all(&dir, &["a/DESIGN.md", "a/web/DESIGN.md", "b/DESIGN.md"]);
+    assert_eq!(
+        import(&dir, &["--update", "b/DESIGN.md"]),
+        ["created b-design"]
+    );
+    assert_eq!(
+        import(&dir, &["--update", "--project=a", "a"]),
+        ["updated design", "created a-design"]
+    );
+    assert_eq!(dir.read("data/documents/design.md"), "a/DESIGN.md");
+}
+
+#[test]
+fn id_names_a_single_file_which_is_found_again() {
+    let dir = Scratch::new();
+    write_all(&dir, &["in/a.md", "in/b.md"]);
+    assert_has(dir.run(&["import", "--id=x", "in"]).err, &["single file"]);
+    assert_eq!(import(&dir, &["--id=x", "in/a.md"]), ["created x"]);
+    assert_eq!(import(&dir, &["in"]), ["unchanged x", "created b"]);
+}
+
+#[test]
+fn the_places_where_agents_keep_rules_are_taken() {
+    let server = TestServer::start();
+    write_all(
+        &server.dir,
+        &[
+            "in/.agents/skills/one/SKILL.md",
+            "in/.claude/rules/two.md",
+            "in/.claude/settings.json",
+            "in/.claude/skills/three/SKILL.md",
+            "in/.cursor/mcp.json",
+            "in/.cursor/rules/four.mdc",
+            "in/.git/no.md",
+            "in/.github/copilot-instructions.md",
+            "in/.github/instructions/six.instructions.md",
+            "in/.github/workflows/no.yml",
+            "in/a.mdx",
+            "in/b.yml",
+            "in/c.scss",
+            "in/node_modules/no/README.md",
+            "tailwind.config.js",
+        ],
+    );
+    symlink("a.mdx", server.dir.path("in/CLAUDE.md")).unwrap();
+    let taken = import(&server.dir, &["in", "tailwind.config.js"]);
+    let expected = [
+        ("one", "text/markdown"),
+        ("two", "text/markdown"),
+        ("three", "text/markdown"),
+        ("four", "text/markdown"),
+        ("copilot-instructions", "text/markdown"),
+        ("six-instructions", "text/markdown"),
+        ("a", "text/markdown"),
+        ("b", "application/yaml"),
+        ("c", "text/x-scss"),
+        ("tailwind-config", "text/plain"),
+    ];
+    assert_eq!(taken, expected.map(|(id, _)| format!("created {id}")));
+    for (id, mime_type) in expected {
+        assert_eq!(server.owner().read(id)["mimeType"], mime_type);
+    }
+}
+
+#[test]
+fn a_link_out_of_the_tree_is_refused() {
+    let dir = Scratch::new();
+    write_all(&dir, &["in/a.md", "private.md"]);
+    symlink("../private.md", dir.path("in/b.md")).unwrap();
+    assert_has(dir.run(&["import", "in"]).failed(), &["b.md: It is a link"]);
+    assert_eq!(column(&json!(dir.audit()), "id"), ["a"]);
+}
+
+#[test]
+fn the_report_joins_skipped_files_and_passes_on_warnings() {
+    let dir = Scratch::new();
+    for number in 0..200 {
+        dir.write(&format!("in/{number}.njk"), "");
+    }
+    dir.write("in/hidden.md", "Hallo\u{e0041}");
+    dir.write("in/long.md", "Eine lange Regel.\n".repeat(20_000));
+    let ran = dir.run(&["import", "--core", "in"]);
+    assert_has(&ran.err, &["warning: The shared brief"]);
+    let report = ran.ok();
+    assert_eq!(report.matches("skipped").count(), 1);
+    assert_has(report, &["199 more .njk files", "invisible characters"]);
+}
+
+#[test]
+fn a_projects_export_has_only_its_own_entries_and_no_origins() {
+    let dir = Scratch::new();
+    write_all(
+        &dir,
+        &["a/eins.md", "a/bau/SKILL.md", "b/zwei.md", "alle.md"],
+    );
+    import(&dir, &["a", "--project=a"]);
+    import(&dir, &["b", "--project=b"]);
+    import(&dir, &["alle.md"]);
+    dir.run(&["export", "out", "--project", "a"]).ok();
+    let manifest = dir.read("out/manifest.json");
+    let rows: Value = serde_json::from_str(&manifest).unwrap();
+    assert_eq!(column(&rows["entries"], "id"), ["bau", "eins"]);
+    assert_eq!(dir.tree("out").len(), 3);
+    assert!(dir.read("data/manifest.json").contains("importedFrom"));
+    assert!(!manifest.contains("importedFrom"), "{manifest}");
+    let unknown = dir.run(&["export", "none", "--project", "c"]).failed();
+    assert_has(unknown, &["no entry belongs", "[a, b]"]);
+}

@@ -8,7 +8,7 @@ use super::words::{fold, folded_words, is_sigil, spellings, words};
 
 const QUOTES: [char; 6] = ['"', '„', '“', '”', '«', '»'];
 /// What a synonym counts beside the word that was asked for, in tenths.
-const SYNONYM: u8 = 8;
+const SYNONYM: u8 = 9;
 
 /// One thing that a query names.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +20,15 @@ pub enum Item {
     Joined(Expression),
     /// Two neighbours that the glossary knows as one, such as `line height`.
     Pair(String),
+}
+
+impl Item {
+    pub fn words(&self) -> &[String] {
+        match self {
+            Self::Word(word) | Self::Pair(word) => std::slice::from_ref(word),
+            Self::Exact(words) | Self::Joined(words) => words,
+        }
+    }
 }
 
 pub fn parse(query: &str) -> Vec<Item> {

@@ -12,10 +12,12 @@ const LENGTH_PENALTY: f32 = 0.6;
 
 /// What a hit counts beside one in the passage itself.
 const IN_PATH: u32 = 2;
-const IN_TITLE: f32 = 2.5;
+const IN_TITLE: f32 = 2.0;
 const IN_DESCRIPTION: f32 = 0.4;
+/// What a word of the title adds beyond that: such an entry is about the word, and others use it.
+const ABOUT: f32 = 0.4;
 
-const OWN_PROJECT: f32 = 1.5;
+const OWN_PROJECT: f32 = 1.75;
 /// A skill's further files are references and scripts, which hold most words somewhere.
 const SKILL_FILE: f32 = 0.8;
 
@@ -77,6 +79,7 @@ impl<'v, 'a> Ranking<'v, 'a> {
         self.count_hits(term);
         let worth = term.importance * self.rarity();
         self.find_frequencies();
+        self.add_heads(worth);
         for (score, frequency) in self.scores.iter_mut().zip(&self.frequencies) {
             *score += worth * (SATURATION + 1.0) * frequency / (frequency + SATURATION);
         }
@@ -106,15 +109,21 @@ impl<'v, 'a> Ranking<'v, 'a> {
         for (frequency, (hits, scale)) in self.frequencies.iter_mut().zip(passages) {
             *frequency = *hits as f32 * scale / f32::from(FULL_WEIGHT);
         }
+    }
+
+    /// Counts the hits in a text's title and description for each of its passages.
+    fn add_heads(&mut self, worth: f32) {
         for part in &self.view.parts {
             let frequencies = &mut self.frequencies[part.offset..];
+            let scores = &mut self.scores[part.offset..];
             for (text, _) in part.texts() {
                 // An id mostly repeats its title.
-                let in_head =
-                    frequencies[text.title].min(IN_TITLE) + frequencies[text.description()];
+                let in_title = frequencies[text.title].min(IN_TITLE);
+                let in_head = in_title + frequencies[text.description()];
                 if in_head > 0.0 {
-                    for frequency in &mut frequencies[text.content.clone()] {
-                        *frequency += in_head;
+                    for passage in text.content.clone() {
+                        frequencies[passage] += in_head;
+                        scores[passage] += worth * ABOUT * in_title / IN_TITLE;
                     }
                 }
             }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use super::pattern::Fit;
 use super::query::{Item, Wording, without_sigils};
 use super::segment::{Place, Segment};
-use super::view::View;
+use super::view::{PartView, View};
 use super::words::{is_plain, spellings};
 use super::{glossary, phrase};
 
@@ -17,8 +17,11 @@ pub const FULL_WEIGHT: u8 = Fit::Whole as u8 * 10;
 /// How much each kind of term counts beside a word that was typed.
 const FILLER: f32 = 0.1;
 const COMPOUND_PART: f32 = 0.45;
+/// The parts stand in for a compound that no text has.
+const ONLY_PARTS: f32 = 0.65;
 const JOINED: f32 = 0.5;
 const CORRECTION: f32 = 0.7;
+const DEFINITION: f32 = 2.0;
 
 /// One letter more or less turns most shorter words into other words.
 const SHORTEST_CORRECTED: usize = 5;
@@ -38,6 +41,7 @@ pub fn terms<'a>(view: &View<'a>, items: &[Item]) -> Vec<Term<'a>> {
     let mut terms = Vec::new();
     let mut words: Vec<&str> = Vec::new();
     for item in items {
+        terms.extend(definitions(view, item.words()));
         match item {
             Item::Word(word) => words.push(word),
             Item::Exact(exact) => terms.push(Term::new(view, &[Wording::exact(exact)], 1.0)),
@@ -70,16 +74,56 @@ fn add_word<'a>(view: &View<'a>, word: &str, terms: &mut Vec<Term<'a>>) {
     if !is_plain(word) || word.len() > LONGEST_WORD {
         return terms.push(term);
     }
-    if term.is_found(view) {
+    let is_found = term.is_found(view);
+    if is_found {
         terms.push(term);
     } else {
         let corrections = corrections(view, word).into_iter();
         let wordings: Vec<Wording> = corrections.flat_map(Wording::all_of).collect();
         terms.push(Term::new(view, &wordings, CORRECTION));
     }
-    for part in compound_parts(view, word) {
-        terms.push(Term::new(view, &Wording::all_of(part), COMPOUND_PART));
+    let parts = compound_parts(view, word);
+    let importance = if !is_found && parts.concat() == word {
+        ONLY_PARTS
+    } else {
+        COMPOUND_PART
+    };
+    for part in parts {
+        terms.push(Term::new(view, &Wording::all_of(part), importance));
     }
+}
+
+/// Where a token such as `--space-4` or `color.brand` gets its value, which beats where it is used.
+fn definitions<'a>(view: &View<'a>, words: &[String]) -> Option<Term<'a>> {
+    let token = words.concat();
+    let is_variable = token.starts_with("--") || token.starts_with('$');
+    let is_key_path = words.len() > 1 && token.contains('.');
+    if !is_variable && !is_key_path {
+        return None;
+    }
+    let declaration = format!("{token}:");
+    let in_part = |part: &PartView<'a>| {
+        let mut places = Vec::new();
+        if is_variable {
+            places = phrase::places(part.segment, &Wording::exact(words).patterns);
+            places.retain(|place| {
+                let text = part.text(place.passage()).unwrap_or_default();
+                text.to_ascii_lowercase().contains(&declaration)
+            });
+        } else {
+            let passages = part.texts().flat_map(|(text, _)| text.content.clone());
+            let named = passages.filter(|passage| {
+                let name = part.segment.section(*passage);
+                name.is_some_and(|name| name.eq_ignore_ascii_case(&token))
+            });
+            places.extend(named.map(|passage| Place::new(passage, 0)));
+        }
+        vec![(places.into(), FULL_WEIGHT)]
+    };
+    Some(Term {
+        importance: DEFINITION,
+        places: view.parts.iter().map(in_part).collect(),
+    })
 }
 
 /// The known words that are one typing error away.

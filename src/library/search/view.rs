@@ -73,6 +73,12 @@ impl<'a> PartView<'a> {
         self.sources[self.segment.text_of(passage)].is_some()
     }
 
+    /// `None` if the passage is not seen.
+    pub fn text(&self, passage: usize) -> Option<&'a str> {
+        let source = self.sources[self.segment.text_of(passage)]?;
+        Some(&source.text()[self.segment.range(passage)])
+    }
+
     fn has_term(&self, term: usize) -> bool {
         let mut places = self.segment.places(term).iter();
         places.any(|place| self.has_passage(place.passage()))
