@@ -36,7 +36,7 @@ pub fn run(mut args: Parser) -> Outcome {
         )));
     }
 
-    let library = storage::library()?;
+    let library = storage::existing_library()?;
     let operator = operator();
     let door = library.door(&operator);
     let entries = door.entries();

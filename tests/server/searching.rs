@@ -40,7 +40,7 @@ fn a_hit_names_what_a_read_takes() {
         assert_eq!(hit["section"], section);
         let arguments = json!({ "id": hit["id"], "file": file, "section": section });
         let read = server.owner().call("read_entry", arguments);
-        assert_has(text(&read["content"]), &[&text(&hit["snippet"])]);
+        assert_has(text(&read["excerpt"]), &[&text(&hit["snippet"])]);
     }
 }
 

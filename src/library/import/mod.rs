@@ -167,17 +167,13 @@ impl Door<'_> {
                 change.make_executable();
             }
         }
+        let has_moved = meta.origin != item.meta.origin;
         let meta = Metadata {
             origin: item.meta.origin.clone(),
             ..meta.clone()
         };
-        if let Some(old) = stored.filter(|old| outcome == Imported::Updated && old.meta != meta) {
-            change.set_metadata(
-                &old.meta,
-                meta.clone(),
-                None,
-                self.reason(Action::UpdateMetadata, SUMMARY),
-            )?;
+        if outcome == Imported::Updated && has_moved {
+            change.set_row(meta.clone());
         }
         Ok(Taken {
             outcome,

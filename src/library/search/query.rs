@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::glossary::{self, Expression};
 use super::pattern::{Fit, Pattern};
-use super::words::{fold, folded_words, is_sigil, spellings, words};
+use super::words::{fold, folded_words, is_plain, is_sigil, spellings, words};
 
 const QUOTES: [char; 6] = ['"', '„', '“', '”', '«', '»'];
 /// What a synonym counts beside the word that was asked for, in tenths.
@@ -14,9 +14,9 @@ const SYNONYM: u8 = 9;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Item {
     Word(String),
-    /// Quoted, or a token such as `--space-4`: found only as typed.
+    /// Quoted, or a token such as `--space`, `gray-500` or `4.5:1`: found only as typed.
     Exact(Expression),
-    /// `Hero-Bild` or `4.5:1`: best found as typed, but its words count too.
+    /// `Hero-Bild` or `8-Punkt-Raster`: best found as typed, but its words count too.
     Joined(Expression),
     /// Two neighbours that the glossary knows as one, such as `line height`.
     Pair(String),
@@ -58,7 +58,8 @@ fn unquoted(token: &str) -> Option<Item> {
         [] => return None,
         [word] => Item::Word(word.clone()),
         [first, ..] if first.bytes().next().is_some_and(is_sigil) => Item::Exact(words),
-        _ => Item::Joined(words),
+        [.., last] if is_plain(without_sigils(last)) => Item::Joined(words),
+        _ => Item::Exact(words),
     })
 }
 

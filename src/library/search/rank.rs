@@ -15,7 +15,7 @@ const IN_PATH: u32 = 2;
 const IN_TITLE: f32 = 2.0;
 const IN_DESCRIPTION: f32 = 0.4;
 /// What a word of the title adds beyond that: such an entry is about the word, and others use it.
-const ABOUT: f32 = 0.4;
+const ABOUT: f32 = 0.6;
 
 const OWN_PROJECT: f32 = 1.75;
 /// A skill's further files are references and scripts, which hold most words somewhere.

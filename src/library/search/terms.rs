@@ -47,14 +47,8 @@ pub fn terms<'a>(view: &View<'a>, items: &[Item]) -> Vec<Term<'a>> {
             Item::Exact(exact) => terms.push(Term::new(view, &[Wording::exact(exact)], 1.0)),
             Item::Pair(pair) => terms.push(Term::new(view, &Wording::all_of(pair), JOINED)),
             Item::Joined(joined) => {
-                let mut term = Term::new(view, &[Wording::exact(joined)], 1.0);
-                let parts = joined.iter().map(|word| without_sigils(word));
-                // `space-4` means that token, if there is one, and not every 4.
-                if parts.clone().all(is_plain) || !term.is_found(view) {
-                    term.importance = JOINED;
-                    words.extend(parts);
-                }
-                terms.push(term);
+                terms.push(Term::new(view, &[Wording::exact(joined)], JOINED));
+                words.extend(joined.iter().map(|word| without_sigils(word)));
             }
         }
     }
