@@ -16,26 +16,29 @@ pub struct Url {
 impl Url {
     /// `None` for another scheme, a user name, a fragment, or a character that needs escaping.
     pub fn parse(text: &str) -> Option<Self> {
-        let (scheme, rest) = text.split_once("://").filter(|_| Self::is_plain(text))?;
-        let is_https = scheme.eq_ignore_ascii_case("https");
-        let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        let (host, port) = match authority
-            .rsplit_once(':')
-            .filter(|(_, port)| port.bytes().all(|b| b.is_ascii_digit()))
-        {
-            Some((host, port)) => (host, Some(port.parse().ok()?)),
-            None => (authority, None),
+        if !Self::is_plain(text) {
+            return None;
+        }
+        let (scheme, rest) = text.split_once("://")?;
+        let (is_https, default_port) = match scheme.to_ascii_lowercase().as_str() {
+            "https" => (true, 443),
+            "http" => (false, 80),
+            _ => return None,
         };
-        let is_name = !host.is_empty()
-            && host
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
-        let is_valid = (is_name || address(host).is_some())
-            && (is_https || scheme.eq_ignore_ascii_case("http"));
-        is_valid.then(|| Self {
+        let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+        let (host, port) = match authority.rsplit_once(':') {
+            Some((host, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => {
+                (host, Some(port.parse().ok()?))
+            }
+            _ => (authority, None),
+        };
+        if !is_host_name(host) && address(host).is_none() {
+            return None;
+        }
+        Some(Self {
             is_https,
             host: host.to_ascii_lowercase(),
-            port: port.filter(|port| *port != if is_https { 443 } else { 80 }),
+            port: port.filter(|port| *port != default_port),
             path: path.trim_end_matches('/').into(),
         })
     }
@@ -63,6 +66,11 @@ impl Url {
     }
 }
 
+fn is_host_name(host: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
+    !host.is_empty() && host.chars().all(is_allowed)
+}
+
 fn address(host: &str) -> Option<IpAddr> {
     match host.strip_prefix('[') {
         Some(rest) => rest.strip_suffix(']')?.parse().ok().map(IpAddr::V6),
@@ -72,14 +80,12 @@ fn address(host: &str) -> Option<IpAddr> {
 
 impl fmt::Display for Url {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
-        write!(
-            f,
-            "http{}://{}{port}{}",
-            if self.is_https { "s" } else { "" },
-            self.host,
-            self.path
-        )
+        let scheme = if self.is_https { "https" } else { "http" };
+        write!(f, "{scheme}://{}", self.host)?;
+        if let Some(port) = self.port {
+            write!(f, ":{port}")?;
+        }
+        f.write_str(&self.path)
     }
 }
 

@@ -31,7 +31,7 @@ pub fn run(args: lexopt::Parser) -> Outcome {
 
     let data = DataDir::open()?;
     let library = Arc::new(data.library()?.with_writes(writes_enabled));
-    let access_dir = data.vault();
+    let access_dir = data.access();
     let main_token = match token {
         Some(token) => MainToken::configured(&token),
         None => MainToken::local(&local_token(&data, &access_dir, &site.public_url)?),

@@ -72,11 +72,11 @@ impl DataDir {
         let store = Store::open(self.folder.clone(), Arc::new(SystemClock), seed);
         let store =
             store.map_err(|cause| Failure::Failed(format!("{}: {cause}", self.path.display())))?;
-        let tokens = LiveTokens::new(&self.vault(), settings::token().ok().flatten());
+        let tokens = LiveTokens::new(&self.access(), settings::token().ok().flatten());
         Ok(Library::new(store).with_secrets(Arc::new(tokens)))
     }
 
-    pub fn vault(&self) -> Arc<AccessDir> {
+    pub fn access(&self) -> Arc<AccessDir> {
         AccessDir::new(self.folder.clone(), Arc::new(SystemClock))
     }
 }
@@ -115,7 +115,7 @@ pub fn access_dir() -> Outcome<Arc<AccessDir>> {
     if is_new {
         remark(&format!("Made a new store in {}.", dir.path.display()));
     }
-    Ok(dir.vault())
+    Ok(dir.access())
 }
 
 /// For a dry run, which must not create the store. With none yet, `work` gets a new one that is then removed.

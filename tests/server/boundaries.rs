@@ -3,13 +3,13 @@
 mod agency;
 mod browser;
 mod calls;
+mod pages;
 
 use std::collections::BTreeSet;
 
 use crate::stateless::listen;
 use crate::support::*;
 use agency::*;
-use browser::Browser;
 use calls::{Call, FRESH, other_methods, tool_calls};
 
 fn all_ids() -> Vec<&'static str> {
@@ -193,7 +193,7 @@ fn a_limited_token_writes_within_its_project_and_learns_nothing_by_it() {
         assert_writes_tight(&agency, &limited, &calls),
         names(&calls)
     );
-    assert_changed_only_its_own(&agency, "anna");
+    agency.assert_changed_only_its_own("anna");
 }
 
 #[test]
@@ -205,15 +205,6 @@ fn a_limited_proposer_proposes_within_its_project_and_learns_nothing_by_it() {
     let calls = writing_calls(&agency, &["bakery-moved"]);
     assert!(assert_only_proposes(&agency, &limited, "note", &calls) > 0);
     assert_tight("", |_| limited.call("list_changes", json!({})).to_string());
-}
-
-fn assert_changed_only_its_own(agency: &Agency, actor: &str) {
-    let changed = BTreeSet::from_iter(agency.changed_by(actor));
-    assert!(changed.contains("bakery-rules"), "{changed:?}");
-    for id in changed {
-        assert!(!id.starts_with("shared") && !id.contains(HIDDEN), "{id}");
-        assert_eq!(agency.owner.read(&id)["project"], OWN, "{id}");
-    }
 }
 
 /// Writes a handover note, and then makes the calls, which may write only such notes.
@@ -321,97 +312,4 @@ fn sync_brings_nothing_of_a_hidden_project() {
     );
     let own = assert_tight("", |flags| sync(&anna, flags));
     assert_has(own, &["code: Some(0)", "bakery-skill", "shared-skill"]);
-}
-
-#[test]
-fn no_page_or_form_shows_or_changes_a_hidden_project() {
-    let agency = Agency::new();
-    let token = agency.server.add_token(&["anna", "--project", OWN]);
-    let limited = Browser::sign_in(&agency.server, &token);
-    let mut marked = Vec::new();
-    let mut shown = Vec::new();
-    let submissions = Browser::sign_in(&agency.server, TOKEN).walk(|request, page| {
-        if page.contains(MARKER) {
-            marked.push(request.to_owned());
-        }
-        if assert_tight(request, |request| limited.send(request)).starts_with("200") {
-            shown.push(request.to_owned());
-        }
-    });
-    for page in [
-        "/ui/search",
-        "/ui/changes",
-        "/ui/context",
-        "/ui/proposals",
-        "/history",
-    ] {
-        assert_has(marked.join(" "), &[page]);
-        assert_has(shown.join(" "), &[page]);
-    }
-    // Its own pages have links that the owner's have not.
-    limited.walk(|request, _| drop(assert_tight(request, |request| limited.send(request))));
-
-    let waiting = || agency.server.dir.run(&["proposal", "list"]).ok();
-    let before = waiting();
-    for request in &submissions {
-        assert_tight(request, |request| limited.send(request));
-    }
-    assert_eq!(waiting(), before);
-    assert_changed_only_its_own(&agency, "anna");
-}
-
-#[test]
-fn no_form_lets_a_proposing_token_change_the_context_or_the_brief() {
-    let agency = Agency::new();
-    let token = agency.server.add_token(&["chat", "--propose"]);
-    let proposer = Browser::sign_in(&agency.server, &token);
-    let contexts = agency.contexts();
-    let audit = agency.server.dir.audit();
-    for request in Browser::sign_in(&agency.server, TOKEN).walk(|_, _| {}) {
-        proposer.send(&request);
-    }
-    assert_eq!(agency.contexts(), contexts);
-    let written = &agency.server.dir.audit()[audit.len()..];
-    assert!(
-        written.iter().all(|line| line["id"] == "neu"),
-        "{written:?}"
-    );
-    assert_has(
-        agency.server.dir.run(&["proposal", "list"]).ok(),
-        &[" chat", "bakery-rules"],
-    );
-}
-
-#[test]
-fn an_entry_that_goes_into_hiding_takes_its_proposals_along() {
-    let agency = Agency::without_hidden_entries();
-    let token = agency
-        .server
-        .add_token(&["anna", "--project", OWN, "--propose"]);
-    let limited = agency.server.client(&token);
-    let proposals = ["eins", "zwei"]
-        .map(|word| text(&agency.update(&limited, "bakery-rules", word)["proposal"]));
-    let changes = || limited.call("list_changes", json!({})).to_string();
-    assert_has(changes(), &[&proposals[0], "bakery-rules"]);
-
-    agency.owner.set_metadata(
-        "bakery-rules",
-        json!({ "project": HIDDEN, "title": MARKER }),
-    );
-    agency.update(&agency.owner, "bakery-rules", MARKER);
-    agency
-        .server
-        .dir
-        .run(&["proposal", "reject", &proposals[0], "--reason", MARKER])
-        .ok();
-    assert_tight("", |_| changes());
-    let browser = Browser::sign_in(&agency.server, &token);
-    let send = |request: &str| browser.send(request);
-    browser.walk(|request, _| drop(assert_tight(request, send)));
-    for proposal in proposals {
-        assert_has(
-            assert_tight(&format!("GET /ui/proposals/{proposal}"), send),
-            &["404 "],
-        );
-    }
 }

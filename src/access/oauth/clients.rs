@@ -40,9 +40,12 @@ struct Application {
 
 impl Client {
     pub fn from_id(id: &str) -> Option<Self> {
-        let client: Self = serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(id).ok()?).ok()?;
-        (id.len() <= MAX_ID_BYTES && client.name.chars().count() <= MAX_NAME_CHARS)
-            .then_some(client)
+        if id.len() > MAX_ID_BYTES {
+            return None;
+        }
+        let json = BASE64_URL_SAFE_NO_PAD.decode(id).ok()?;
+        let client: Self = serde_json::from_slice(&json).ok()?;
+        (client.name.chars().count() <= MAX_NAME_CHARS).then_some(client)
     }
 
     fn id(&self) -> String {
@@ -52,26 +55,16 @@ impl Client {
     /// The client chose it, so whatever could steer a terminal or reorder a page is replaced.
     pub fn display_name(&self) -> String {
         let is_shown = |c: char| c == ' ' || c.is_ascii_graphic() || c.escape_debug().len() == 1;
-        self.name
-            .chars()
-            .map(|c| {
-                if is_shown(c) {
-                    c
-                } else {
-                    char::REPLACEMENT_CHARACTER
-                }
-            })
-            .collect()
+        self.name.replace(|c| !is_shown(c), "\u{fffd}")
     }
 
     /// The URI to answer at. A native client gets a new loopback port each time (RFC 8252).
     pub fn redirect<'a>(&'a self, asked: Option<&'a str>) -> Option<&'a str> {
         let Some(asked) = asked else {
-            return self
-                .uris
-                .first()
-                .filter(|_| self.uris.len() == 1)
-                .map(String::as_str);
+            return match &self.uris[..] {
+                [only] => Some(only),
+                _ => None,
+            };
         };
         let portless = |uri: &str| {
             Url::parse(uri)
@@ -110,9 +103,11 @@ impl OAuth {
             uris: redirect_uris,
         };
         let id = client.id();
-        Client::from_id(&id).ok_or_else(|| {
-            invalid("The limit is 200 characters for the name, and 2 KB with the URIs.")
-        })?;
+        if Client::from_id(&id).is_none() {
+            return Err(invalid(
+                "The limit is 200 characters for the name, and 2 KB with the URIs.",
+            ));
+        }
         Ok(json!({
             "client_id": id,
             "client_id_issued_at": self.clock.now().millis() / 1000,

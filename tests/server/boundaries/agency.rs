@@ -1,6 +1,8 @@
 //! An agency's store: shared entries, the caller's own project, and a hidden one full of markers.
 
-use crate::oauth::{self, App};
+use std::collections::BTreeSet;
+
+use crate::oauth::app::{App, ON};
 use crate::support::*;
 
 /// The hidden project, and part of its ids and file names. Questions hold it, so answers may echo it.
@@ -46,8 +48,8 @@ impl Agency {
         let dir = Scratch::new();
         dir.write("seed/manifest.json", "[]");
         let settings = [
-            oauth::ON[0],
-            oauth::ON[1],
+            ON[0],
+            ON[1],
             ("LS_DESIGN_UI_ENABLED", "true"),
             ("LS_DESIGN_RESEARCH_TOOLS", "true"),
             ("LS_DESIGN_SEED_DIR", "seed"),
@@ -109,11 +111,15 @@ impl Agency {
         contexts
     }
 
-    /// The ids of the entries that an actor has changed.
-    pub fn changed_by(&self, actor: &str) -> Vec<String> {
+    pub fn assert_changed_only_its_own(&self, actor: &str) {
         let audit = self.server.dir.audit();
         let lines = audit.iter().filter(|line| line["actor"] == actor);
-        lines.map(|line| text(&line["id"])).collect()
+        let changed: BTreeSet<String> = lines.map(|line| text(&line["id"])).collect();
+        assert!(changed.contains("bakery-rules"), "{changed:?}");
+        for id in changed {
+            assert!(!id.starts_with("shared") && !id.contains(HIDDEN), "{id}");
+            assert_eq!(self.owner.read(&id)["project"], OWN, "{id}");
+        }
     }
 
     fn add_document(&self, id: &str, project: Option<&str>, word: &str) {
