@@ -9,14 +9,22 @@ use unicode_normalization::char::is_combining_mark;
 use super::Frontmatter;
 use super::limits::{Description, Title};
 
+/// The parser's time grows with nesting times lines, and its memory with the marks.
+const MAX_NESTING: usize = 50;
+const MAX_MARKS: usize = 300_000;
+
 pub struct Heading {
     pub level: usize,
     pub text: String,
     pub start: usize,
 }
 
+/// None in a text that is too complex.
 pub fn headings(text: &str) -> Vec<Heading> {
     let body = Frontmatter::skip(text);
+    if is_too_complex(body) {
+        return Vec::new();
+    }
     let skipped = text.len() - body.len();
     let mut found = Vec::new();
     let mut events = Parser::new(body).into_offset_iter();
@@ -30,6 +38,68 @@ pub fn headings(text: &str) -> Vec<Heading> {
         }
     }
     found
+}
+
+/// Whether this text is past the limits for Markdown, and so counts as plain text.
+pub fn is_too_complex(markdown: &str) -> bool {
+    let mut deepest = 0;
+    let mut marks = 0;
+    for line in markdown.split(['\n', '\r']).filter(|line| !line.is_empty()) {
+        let (containers, columns) = line_prefix(line);
+        if containers > 0 {
+            // Two columns can continue one list, but only one that an earlier line began.
+            deepest = deepest.max(containers + deepest.min(columns / 2));
+        }
+        marks += 1
+            + containers
+            + line
+                .bytes()
+                .filter(|byte| b"*_~`[]<&\\|".contains(byte))
+                .count();
+        if deepest > MAX_NESTING || marks > MAX_MARKS {
+            return true;
+        }
+    }
+    false
+}
+
+/// How many marks of quotes and list items begin a line, and how far it is indented besides.
+fn line_prefix(line: &str) -> (usize, usize) {
+    let is_rule = ['-', '*']
+        .iter()
+        .any(|mark| line.chars().all(|c| c == *mark || c == ' '));
+    if is_rule && line.matches(['-', '*']).count() > MAX_NESTING {
+        return (0, 0);
+    }
+    let mut containers = 0;
+    let mut columns = 0;
+    let mut rest = line;
+    loop {
+        let content = rest.trim_start_matches([' ', '\t']);
+        let indent = &rest[..rest.len() - content.len()];
+        // A mark's own space is no indentation.
+        columns +=
+            (indent.len() + 3 * indent.matches('\t').count()).saturating_sub(containers.min(1));
+        match content
+            .strip_prefix('>')
+            .or_else(|| after_list_mark(content))
+        {
+            Some(after) => rest = after,
+            None => return (containers, columns),
+        }
+        containers += 1;
+    }
+}
+
+/// What follows `-`, `*`, `+`, `1.` or `1)`, if the text begins with a list item.
+pub fn after_list_mark(text: &str) -> Option<&str> {
+    let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = if after_digits.len() < text.len() {
+        after_digits.strip_prefix(['.', ')'])?
+    } else {
+        text.strip_prefix(['-', '*', '+'])?
+    };
+    (rest.is_empty() || rest.starts_with([' ', '\t'])).then_some(rest)
 }
 
 /// The id that GitHub gives each of these headings, so that links written for it work here.
@@ -58,34 +128,33 @@ fn slug(heading: &str) -> String {
     kept.map(|c| if c == ' ' { '-' } else { c }).collect()
 }
 
-/// A title and a description from the frontmatter, else the first heading, else `name`.
+/// A title and a description from the frontmatter and the first heading, else `name`.
 /// They are derived, not typed by anyone, so they are shortened to fit.
 pub fn describe(markdown: &str, name: &str) -> (String, String) {
     let front = Frontmatter::of(markdown);
-    let heading = headings(markdown)
-        .into_iter()
-        .map(|heading| heading.text)
-        .find(|text| !text.is_empty());
+    let headings = headings(markdown);
+    let first = headings.iter().find(|heading| !heading.text.is_empty());
+    // A lower heading, such as `## Overview`, names only its own section.
+    let heading = first
+        .filter(|heading| heading.level == 1 || front.text("name").is_none())
+        .map(|heading| heading.text.as_str());
     let title = front
         .text("title")
-        .or(heading.as_deref())
+        .or(heading)
         .or(front.text("name"))
         .unwrap_or(name);
-    let description = front
-        .text("description")
-        .or(heading.as_deref())
-        .unwrap_or(title);
+    let description = front.text("description").or(heading).unwrap_or(title);
     (
         shorten(title, Title::MAX),
         shorten(description, Description::MAX),
     )
 }
 
-fn shorten(text: &str, max: usize) -> String {
-    if text.chars().count() <= max {
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    if text.chars().count() <= max_chars {
         text.into()
     } else {
-        text.chars().take(max - 1).chain(['…']).collect()
+        text.chars().take(max_chars - 1).chain(['…']).collect()
     }
 }
 
@@ -102,4 +171,40 @@ fn words<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
         }
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_name_is_the_title_unless_a_top_heading_comes_first() {
+        let title = |body: &str| describe(&format!("---\nname: Heritage\n---\n{body}"), "file").0;
+        assert_eq!(title("## Overview\n# Later\n"), "Heritage");
+        assert_eq!(title("# Heritage Style\n"), "Heritage Style");
+        assert_eq!(describe("## Overview\n", "file").0, "Overview");
+    }
+
+    #[test]
+    fn anchors_are_those_of_github() {
+        let headings = headings("# Größen\n# Tasks & `Projects`\n# A\n# A\n# A-1\n# 1. a_b\n");
+        assert_eq!(
+            anchors(&headings),
+            ["größen", "tasks--projects", "a", "a-1", "a-1-1", "1-a_b"]
+        );
+    }
+
+    #[test]
+    fn past_the_limits_markdown_is_plain_text() {
+        let count = |rest: String| headings(&format!("# Titel\n{rest}")).len();
+        let stairs = |steps: usize| (0..steps).map(|step| "  ".repeat(step) + "- a\n").collect();
+        assert_eq!(count(">".repeat(50) + "a"), 1);
+        assert_eq!(count(stairs(50)), 1);
+        assert_eq!(count("- ".repeat(80)), 1);
+        assert_eq!(count(" ".repeat(200) + "- code"), 1);
+        assert_eq!(count(">".repeat(51) + "a"), 0);
+        assert_eq!(count("1. * ".repeat(26) + "a"), 0);
+        assert_eq!(count(stairs(51)), 0);
+        assert_eq!(count("*a".repeat(MAX_MARKS)), 0);
+    }
 }

@@ -1,0 +1,110 @@
+//! The YAML block at the top of a Markdown file.
+
+mod lenient;
+mod strict;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use serde_json::{Map, Value};
+
+use super::without_bom;
+use strict::{Fault, Reader};
+
+pub struct Frontmatter<'a> {
+    /// Empty if there is no block, or it is not a mapping within the bounds.
+    pub fields: Map<String, Value>,
+    /// The text after the block. Without fields it is the whole text, so nothing is hidden.
+    pub body: &'a str,
+    reading: Reading,
+}
+
+/// How the fields relate to what a YAML library makes of the block.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    Standard,
+    /// A field that is meant as text, such as `version: 1.10` in `metadata`, was kept as text.
+    KeptAsText,
+    /// It is not valid YAML, and was read as its author meant it.
+    Repaired,
+}
+
+impl<'a> Frontmatter<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let parsed = split(text).and_then(|(yaml, body)| {
+            let (fields, reading) = parse(&text[yaml])?;
+            Some(Self {
+                fields,
+                body,
+                reading,
+            })
+        });
+        parsed.unwrap_or(Self {
+            fields: Map::new(),
+            body: without_bom(text),
+            reading: Reading::Standard,
+        })
+    }
+
+    /// Where the YAML stands of a block that is meant as frontmatter, usable or not.
+    pub fn block(text: &str) -> Option<Range<usize>> {
+        let (yaml, _) = split(text)?;
+        text[yaml.clone()].contains(':').then_some(yaml)
+    }
+
+    /// The text after such a block.
+    pub fn skip(text: &str) -> &str {
+        match split(text) {
+            Some((yaml, body)) if text[yaml.clone()].contains(':') => body,
+            _ => without_bom(text),
+        }
+    }
+
+    /// Whether there is such a block, and a strict parser would refuse it.
+    pub fn is_broken(text: &str) -> bool {
+        let front = Frontmatter::of(text);
+        front.reading == Reading::Repaired || front.body.len() > Self::skip(text).len()
+    }
+
+    /// Whether any YAML library would read the same fields.
+    pub fn is_standard(&self) -> bool {
+        self.reading == Reading::Standard
+    }
+
+    /// A field that is text and not blank.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        let text = self.fields.get(name)?.as_str()?.trim();
+        (!text.is_empty()).then_some(text)
+    }
+}
+
+/// What stands between two lines of `---` at the top, and the text after them.
+fn split(text: &str) -> Option<(Range<usize>, &str)> {
+    let unmarked = without_bom(text);
+    if !unmarked.starts_with("---") {
+        return None;
+    }
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    let mut lines = unmarked.split_inclusive(line_end);
+    let first = lines.next().filter(|line| line.trim_end() == "---")?;
+    let start = text.len() - unmarked.len() + first.len();
+    let mut end = start;
+    for line in lines {
+        if line.trim_end() == "---" {
+            return Some((start..end, &text[end + line.len()..]));
+        }
+        end += line.len();
+    }
+    None
+}
+
+fn parse(yaml: &str) -> Option<(Map<String, Value>, Reading)> {
+    let mut reader = Reader::default();
+    match reader.mapping(yaml, &[]) {
+        Ok(fields) if reader.kept_text => Some((fields, Reading::KeptAsText)),
+        Ok(fields) => Some((fields, Reading::Standard)),
+        Err(Fault::Invalid) => Some((lenient::mapping(yaml)?, Reading::Repaired)),
+        Err(Fault::TooComplex) => None,
+    }
+}

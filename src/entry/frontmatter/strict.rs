@@ -1,0 +1,194 @@
+//! Valid YAML as JSON. It is built from the parser's events, so that every node is paid for
+//! before it exists: a few bytes of aliases can stand for gigabytes.
+
+use std::collections::HashMap;
+use std::str::Chars;
+
+use serde_json::{Map, Number, Value};
+use yaml_rust2::Yaml;
+use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::scanner::TScalarStyle;
+
+/// Bounds the block as written, and again with every alias expanded.
+const MAX_BYTES: usize = 64 << 10;
+/// Just below what the official clients take.
+const MAX_DEPTH: usize = 30;
+/// Even an empty value is a node in memory.
+const NODE_BYTES: usize = 8;
+/// Whatever these hold is text, though it may look like a number.
+const TEXT_FIELDS: [&str; 5] = ["name", "title", "description", "compatibility", "metadata"];
+
+pub enum Fault {
+    Invalid,
+    TooComplex,
+}
+
+/// Reads any number of documents within one budget.
+#[derive(Default)]
+pub struct Reader {
+    spent: usize,
+    /// Whether a text field holds what YAML would take for a number or a flag.
+    pub kept_text: bool,
+}
+
+impl Reader {
+    /// `parents` are the keys under which this mapping stands.
+    pub fn mapping(&mut self, yaml: &str, parents: &[&str]) -> Result<Map<String, Value>, Fault> {
+        if yaml.len() > MAX_BYTES {
+            return Err(Fault::TooComplex);
+        }
+        let mut document = Document {
+            parser: Parser::new_from_str(yaml),
+            anchored: HashMap::new(),
+            reader: self,
+        };
+        let place = parents
+            .iter()
+            .fold(Place::default(), |place, key| place.below(key));
+        let mut root = None;
+        loop {
+            match document.next()? {
+                Event::StreamStart | Event::DocumentStart | Event::DocumentEnd => {}
+                Event::StreamEnd => break,
+                event if root.is_none() => root = Some(document.node(event, place)?),
+                _ => return Err(Fault::Invalid),
+            }
+        }
+        match root {
+            Some(Value::Object(fields)) => Ok(fields),
+            _ => Err(Fault::Invalid),
+        }
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.spent += bytes;
+        if self.spent > MAX_BYTES {
+            return Err(Fault::TooComplex);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default, Clone, Copy)]
+struct Place {
+    depth: usize,
+    is_text: bool,
+}
+
+impl Place {
+    fn below(self, key: &str) -> Self {
+        Self {
+            depth: self.depth + 1,
+            is_text: self.is_text || (self.depth == 0 && TEXT_FIELDS.contains(&key)),
+        }
+    }
+}
+
+struct Document<'a> {
+    parser: Parser<Chars<'a>>,
+    /// Each anchor's value, and what it cost.
+    anchored: HashMap<usize, (Value, usize)>,
+    reader: &'a mut Reader,
+}
+
+impl Document<'_> {
+    fn next(&mut self) -> Result<Event, Fault> {
+        let (event, _) = self.parser.next_token().map_err(|_| Fault::Invalid)?;
+        Ok(event)
+    }
+
+    fn node(&mut self, event: Event, place: Place) -> Result<Value, Fault> {
+        if place.depth > MAX_DEPTH {
+            return Err(Fault::TooComplex);
+        }
+        let spent_before = self.reader.spent;
+        self.reader.spend(NODE_BYTES)?;
+        let (value, anchor) = match event {
+            Event::Alias(anchor) => return self.alias(anchor, place),
+            Event::Scalar(text, style, anchor, tag) => {
+                self.reader.spend(text.len())?;
+                let is_string =
+                    style != TScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str");
+                let value = if is_string {
+                    text.into()
+                } else {
+                    self.plain(text, place)
+                };
+                (value, anchor)
+            }
+            Event::SequenceStart(anchor, _) => (self.items(place)?.into(), anchor),
+            Event::MappingStart(anchor, _) => (self.fields(place)?.into(), anchor),
+            _ => return Err(Fault::Invalid),
+        };
+        if anchor != 0 {
+            let cost = self.reader.spent - spent_before;
+            self.anchored.insert(anchor, (value.clone(), cost));
+        }
+        Ok(value)
+    }
+
+    fn alias(&mut self, anchor: usize, place: Place) -> Result<Value, Fault> {
+        // An alias within its own anchor would never end.
+        let (value, cost) = self.anchored.get(&anchor).ok_or(Fault::TooComplex)?;
+        self.reader.spend(*cost)?;
+        if place.depth + depth_of(value) > MAX_DEPTH {
+            return Err(Fault::TooComplex);
+        }
+        Ok(value.clone())
+    }
+
+    fn items(&mut self, place: Place) -> Result<Vec<Value>, Fault> {
+        let mut items = Vec::new();
+        loop {
+            match self.next()? {
+                Event::SequenceEnd => return Ok(items),
+                event => items.push(self.node(event, place.below(""))?),
+            }
+        }
+    }
+
+    fn fields(&mut self, place: Place) -> Result<Map<String, Value>, Fault> {
+        let mut fields = Map::new();
+        loop {
+            let key = match self.next()? {
+                Event::MappingEnd => return Ok(fields),
+                Event::Scalar(key, ..) => key,
+                // A placeholder such as `{{title}}` is a mapping with a mapping for a key.
+                _ => return Err(Fault::Invalid),
+            };
+            self.reader.spend(NODE_BYTES + key.len())?;
+            let event = self.next()?;
+            let value = self.node(event, place.below(&key))?;
+            if fields.insert(key, value).is_some() {
+                return Err(Fault::Invalid);
+            }
+        }
+    }
+
+    fn plain(&mut self, text: String, place: Place) -> Value {
+        let yaml = Yaml::from_str(&text);
+        let typed = match yaml {
+            Yaml::Null => return Value::Null,
+            _ if matches!(text.as_str(), "Null" | "NULL") => return Value::Null,
+            Yaml::Boolean(flag) => Some(flag.into()),
+            Yaml::Integer(number) => Some(number.into()),
+            _ => yaml.as_f64().and_then(Number::from_f64).map(Value::from),
+        };
+        match typed {
+            Some(value) if !place.is_text => value,
+            _ => {
+                self.reader.kept_text |= typed.is_some();
+                text.into()
+            }
+        }
+    }
+}
+
+fn depth_of(value: &Value) -> usize {
+    let deepest = match value {
+        Value::Array(items) => items.iter().map(depth_of).max(),
+        Value::Object(fields) => fields.values().map(depth_of).max(),
+        _ => None,
+    };
+    deepest.map_or(0, |depth| depth + 1)
+}
