@@ -3,18 +3,141 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::udiff::UnifiedDiffHunk;
+use similar::{DiffOp, DiffTag, TextDiff};
 
 use crate::entry::{Body, Target};
 
 /// Past this, the diff is still right but no longer the shortest.
-const TIME_LIMIT: Duration = Duration::from_millis(300);
+pub const TIME_LIMIT: Duration = Duration::from_millis(300);
+/// From the first change to the last. More lines than this count as one change.
+const MAX_LINES: usize = 200_000;
 const CONTEXT_LINES: usize = 3;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct LineCounts {
     pub added: usize,
     pub removed: usize,
+}
+
+/// Bytes of the old text, and those of the new one that took their place.
+#[derive(Debug, Clone)]
+pub struct Span {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+/// The whole lines in which the texts differ.
+pub fn spans(old: &str, new: &str) -> Vec<Span> {
+    let outer = differing_span(old, new);
+    let old = &old[outer.old.clone()];
+    let new = &new[outer.new.clone()];
+    if is_too_long(old) || is_too_long(new) {
+        return vec![outer];
+    }
+    piece_spans(
+        &lines(old),
+        &lines(new),
+        &outer,
+        Instant::now() + TIME_LIMIT,
+    )
+}
+
+/// Where two runs of lines or words differ, which fill the two sides of `outer`.
+pub fn piece_spans(old: &[&str], new: &[&str], outer: &Span, deadline: Instant) -> Vec<Span> {
+    let bytes = |pieces: &[&str]| pieces.iter().map(|piece| piece.len()).sum::<usize>();
+    let mut spans = Vec::new();
+    let mut old_at = outer.old.start;
+    let mut new_at = outer.new.start;
+    for op in compare(old, new, deadline).ops() {
+        let span = Span {
+            old: old_at..old_at + bytes(&old[op.old_range()]),
+            new: new_at..new_at + bytes(&new[op.new_range()]),
+        };
+        old_at = span.old.end;
+        new_at = span.new.end;
+        if op.tag() != DiffTag::Equal {
+            spans.push(span);
+        }
+    }
+    spans
+}
+
+/// Which lines of `old` became which lines of `new`.
+pub fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+    let start = old
+        .iter()
+        .zip(new)
+        .take_while(|(old, new)| old == new)
+        .count();
+    let from_end = old[start..].iter().rev().zip(new[start..].iter().rev());
+    let tail = from_end.take_while(|(old, new)| old == new).count();
+    let old = &old[start..old.len() - tail];
+    let new = &new[start..new.len() - tail];
+    let moved = |range: Range<usize>| start + range.start..start + range.end;
+    if old.len().max(new.len()) > MAX_LINES {
+        return vec![(moved(0..old.len()), moved(0..new.len()))];
+    }
+    let diff = compare(old, new, Instant::now() + TIME_LIMIT);
+    let changed = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
+    changed
+        .map(|op| (moved(op.old_range()), moved(op.new_range())))
+        .collect()
+}
+
+pub fn count(old: &str, new: &str) -> LineCounts {
+    let mut counts = LineCounts::default();
+    for span in spans(old, new) {
+        counts.removed += line_count(&old[span.old]);
+        counts.added += line_count(&new[span.new]);
+    }
+    counts
+}
+
+pub fn line_count(text: &str) -> usize {
+    let is_open_ended = !text.is_empty() && !text.ends_with('\n');
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(is_open_ended)
+}
+
+/// Each line keeps its line end.
+pub fn lines(text: &str) -> Vec<&str> {
+    each_line(text).collect()
+}
+
+pub fn each_line(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split_inclusive('\n')
+}
+
+/// All but the lines that both texts begin and end with.
+fn differing_span(old: &str, new: &str) -> Span {
+    let start = equal_bytes(each_line(old), each_line(new));
+    let tail = equal_bytes(
+        each_line(&old[start..]).rev(),
+        each_line(&new[start..]).rev(),
+    );
+    Span {
+        old: start..old.len() - tail,
+        new: start..new.len() - tail,
+    }
+}
+
+/// The length of the pieces that both sides begin with.
+pub fn equal_bytes<'a>(
+    old: impl Iterator<Item = &'a str>,
+    new: impl Iterator<Item = &'a str>,
+) -> usize {
+    let equal = old.zip(new).take_while(|(old, new)| old == new);
+    equal.map(|(piece, _)| piece.len()).sum()
+}
+
+fn is_too_long(text: &str) -> bool {
+    line_count(text) > MAX_LINES
+}
+
+fn compare<'a>(old: &[&'a str], new: &[&'a str], deadline: Instant) -> TextDiff<'a, 'a, str> {
+    TextDiff::configure()
+        .deadline(deadline)
+        .diff_slices(old, new)
 }
 
 /// A unified diff.
@@ -25,106 +148,101 @@ pub struct Diff {
     pub truncated: bool,
 }
 
-/// Each line keeps its line end.
-pub fn lines(text: &str) -> Vec<&str> {
-    text.split_inclusive('\n').collect()
-}
-
-/// Which lines of `old` became which lines of `new`.
-pub fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
-    let ops = ops(old, new);
-    ops.iter()
-        .filter(|op| op.tag() != DiffTag::Equal)
-        .map(|op| (op.old_range(), op.new_range()))
-        .collect()
-}
-
-pub fn count(old: &str, new: &str) -> LineCounts {
-    tally(&ops(&lines(old), &lines(new)))
-}
-
-fn ops(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        old,
-        new,
-        Some(Instant::now() + TIME_LIMIT),
-    )
-}
-
-fn tally(ops: &[DiffOp]) -> LineCounts {
-    let changed = || ops.iter().filter(|op| op.tag() != DiffTag::Equal);
-    LineCounts {
-        added: changed().map(|op| op.new_range().len()).sum(),
-        removed: changed().map(|op| op.old_range().len()).sum(),
-    }
-}
-
 impl Diff {
     pub fn between(target: &Target, from: &Body, to: &Body, max_bytes: usize) -> Self {
-        let (old, new) = (lines(&from.text), lines(&to.text));
-        let ops = ops(&old, &new);
         let mut diff = Self {
             text: String::new(),
-            lines: tally(&ops),
+            lines: LineCounts::default(),
             truncated: false,
         };
         if from.revision != to.revision {
-            diff.text = format!(
-                "--- {target}\t{}\n+++ {target}\t{}\n",
-                from.revision.short(),
-                to.revision.short()
-            );
-        }
-        for hunk in similar::group_diff_ops(ops, CONTEXT_LINES) {
-            diff.add_hunk(&hunk, &old, &new, max_bytes);
-            if diff.text.len() > max_bytes {
-                diff.text.truncate(diff.text.floor_char_boundary(max_bytes));
-                diff.text +=
-                    &format!("\n[The diff is cut here, at its limit of {max_bytes} bytes.]\n");
-                diff.truncated = true;
-                break;
-            }
+            diff.text += &format!("--- {target}\t{}\n", from.revision.short());
+            diff.text += &format!("+++ {target}\t{}\n", to.revision.short());
+            diff.add_hunks(&from.text, &to.text, max_bytes);
         }
         diff
     }
 
-    fn add_hunk(&mut self, hunk: &[DiffOp], old: &[&str], new: &[&str], max_bytes: usize) {
-        let span = |range: fn(&DiffOp) -> Range<usize>| {
-            let len: usize = hunk.iter().map(|op| range(op).len()).sum();
-            let start = hunk
-                .iter()
-                .map(range)
-                .find(|range| !range.is_empty())
-                .map_or(0, |range| range.start + 1);
-            format!("{start},{len}")
-        };
-        self.text += &format!(
-            "@@ -{} +{} @@\n",
-            span(DiffOp::old_range),
-            span(DiffOp::new_range)
-        );
-        let signed = hunk.iter().flat_map(|op| {
-            let (sign, added) = if op.tag() == DiffTag::Equal {
-                (" ", 0..0)
-            } else {
-                ("-", op.new_range())
-            };
-            old[op.old_range()]
-                .iter()
-                .map(move |line| (sign, line))
-                .chain(new[added].iter().map(|line| ("+", line)))
-        });
-        for (sign, line) in signed {
-            let end = if line.ends_with('\n') {
-                ""
-            } else {
-                "\n\\ No newline at end of file\n"
-            };
-            self.text.extend([sign, line, end]);
+    fn add_hunks(&mut self, old: &str, new: &str, max_bytes: usize) {
+        let span = compared_span(old, new);
+        if is_too_long(&old[span.old.clone()]) || is_too_long(&new[span.new.clone()]) {
+            self.lines = count(old, new);
+            return self.cut(&format!(
+                "{MAX_LINES} lines from the first change to the last"
+            ));
+        }
+        let skipped_lines = line_count(&old[..span.old.start]);
+        let deadline = Instant::now() + TIME_LIMIT;
+        let diff = compare(&lines(&old[span.old]), &lines(&new[span.new]), deadline);
+        for op in diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
+            self.lines.removed += op.old_range().len();
+            self.lines.added += op.new_range().len();
+        }
+        for hunk in diff
+            .unified_diff()
+            .context_radius(CONTEXT_LINES)
+            .iter_hunks()
+        {
+            self.text += &hunk_text(&hunk, skipped_lines);
             if self.text.len() > max_bytes {
-                return;
+                self.text.truncate(self.text.floor_char_boundary(max_bytes));
+                return self.cut(&format!("{max_bytes} bytes"));
             }
         }
     }
+
+    fn cut(&mut self, limit: &str) {
+        self.text += &format!("\n[The diff is cut here, at its limit of {limit}.]\n");
+        self.truncated = true;
+    }
+}
+
+/// The whole of both texts if the limit allows, else what differs and its context.
+fn compared_span(old: &str, new: &str) -> Span {
+    if !is_too_long(old) && !is_too_long(new) {
+        return Span {
+            old: 0..old.len(),
+            new: 0..new.len(),
+        };
+    }
+    let span = differing_span(old, new);
+    let before: usize = each_line(&old[..span.old.start])
+        .rev()
+        .take(CONTEXT_LINES)
+        .map(str::len)
+        .sum();
+    let after: usize = each_line(&old[span.old.end..])
+        .take(CONTEXT_LINES)
+        .map(str::len)
+        .sum();
+    Span {
+        old: span.old.start - before..span.old.end + after,
+        new: span.new.start - before..span.new.end + after,
+    }
+}
+
+/// `similar` would print a length of 1 as none, and take a final CR for a line end.
+/// Clients have always had both the other way.
+fn hunk_text(hunk: &UnifiedDiffHunk<str>, skipped_lines: usize) -> String {
+    let span = |range: fn(&DiffOp) -> Range<usize>| {
+        let ranges = || hunk.ops().iter().map(range);
+        let first = ranges().find(|range| !range.is_empty());
+        let start = first.map_or(0, |range| range.start + 1) + skipped_lines;
+        format!(
+            "{start},{}",
+            ranges().map(|range| range.len()).sum::<usize>()
+        )
+    };
+    let mut text = format!(
+        "@@ -{} +{} @@\n",
+        span(DiffOp::old_range),
+        span(DiffOp::new_range)
+    );
+    for line in hunk.iter_changes() {
+        text += &format!("{}{}", line.tag(), line.value());
+        if !line.value().ends_with('\n') {
+            text += "\n\\ No newline at end of file\n";
+        }
+    }
+    text
 }

@@ -1,13 +1,19 @@
 //! Small edits: each old text must match exactly once, and all apply or none.
 
-use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 use memchr::memmem;
 
+use super::append::set_apart;
+use super::nearest::nearest;
+use super::sections::Format;
 use crate::entry::{Error, Result, limits};
 
 const MAX_EDITS: usize = 100;
 const LINES_NAMED: usize = 20;
+const CHARACTERS_NAMED: usize = 8;
+const PASSAGE_BYTES: usize = 4 << 10;
 
 pub struct Edits<'a> {
     /// Pairs of old and new text. Each sees the result of those before it.
@@ -40,88 +46,156 @@ impl<'a> Edits<'a> {
     }
 
     pub fn apply(&self, text: &str) -> Result<String> {
+        self.apply_to(text, Format::Plain)
+    }
+
+    pub fn apply_to(&self, text: &str, format: Format) -> Result<String> {
         let mut text = text.to_owned();
         for (index, (old, new)) in self.replacements.iter().enumerate() {
-            replace_once(&mut text, old, new).map_err(|cause| {
+            let range = locate(&text, old).map_err(|cause| {
                 Error::refused(format!(
                     "Edit {} of {} failed, so none was applied: {cause}",
                     index + 1,
                     self.replacements.len()
                 ))
             })?;
+            let new = with_line_ends(new, &text, range.start);
+            text.replace_range(range, &new);
             limits::content(&text)?;
         }
-        let ending = with_line_ends(self.append, &text, text.len()).into_owned();
+        let ending = match format {
+            Format::Markdown => set_apart(&text, self.append),
+            _ => self.append.into(),
+        };
+        let ending = with_line_ends(&ending, &text, text.len());
         Ok(text + &ending)
     }
 }
 
 /// Matches with CRLF read as LF on both sides, so that typed text finds a Windows file's lines.
-fn replace_once(text: &mut String, old: &str, new: &str) -> std::result::Result<(), String> {
-    // An old text that ends between CR and LF can only match as it is.
-    let [plain, old] = [text.as_str(), old].map(|side| {
-        if old.ends_with('\r') {
-            side.into()
-        } else {
-            side.replace("\r\n", "\n")
-        }
-    });
-    let start = only_match(&plain, &old)?;
-    let stored_offset = |offset: usize| {
-        let dropped = memmem::find_iter(text.as_bytes(), "\r\n").take(text.len() - plain.len());
-        offset
-            + dropped
-                .enumerate()
-                .take_while(|(before, at)| at - before < offset)
-                .count()
-    };
-    let range = stored_offset(start)..stored_offset(start + old.len());
-    let new = with_line_ends(new, text, range.start).into_owned();
-    text.replace_range(range, &new);
-    Ok(())
+fn locate(text: &str, old: &str) -> std::result::Result<Range<usize>, String> {
+    // A text without line ends matches the same either way, and one that ends between CR and LF
+    // can only match as it is.
+    if !old.contains(['\r', '\n']) || old.ends_with('\r') {
+        let start = only_match(text.as_bytes(), old).map_err(|miss| miss.explain(text, old))?;
+        return Ok(start..start + old.len());
+    }
+    let old = old.replace("\r\n", "\n");
+    let start = only_match(&without_crlf(text), &old).map_err(|miss| miss.explain(text, &old))?;
+    let start = stored_length(text.as_bytes(), start);
+    Ok(start..start + stored_length(&text.as_bytes()[start..], old.len()))
 }
 
-fn only_match(text: &str, old: &str) -> std::result::Result<usize, String> {
-    let mut starts: Vec<usize> = memmem::find_iter(text.as_bytes(), old).collect();
+/// A plain loop, since a search for each line end costs more than a short line does.
+fn without_crlf(text: &str) -> Vec<u8> {
+    let mut plain = text.as_bytes().to_vec();
+    if text.contains('\r') {
+        let mut following = text.bytes().skip(1);
+        plain.retain(|byte| (*byte, following.next()) != (b'\r', Some(b'\n')));
+    }
+    plain
+}
+
+/// How many stored bytes it takes to give the first `length` bytes without CRLF.
+fn stored_length(stored: &[u8], length: usize) -> usize {
+    let mut at = 0;
+    for _ in 0..length {
+        at += if stored[at..].starts_with(b"\r\n") {
+            2
+        } else {
+            1
+        };
+    }
+    at
+}
+
+enum Miss {
+    Nowhere,
+    Several {
+        count: usize,
+        first_lines: Vec<usize>,
+    },
+}
+
+fn only_match(text: &[u8], old: &str) -> std::result::Result<usize, Miss> {
+    let mut matches = memmem::find_iter(text, old);
+    let mut starts: Vec<usize> = matches.by_ref().take(LINES_NAMED).collect();
     // A second match may overlap the first.
     if let [start] = starts[..] {
-        starts.extend(
-            memmem::find(&text.as_bytes()[start + 1..], old.as_bytes()).map(|at| start + 1 + at),
-        );
+        starts.extend(memmem::find(&text[start + 1..], old.as_bytes()).map(|at| start + 1 + at));
     }
     match starts[..] {
         [start] => Ok(start),
-        [] => Err(
-            "its oldText has 0 matches. Read the entry and copy the text exactly, spaces included."
-                .into(),
-        ),
-        _ => {
-            let line = |start: &usize| {
-                (memchr::memchr_iter(b'\n', &text.as_bytes()[..*start]).count() + 1).to_string()
-            };
-            let lines: Vec<String> = starts.iter().take(LINES_NAMED).map(line).collect();
-            let more = if starts.len() > LINES_NAMED {
-                " and more"
-            } else {
-                ""
-            };
-            Err(format!(
-                "its oldText has {} matches, on lines {}{more}. Add surrounding text until it matches once.",
-                starts.len(),
-                lines.join(", ")
-            ))
+        [] => Err(Miss::Nowhere),
+        _ => Err(Miss::Several {
+            count: starts.len() + matches.count(),
+            first_lines: starts.iter().map(|start| line_at(text, *start)).collect(),
+        }),
+    }
+}
+
+impl Miss {
+    fn explain(self, text: &str, old: &str) -> String {
+        match self {
+            Self::Nowhere => format!("its oldText has 0 matches. {}", advice(text, old)),
+            Self::Several { count, first_lines } => {
+                let more = if count > first_lines.len() {
+                    " and more"
+                } else {
+                    ""
+                };
+                let lines: Vec<String> = first_lines.iter().map(usize::to_string).collect();
+                format!(
+                    "its oldText has {count} matches, on lines {}{more}. \
+                     Add surrounding text until it matches once.",
+                    lines.join(", ")
+                )
+            }
         }
     }
 }
 
+/// The passage comes last and unquoted, so that it can be copied as it stands.
+fn advice(text: &str, old: &str) -> String {
+    const COPY: &str = "Read the entry and copy the text exactly, spaces included.";
+    let Some(range) = nearest(text, old) else {
+        return COPY.into();
+    };
+    let line = line_at(text.as_bytes(), range.start);
+    let passage = &text[range];
+    if passage.len() > PASSAGE_BYTES {
+        return format!("The nearest passage begins on line {line}. {COPY}");
+    }
+    // A model cannot see these, so it is told.
+    let is_subtle = |c: &char| !c.is_ascii() && !c.is_alphanumeric();
+    let unsent: BTreeSet<char> = passage.chars().filter(is_subtle).collect();
+    let unsent = unsent.into_iter().filter(|c| !old.contains(*c));
+    let codes: Vec<String> = unsent
+        .take(CHARACTERS_NAMED)
+        .map(|c| format!("U+{:04X}", u32::from(c)))
+        .collect();
+    let note = if codes.is_empty() {
+        String::new()
+    } else {
+        format!(", with {}", codes.join(", "))
+    };
+    format!(
+        "The nearest passage is on line {line}{note}. If you meant it, copy it exactly:\n{passage}"
+    )
+}
+
+fn line_at(text: &[u8], offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text[..offset]).count() + 1
+}
+
 /// `typed`, with CRLF if the line of `text` at `offset` (or else its last line) ends that way.
-fn with_line_ends<'a>(typed: &'a str, text: &str, offset: usize) -> Cow<'a, str> {
+fn with_line_ends(typed: &str, text: &str, offset: usize) -> String {
     let line_end = text[offset..]
         .find('\n')
         .map(|at| offset + at)
         .or_else(|| text.rfind('\n'));
     if line_end.is_some_and(|at| text[..at].ends_with('\r')) {
-        typed.replace("\r\n", "\n").replace('\n', "\r\n").into()
+        typed.replace("\r\n", "\n").replace('\n', "\r\n")
     } else {
         typed.into()
     }

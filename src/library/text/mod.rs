@@ -1,7 +1,12 @@
 //! Operations on text alone: no store, no entries.
 
+mod append;
 pub mod diff;
 pub mod edit;
 pub mod merge;
+mod nearest;
 pub mod section;
 pub mod sections;
+pub mod skill_file;
+#[cfg(test)]
+mod tests;

@@ -94,7 +94,7 @@ fn yaml_goes_by_key_path() {
 
 #[test]
 fn frontmatter_goes_by_key_path_beside_the_headings() {
-    let text = "---\nname: Heritage\ncolors:\n  primary: \"#1a1c1e\"\n---\n## Colors\nInk.\n";
+    let text = "---\nname: Heritage\ndescription: Warm: immer\ncolors:\n  primary: \"#1a1c1e\"\n---\n## Colors\nInk.\n";
     let read = |wanted| section(text, Format::Markdown, wanted).unwrap();
     assert_eq!(
         outline(text, Format::Markdown),

@@ -7,8 +7,17 @@ use yaml_rust2::scanner::Marker;
 
 use super::tree::{Kind, Tree};
 
-/// The parser is given up on past this nesting.
 const MAX_NESTING: usize = 64;
+/// The parser holds all tokens of a list in brackets at once.
+const MAX_MARKS: usize = 200_000;
+/// Each may cost one more look at the rest of the text.
+const MAX_FAULTS: usize = 8;
+
+enum Node<'a> {
+    Scalar(&'a str),
+    Collection,
+    Alias,
+}
 
 /// A mapping or a sequence that has not ended yet.
 struct Collection {
@@ -18,60 +27,105 @@ struct Collection {
     has_open_section: bool,
 }
 
-/// Reads `block` of `text`, as far as it is valid.
+/// Reads `block` of `text`. After a field that is not valid YAML it goes on with the next one.
 pub fn read(text: &str, block: Range<usize>, tree: &mut Tree) {
-    let yaml = &text[block.clone()];
-    let mut parser = Parser::new_from_str(yaml);
-    let mut cursor = Cursor::new(yaml);
-    let mut open: Vec<Collection> = Vec::new();
-    while let Ok((event, marker)) = parser.next_token() {
-        if event == Event::StreamEnd || open.len() > MAX_NESTING {
-            break;
-        }
-        let is_mapping = matches!(event, Event::MappingStart(..));
-        let is_collection = is_mapping || matches!(event, Event::SequenceStart(..));
-        // A block mapping's start is reported at its first colon, which is after its first key.
-        let marker = match parser.peek() {
-            Ok((_, next)) if is_mapping && place(*next) < place(marker) => *next,
-            _ => marker,
+    let marks = text[block.clone()]
+        .bytes()
+        .filter(|byte| b",:?[]{}&*!\"'".contains(byte));
+    if marks.count() > MAX_MARKS {
+        return;
+    }
+    let mut start = block.start;
+    for _ in 0..=MAX_FAULTS {
+        let mut reader = Reader {
+            cursor: Cursor::new(&text[..block.end], start),
+            open: Vec::new(),
+            tree,
         };
-        let mut here = || block.start + cursor.boundary_at(marker);
-        match (&event, open.last_mut()) {
-            (Event::MappingEnd | Event::SequenceEnd, _) => {
-                if open.pop().is_some_and(|ended| ended.has_open_section) {
-                    tree.close(here());
-                }
-            }
-            (_, Some(parent)) => {
-                let index = parent.nodes;
-                parent.nodes += 1;
-                // A mapping's value belongs to the section of its key.
-                if !parent.is_mapping || index % 2 == 0 {
-                    let label = match event {
-                        Event::Scalar(key, ..) if parent.is_mapping => Some(key),
-                        _ if is_collection && !parent.is_mapping => Some(index.to_string()),
-                        _ => None,
-                    };
-                    if parent.has_open_section {
-                        tree.close(here());
-                    }
-                    parent.has_open_section = label.is_some();
-                    if let Some(label) = label {
-                        tree.open(Kind::Key, &label, here());
-                    }
-                }
-            }
-            (_, None) => {}
-        }
-        if is_collection {
-            open.push(Collection {
-                is_mapping,
-                nodes: 0,
-                has_open_section: false,
-            });
+        let is_complete = reader.read().is_some();
+        let reached = reader.cursor.offset;
+        let next = next_field(&text[reached..block.end]).filter(|_| !is_complete);
+        start = next.map_or(block.end, |next| reached + next);
+        tree.close_all(start);
+        if next.is_none() {
+            return;
         }
     }
-    tree.close_all(block.end);
+}
+
+/// Where the next line begins that is not indented.
+fn next_field(yaml: &str) -> Option<usize> {
+    let mut line_starts = yaml.match_indices('\n').map(|(at, _)| at + 1);
+    line_starts.find(|start| yaml[*start..].starts_with(char::is_alphanumeric))
+}
+
+struct Reader<'a> {
+    cursor: Cursor<'a>,
+    open: Vec<Collection>,
+    tree: &'a mut Tree,
+}
+
+impl Reader<'_> {
+    /// `None` at a fault.
+    fn read(&mut self) -> Option<()> {
+        let mut parser = Parser::new_from_str(self.cursor.rest());
+        while self.open.len() <= MAX_NESTING {
+            let (event, marker) = parser.next_token().ok()?;
+            match event {
+                Event::StreamEnd => return Some(()),
+                Event::Scalar(text, ..) => self.node(marker, Node::Scalar(&text)),
+                Event::Alias(_) => self.node(marker, Node::Alias),
+                Event::SequenceStart(..) => self.begin(marker, false),
+                Event::MappingStart(..) => {
+                    // A block mapping is reported at its first colon, which is after its first key.
+                    let (_, first_key) = parser.peek().ok()?;
+                    self.begin(
+                        std::cmp::min_by_key(marker, *first_key, |at| place(*at)),
+                        true,
+                    );
+                }
+                Event::SequenceEnd | Event::MappingEnd => {
+                    if self.open.pop()?.has_open_section {
+                        self.tree.close(self.cursor.boundary_at(marker));
+                    }
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
+    fn begin(&mut self, marker: Marker, is_mapping: bool) {
+        self.node(marker, Node::Collection);
+        self.open.push(Collection {
+            is_mapping,
+            nodes: 0,
+            has_open_section: false,
+        });
+    }
+
+    /// A key begins a section, and so does a list's item that has parts of its own.
+    fn node(&mut self, marker: Marker, node: Node) {
+        let Some(parent) = self.open.last_mut() else {
+            return;
+        };
+        let index = parent.nodes;
+        parent.nodes += 1;
+        let label = match node {
+            _ if parent.is_mapping && index % 2 == 1 => return,
+            Node::Scalar(key) if parent.is_mapping => Some(key.into()),
+            Node::Collection if !parent.is_mapping => Some(index.to_string()),
+            _ => None,
+        };
+        let boundary = self.cursor.boundary_at(marker);
+        if parent.has_open_section {
+            self.tree.close(boundary);
+        }
+        parent.has_open_section = label.is_some();
+        if let Some(label) = label {
+            self.tree.open(Kind::Key, &label, boundary);
+        }
+    }
 }
 
 fn place(marker: Marker) -> (usize, usize) {
@@ -89,14 +143,18 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    fn new(yaml: &'a str) -> Self {
+    fn new(yaml: &'a str, start: usize) -> Self {
         Self {
             yaml,
             line: 1,
             column: 0,
-            offset: 0,
-            line_start: Some(0),
+            offset: start,
+            line_start: Some(start),
         }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.yaml[self.offset..]
     }
 
     /// Where one section ends and the next begins. It never moves back.
@@ -106,7 +164,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn step(&mut self) -> bool {
-        let rest = &self.yaml[self.offset..];
+        let rest = self.rest();
         let Some(c) = rest.chars().next() else {
             return false;
         };

@@ -1,0 +1,275 @@
+use serde_json::json;
+
+use super::diff::{self, Diff, LineCounts};
+use super::edit::Edits;
+use super::merge::merge;
+use super::sections::Format;
+use super::skill_file::{Served, refusal_cause};
+use crate::entry::{Body, Clock, Frontmatter, Kind, Metadata, Revision, SystemClock, Target};
+
+fn replace(text: &str, old: &str, new: &str) -> Result<String, String> {
+    let edits = Edits::new(vec![(old, new)], "").unwrap();
+    edits
+        .apply_to(text, Format::Markdown)
+        .map_err(|error| error.to_string())
+}
+
+fn append(text: &str, ending: &str, format: Format) -> String {
+    Edits::new(Vec::new(), ending)
+        .unwrap()
+        .apply_to(text, format)
+        .unwrap()
+}
+
+#[test]
+fn an_edit_matches_across_any_line_ends_and_keeps_them() {
+    let text = "a\r\nb\nc\r\nd\r\n";
+    assert_eq!(replace(text, "b\nc\nd", "x").unwrap(), "a\r\nx\r\n");
+    assert_eq!(
+        replace(text, "\nd\r\n", "\ne\n").unwrap(),
+        "a\r\nb\nc\r\ne\r\n"
+    );
+    assert_eq!(replace(text, "c\r", "C").unwrap(), "a\r\nb\nC\nd\r\n");
+    assert!(replace("aaa", "aa", "").unwrap_err().contains("2 matches"));
+    assert!(
+        replace(&"a\n".repeat(30), "a", "")
+            .unwrap_err()
+            .contains("30 matches")
+    );
+}
+
+#[test]
+fn a_failed_edit_offers_the_nearest_passage_ready_to_copy() {
+    let text = "# Ton\r\nAbstand 16\u{a0}px – sag „Du“.\r\nGro\u{308}ße:  groß\r\nLinks sind immer blau und unterstrichen.\r\n";
+    for (old, passage) in [
+        ("16 px", "16\u{a0}px"),
+        ("- sag \"Du\"", "– sag „Du“"),
+        (".\nGröße: groß", ".\r\nGro\u{308}ße:  groß"),
+        (
+            "Links sind stets blau und unterstrichen",
+            "Links sind immer blau und unterstrichen.",
+        ),
+    ] {
+        let refusal = replace(text, old, "").unwrap_err();
+        assert!(refusal.contains("0 matches"), "{refusal}");
+        assert_eq!(refusal.split_once('\n').unwrap().1, passage);
+        assert!(replace(text, passage, "").is_ok());
+    }
+    assert!(
+        replace(text, "16 px", "")
+            .unwrap_err()
+            .contains("line 2, with U+00A0")
+    );
+    assert!(
+        !replace(text, "Schatten werfen", "")
+            .unwrap_err()
+            .contains("nearest")
+    );
+}
+
+#[test]
+fn appended_markdown_keeps_its_meaning_and_that_of_the_text() {
+    for (text, ending, between) in [
+        ("## Aufgaben", "- eins", "\n"),
+        ("- eins", "  1. zwei", "\n"),
+        ("Absatz.", "## Zwei", "\n"),
+        ("| a |", "| b |", "\n"),
+        ("Absatz.\n", "---\n\n## Zwei\n", "\n"),
+        ("Absatz.", "---\n", "\n\n"),
+        ("Absatz.", "\n---\n", "\n"),
+        ("Absatz.\n\n", "---\n", ""),
+        ("```yaml\na: 1\n", "---\n```\n", ""),
+        ("---\nname: a\n", "---\n", ""),
+        ("Farbe ", "#0a84ff", ""),
+        ("Satz", " - und weiter", ""),
+        ("", "- eins", ""),
+    ] {
+        assert_eq!(
+            append(text, ending, Format::Markdown),
+            [text, between, ending].concat()
+        );
+        assert_eq!(append(text, ending, Format::Yaml), [text, ending].concat());
+    }
+    assert_eq!(
+        append("a\r\nb", "- c\n", Format::Markdown),
+        "a\r\nb\r\n- c\r\n"
+    );
+}
+
+/// Every base of six lines out of two kinds, with one or two lines replaced by each side.
+#[test]
+fn a_merge_of_repeated_lines_keeps_both_changes_or_refuses() {
+    const LINES: usize = 6;
+    let pairs = || (0..LINES).flat_map(|first| (first..LINES).map(move |second| [first, second]));
+    for pattern in 0..1_usize << (LINES - 1) {
+        let version = |ours: &[usize], theirs: &[usize]| -> String {
+            let line = |at: usize| match at {
+                _ if ours.contains(&at) => format!("ours {at}\n"),
+                _ if theirs.contains(&at) => format!("theirs {at}\n"),
+                _ => ["}\n", "\n"][(pattern >> at) & 1].into(),
+            };
+            (0..LINES).map(line).collect()
+        };
+        for (ours, theirs) in pairs().flat_map(|ours| pairs().map(move |theirs| (ours, theirs))) {
+            let merged = merge(
+                &version(&[], &[]),
+                &version(&ours, &[]),
+                &version(&[], &theirs),
+            );
+            let are_apart = !ours.iter().any(|at| theirs.contains(at));
+            let expected = are_apart.then(|| version(&ours, &theirs));
+            assert_eq!(merged.ok(), expected, "{pattern:b} {ours:?} {theirs:?}");
+        }
+    }
+}
+
+/// Both sides add or remove the same lines, which their diffs may place differently.
+#[test]
+fn a_change_that_both_sides_made_among_repeated_lines_is_made_once() {
+    for pattern in 0..1_usize << 6 {
+        let lines: Vec<&str> = (0..6)
+            .map(|at| ["}\n", "\n"][(pattern >> at) & 1])
+            .collect();
+        for (at, count) in (0..5).flat_map(|at| [(at, 1), (at, 2)]) {
+            let long = lines.concat();
+            let short = lines[..at].concat() + &lines[at + count..].concat();
+            for (base, changed) in [(&long, &short), (&short, &long)] {
+                let framed =
+                    |top: &str, middle: &str, end: &str| format!("{top}\n-\n{middle}=\n{end}\n");
+                let merged = merge(
+                    &framed("a", base, "z"),
+                    &framed("A", changed, "z"),
+                    &framed("a", changed, "Z"),
+                );
+                assert_eq!(
+                    merged,
+                    Ok(framed("A", changed, "Z")),
+                    "{base:?} {changed:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_merge_takes_lines_that_come_and_go() {
+    let base = "# A\n\neins\n\nzwei\n\ndrei\n";
+    let without_two = "# A\n\neins\n\ndrei\n";
+    let with_four = "# A\n\neins\n\nzwei\n\ndrei\n\nvier\n";
+    assert_eq!(
+        merge(base, without_two, with_four).unwrap(),
+        "# A\n\neins\n\ndrei\n\nvier\n"
+    );
+    assert_eq!(
+        merge(base, without_two, &without_two.replace('A', "B")).unwrap(),
+        "# B\n\neins\n\ndrei\n"
+    );
+    assert!(merge(base, without_two, &base.replace("zwei", "2")).is_err());
+}
+
+fn unified(old: &str, new: &str) -> Diff {
+    let body = |text: &str| Body {
+        text: text.into(),
+        revision: Revision::of(text.as_bytes()),
+        updated_at: SystemClock.now(),
+    };
+    let target = Target::new("a".parse().unwrap(), None);
+    Diff::between(&target, &body(old), &body(new), 1000)
+}
+
+#[test]
+fn a_diff_keeps_its_form() {
+    assert!(unified("", "a\n").text.ends_with("\n@@ -0,0 +1,1 @@\n+a\n"));
+    assert!(
+        unified("a\r", "b\n")
+            .text
+            .ends_with("@@\n-a\r\n\\ No newline at end of file\n+b\n")
+    );
+    assert_eq!(unified("a", "a").text, "");
+}
+
+#[test]
+fn a_text_of_very_many_lines_is_compared_where_it_differs() {
+    let empty = "\n".repeat(200_001);
+    let diff = unified(&format!("{empty}a\nb\n"), &format!("{empty}c\nb\n"));
+    assert!(
+        diff.text
+            .ends_with("@@ -199999,5 +199999,5 @@\n \n \n \n-a\n+c\n b\n")
+    );
+    let far_apart = format!("a\n{empty}b\n");
+    assert!(unified(&empty, &far_apart).truncated);
+    let counts = LineCounts {
+        added: 200_001,
+        removed: 0,
+    };
+    assert_eq!(diff::count("", &empty), counts);
+}
+
+fn skill() -> Metadata {
+    Metadata::new(
+        "ton".parse().unwrap(),
+        Kind::Skill,
+        "Ton".into(),
+        "Über Ton".into(),
+    )
+}
+
+#[test]
+fn plain_frontmatter_is_served_as_stored() {
+    let stored = "---\nname: ton\ndescription: >-\n  Prüfen: Ton\n\ntools:\n  - Read\ntags: [a, b]\nmetadata:\n  version: \"1.0\"\n---\nText";
+    for stored in [stored.into(), stored.replace('\n', "\r\n")] {
+        assert_eq!(Served::new(&skill(), &stored).text, stored);
+        assert_eq!(refusal_cause(&skill(), &stored), None);
+    }
+}
+
+#[test]
+fn other_frontmatter_is_served_with_one_line_a_field() {
+    for (stored, served) in [
+        (
+            "---\nname: ton\ndescription: a\nmetadata: {version: 1.0}",
+            "metadata: {\"version\":\"1.0\"}\n",
+        ),
+        (
+            "---\nname: ton\ndescription: a\nmetadata:\n  tags: [b]",
+            "metadata: {\"tags\":\"[\\\"b\\\"]\"}\n",
+        ),
+        (
+            "---\nname: ton\ndescription: &d a\nhint: *d",
+            "hint: \"a\"\n",
+        ),
+        (
+            "---\nname: ton\ndescription: a\nhint: \"b\n  c\"",
+            "hint: \"b c\"\n",
+        ),
+        (
+            "---\nname: ton\ndescription: a\nhint: [b] [c]\n1: true",
+            "hint: \"[b] [c]\"\n\"1\": true\n",
+        ),
+        (
+            "---\nname: ton\ndescription: a\ncompatibility:\n__proto__: b",
+            "",
+        ),
+        ("--- \nname: ton\ndescription: a", ""),
+    ] {
+        let stored = format!("{stored}\n---\nText");
+        let Served { frontmatter, text } = Served::new(&skill(), &stored);
+        assert_eq!(
+            text,
+            format!("---\nname: \"ton\"\ndescription: \"a\"\n{served}---\nText")
+        );
+        assert_eq!(json!(frontmatter), json!(Frontmatter::of(&text).fields));
+    }
+}
+
+#[test]
+fn a_refusal_by_a_client_has_its_true_cause() {
+    let cause = |yaml: &str| refusal_cause(&skill(), &format!("---\n{yaml}\n---\n")).unwrap();
+    assert_eq!(
+        cause(&format!("name: ton\ndescription: {}", "ä".repeat(1068))),
+        "its description has 1068 characters, and the limit is 1024"
+    );
+    assert_eq!(cause("name: ton"), "its frontmatter needs a description");
+    assert!(cause("name: Ton\ndescription: a").ends_with("`name: ton`"));
+    assert!(cause("name: ton\ndescription: a: b").contains("not valid YAML"));
+}
