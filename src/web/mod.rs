@@ -4,6 +4,7 @@
 mod html;
 mod consent;
 mod controls;
+pub mod diff;
 mod entry;
 mod fields;
 mod forms;

@@ -1,0 +1,294 @@
+//! A whole diff as HTML. Unchanged text is folded away, but no change ever is.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use super::html::Html;
+use super::markdown::writer::Writer;
+use crate::entry::warning::is_invisible;
+use crate::library::text::diff::{
+    Span, TIME_LIMIT, each_line, equal_bytes, line_count, piece_spans, spans,
+};
+
+const CONTEXT_LINES: usize = 3;
+/// Of a long stretch between two changes in a line, this much stays on each side.
+const CONTEXT_BYTES: usize = 300;
+/// Later changes are shown as one, together with what lies between them.
+const MAX_CHANGES: usize = 5_000;
+/// Lines past this share a row, and so a number.
+const MAX_ROWS: usize = 20_000;
+/// In a larger change, everything from the first differing word to the last is marked.
+const MAX_WORDS: usize = 100_000;
+
+/// In the reader's language.
+pub struct Words<'a> {
+    /// Says how many lines are folded away.
+    pub unchanged: &'a dyn Fn(usize) -> String,
+    pub no_line_end: &'a str,
+}
+
+pub fn render(old: &str, new: &str, words: &Words) -> Html {
+    let mut changes = spans(old, new);
+    if let [first_surplus, .., last] = &mut changes[..].get_mut(MAX_CHANGES..).unwrap_or_default() {
+        first_surplus.old.end = last.old.end;
+        first_surplus.new.end = last.new.end;
+        changes.truncate(MAX_CHANGES + 1);
+    }
+    let mut page = Page {
+        out: Writer::default(),
+        words,
+        rows_left: MAX_ROWS,
+        old_line: 1,
+        new_line: 1,
+    };
+    let deadline = Instant::now() + TIME_LIMIT;
+    let mut done = 0;
+    page.out.tag(r#"<div class="diff">"#);
+    for change in changes {
+        page.unchanged(
+            &new[done..change.new.start],
+            done > 0 || page.old_line > 1,
+            true,
+        );
+        done = change.new.end;
+        page.changed(&old[change.old], &new[change.new], deadline);
+    }
+    page.unchanged(&new[done..], old != new, false);
+    page.out.tag("</div>");
+    page.out.finish()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Same,
+    Removed,
+    Added,
+}
+
+struct Page<'a> {
+    out: Writer,
+    words: &'a Words<'a>,
+    rows_left: usize,
+    old_line: usize,
+    new_line: usize,
+}
+
+impl Page<'_> {
+    fn unchanged(&mut self, text: &str, follows_change: bool, precedes_change: bool) {
+        let context = |is_wanted: bool| if is_wanted { CONTEXT_LINES } else { 0 };
+        let start: usize = each_line(text)
+            .take(context(follows_change))
+            .map(str::len)
+            .sum();
+        let tail: usize = each_line(&text[start..])
+            .rev()
+            .take(context(precedes_change))
+            .map(str::len)
+            .sum();
+        let middle = &text[start..text.len() - tail];
+        if line_count(middle) <= CONTEXT_LINES {
+            return self.rows(Side::Same, text, &[]);
+        }
+        self.rows(Side::Same, &text[..start], &[]);
+        let summary = (self.words.unchanged)(line_count(middle));
+        self.out.html(html!(
+            r#"<details class="fold"><summary>{}</summary>"#,
+            summary
+        ));
+        self.rows(Side::Same, middle, &[]);
+        self.out.tag("</details>");
+        self.rows(Side::Same, &text[text.len() - tail..], &[]);
+    }
+
+    fn changed(&mut self, old: &str, new: &str, deadline: Instant) {
+        let marks = changed_words(old, new, deadline);
+        let (removed, added): (Vec<_>, Vec<_>) =
+            marks.into_iter().map(|span| (span.old, span.new)).unzip();
+        self.rows(Side::Removed, old, &removed);
+        self.rows(Side::Added, new, &added);
+        if old.ends_with('\n') != new.ends_with('\n') && !old.is_empty() && !new.is_empty() {
+            self.out
+                .tag(r#"<div class="same"><span class="number"></span><span class="sign"></span>"#);
+            self.out.aside(self.words.no_line_end);
+            self.out.tag("</div>\n");
+        }
+    }
+
+    /// `marks` are ranges of `text`, in order.
+    fn rows(&mut self, side: Side, text: &str, mut marks: &[Range<usize>]) {
+        let Some(rows_left) = self.rows_left.checked_sub(line_count(text)) else {
+            return self.row(side, text, 0..text.len(), marks);
+        };
+        self.rows_left = rows_left;
+        let mut start = 0;
+        for line in each_line(text) {
+            marks = &marks[marks.partition_point(|mark| mark.end < start)..];
+            self.row(side, text, start..start + line.len(), marks);
+            start += line.len();
+        }
+    }
+
+    fn row(&mut self, side: Side, text: &str, row: Range<usize>, marks: &[Range<usize>]) {
+        let (class, sign, number, mark_tags) = match side {
+            Side::Same => ("same", "", self.new_line, ("", "")),
+            Side::Removed => ("removed", "−", self.old_line, ("<del>", "</del>")),
+            Side::Added => ("added", "+", self.new_line, ("<ins>", "</ins>")),
+        };
+        self.out.html(html!(
+            r#"<div class="{}"><span class="number">{}</span><span class="sign">{}</span><span class="text">"#,
+            class, number, sign
+        ));
+        let mut done = row.start;
+        for mark in marks.iter().take_while(|mark| mark.start < row.end) {
+            let mark = mark.start.max(row.start)..mark.end.min(row.end);
+            self.beside_marks(&text[done..mark.start]);
+            if !mark.is_empty() {
+                self.out.tag(mark_tags.0);
+                self.revealed(&text[mark.clone()], is_unseen_change);
+                self.out.tag(mark_tags.1);
+            }
+            done = mark.end;
+        }
+        match side {
+            _ if done > row.start => self.beside_marks(&text[done..row.end]),
+            Side::Same => self.out.text(&text[row.clone()].replace("\r\n", "\n")),
+            Side::Removed | Side::Added => self.plain(&text[row.clone()]),
+        }
+        self.out.tag("</span></div>\n");
+        let lines = line_count(&text[row]);
+        self.old_line += if side == Side::Added { 0 } else { lines };
+        self.new_line += if side == Side::Removed { 0 } else { lines };
+    }
+
+    /// What both sides have, in a changed line.
+    fn beside_marks(&mut self, text: &str) {
+        if text.len() <= 4 * CONTEXT_BYTES {
+            return self.plain(text);
+        }
+        self.plain(&text[..text.floor_char_boundary(CONTEXT_BYTES)]);
+        self.out.tag(r#"<span class="gap"> … </span>"#);
+        self.plain(&text[text.floor_char_boundary(text.len() - CONTEXT_BYTES)..]);
+    }
+
+    fn plain(&mut self, text: &str) {
+        self.revealed(&text.replace("\r\n", "\n"), |c| {
+            is_invisible(c) || c == '\r'
+        });
+    }
+
+    fn revealed(&mut self, text: &str, is_shown: fn(char) -> bool) {
+        self.out
+            .revealing(text, text.char_indices().filter(|(_, c)| is_shown(*c)));
+    }
+}
+
+/// A no-break space in place of a plain one would look like no change at all.
+fn is_unseen_change(c: char) -> bool {
+    is_invisible(c) || (c.is_whitespace() && !matches!(c, ' ' | '\n' | '\t'))
+}
+
+/// Across all lines of a change, so that text which was only wrapped anew is not marked.
+fn changed_words(old: &str, new: &str, deadline: Instant) -> Vec<Span> {
+    if old.is_empty() || new.is_empty() {
+        return Vec::new();
+    }
+    let start = equal_bytes(split_words(old), split_words(new));
+    let tail = equal_bytes(
+        split_words(&old[start..]).rev(),
+        split_words(&new[start..]).rev(),
+    );
+    let outer = Span {
+        old: start..old.len() - tail,
+        new: start..new.len() - tail,
+    };
+    let old_words: Vec<&str> = split_words(&old[outer.old.clone()])
+        .take(MAX_WORDS)
+        .collect();
+    let new_words: Vec<&str> = split_words(&new[outer.new.clone()])
+        .take(MAX_WORDS)
+        .collect();
+    if old_words.len().max(new_words.len()) == MAX_WORDS || Instant::now() > deadline {
+        return vec![outer];
+    }
+    let mut marks: Vec<Span> = Vec::new();
+    for span in piece_spans(&old_words, &new_words, &outer, deadline) {
+        match marks.last_mut() {
+            // A changed phrase is one mark, not one for each word.
+            Some(last) if &old[last.old.end..span.old.start] == " " => {
+                last.old.end = span.old.end;
+                last.new.end = span.new.end;
+            }
+            _ => marks.push(span),
+        }
+    }
+    marks
+}
+
+/// Runs of letters and digits, runs of spaces, and each other character.
+fn split_words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
+    let runs = text
+        .as_bytes()
+        .chunk_by(move |a, b| (is_in_word(a) && is_in_word(b)) || [*a, *b] == *b"  ");
+    // They part only beside ASCII, so each is valid.
+    runs.filter_map(|run| str::from_utf8(run).ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn page(old: &str, new: &str) -> String {
+        let words = Words {
+            unchanged: &|lines| format!("{lines} gleich"),
+            no_line_end: "kein Zeilenende",
+        };
+        render(old, new, &words).into_string()
+    }
+
+    #[test]
+    fn changed_words_are_marked_and_the_rest_is_folded() {
+        let same = "gleich\n".repeat(10);
+        let page = page(
+            &format!("{same}Links sind <rot> und groß\n"),
+            &format!("{same}Links sind <grün> und groß\n"),
+        );
+        assert!(page.contains("<summary>7 gleich</summary>"));
+        assert!(page.contains(r#">11</span><span class="sign">−</span><span class="text">Links sind &lt;<del>rot</del>&gt;"#));
+        assert!(page.contains("&lt;<ins>grün</ins>&gt; und groß\n"));
+    }
+
+    #[test]
+    fn no_change_is_invisible() {
+        for (old, new, shown) in [
+            ("a\n", "a\nb\u{e0041}\n", "U+E0041"),
+            ("Fußzeile\n", "Fuß\u{ad}zeile\n", "U+00AD"),
+            ("16 px\n", "16\u{a0}px\n", "U+00A0"),
+            ("a\n", "a\r\n", "U+000D"),
+            ("a\n", "a", "kein Zeilenende"),
+        ] {
+            assert!(page(old, new).contains(shown), "{new:?}");
+        }
+        assert!(!page("a\r\n", "b\r\n").contains("U+000D"));
+    }
+
+    #[test]
+    fn no_change_is_out_of_reach() {
+        let minified: String = (0..2400).map(|n| format!(".c{n}{{top:{n}px}}")).collect();
+        let one_word = page(&minified, &minified.replace("top:2000px", "top:auto"));
+        assert!(one_word.contains("<del>2000px</del>") && one_word.contains("<ins>auto</ins>"));
+        assert!(one_word.len() < 4000, "{}", one_word.len());
+
+        let reformatted = minified.replace('}', "}\n") + "neu\n";
+        assert!(page(&minified, &reformatted).contains("neu\n</ins>"));
+
+        let numbered = |word: &str| -> String {
+            (0..MAX_CHANGES + 9)
+                .map(|n| format!("{n}\n{word}{n}\n"))
+                .collect()
+        };
+        assert!(
+            page(&numbered("alt"), &numbered("neu")).contains(&format!("neu{}", MAX_CHANGES + 8))
+        );
+    }
+}

@@ -1,0 +1,324 @@
+//! Markdown's events as HTML. Raw HTML stays text, and what a renderer would drop becomes an aside.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd};
+
+use super::links::{self, Links};
+use super::tables::{self, MASKED_BAR};
+use super::writer::Writer;
+use crate::entry::Frontmatter;
+use crate::entry::outline::{anchors, headings, is_too_complex, shorten};
+use crate::web::html::Html;
+
+/// A few bytes can stand for many elements.
+const MAX_MARKUP_BYTES: usize = 8 << 20;
+/// Every cell carries its column's heading, for phones.
+const LABEL_CHARS: usize = 40;
+/// A longer word after a code fence is no language's name.
+const LANGUAGE_BYTES: usize = 12;
+
+/// Writes all of `text` but its frontmatter, and returns the headings' ids by where each begins.
+/// `None` if the text is past the limits.
+pub fn write(out: &mut Writer, text: &str, links: &dyn Links) -> Option<HashMap<usize, String>> {
+    let body = Frontmatter::skip(text);
+    if is_too_complex(body) {
+        return None;
+    }
+    let headings = headings(text);
+    let starts = headings.iter().map(|heading| heading.start);
+    let ids = starts.zip(anchors(&headings)).collect();
+    drop(headings);
+
+    let mut options =
+        Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS | Options::ENABLE_FOOTNOTES;
+    options.set(Options::ENABLE_TABLES, tables::are_affordable(body));
+    let masked = tables::mask_bars_in_code(body);
+    let mut page = Page {
+        out,
+        links,
+        body,
+        body_start: text.len() - body.len(),
+        is_masked: masked.is_some(),
+        ids: &ids,
+        shown_up_to: 0,
+        open_leaves: 0,
+        open_links: Vec::new(),
+        in_code_block: false,
+        table: Table::default(),
+    };
+    for (event, range) in
+        Parser::new_ext(masked.as_deref().unwrap_or(body), options).into_offset_iter()
+    {
+        page.follow(&event, &range);
+        page.event(event, range);
+        if page.out.bytes() > MAX_MARKUP_BYTES {
+            return None;
+        }
+    }
+    page.show_definitions(body.len());
+    Some(ids)
+}
+
+struct Page<'a> {
+    out: &'a mut Writer,
+    links: &'a dyn Links,
+    body: &'a str,
+    body_start: usize,
+    is_masked: bool,
+    ids: &'a HashMap<usize, String>,
+    shown_up_to: usize,
+    /// How many open elements hold no blocks.
+    open_leaves: usize,
+    open_links: Vec<OpenLink>,
+    in_code_block: bool,
+    table: Table,
+}
+
+struct OpenLink {
+    end_tag: &'static str,
+    /// Its title, and its target if that cannot be followed.
+    aside: String,
+}
+
+#[derive(Default)]
+struct Table {
+    labels: Vec<String>,
+    in_head: bool,
+    column: usize,
+    row_end: usize,
+}
+
+impl Page<'_> {
+    /// The parser has no event for a link definition, so it is looked for between the blocks.
+    fn follow(&mut self, event: &Event, range: &Range<usize>) {
+        let holds_blocks = |tag: TagEnd| {
+            matches!(
+                tag,
+                TagEnd::BlockQuote(_) | TagEnd::List(_) | TagEnd::Item | TagEnd::FootnoteDefinition
+            )
+        };
+        match event {
+            Event::End(tag) if holds_blocks(*tag) => self.show_definitions(range.end),
+            Event::End(_) => {
+                self.open_leaves -= 1;
+                self.pass(range.end);
+            }
+            Event::Start(tag) => {
+                self.show_definitions(range.start);
+                if let Tag::FootnoteDefinition(_) = tag {
+                    let label = self.body[range.clone()].find("]:").unwrap_or_default();
+                    self.pass(range.start + label + 1);
+                }
+                self.open_leaves += usize::from(!holds_blocks(tag.to_end()));
+            }
+            _ => {
+                self.show_definitions(range.start);
+                self.pass(range.end);
+            }
+        }
+    }
+
+    fn pass(&mut self, offset: usize) {
+        self.shown_up_to = self.shown_up_to.max(offset);
+    }
+
+    fn show_definitions(&mut self, end: usize) {
+        if self.open_leaves > 0 {
+            return;
+        }
+        let skipped = self.body.get(self.shown_up_to..end).unwrap_or_default();
+        if let Some(start) = skipped.find('[').filter(|_| skipped.contains("]:")) {
+            self.out.tag(r#"<pre class="aside">"#);
+            self.out.text(skipped[start..].trim_end());
+            self.out.tag("</pre>\n");
+        }
+        self.pass(end);
+    }
+
+    fn event(&mut self, event: Event, range: Range<usize>) {
+        match event {
+            Event::Start(tag) => self.start(tag, range),
+            Event::End(tag) => self.end(tag, range),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                self.words(&text, self.in_code_block);
+            }
+            Event::Code(text) => {
+                self.out.tag("<code>");
+                self.words(&text, true);
+                self.out.tag("</code>");
+            }
+            Event::FootnoteReference(label) => {
+                self.out
+                    .html(html!(r##"<sup><a href="#note:{}">"##, label.to_lowercase()));
+                self.out.text(&label);
+                self.out.tag("</a></sup>");
+            }
+            other => self.as_usual(other),
+        }
+    }
+
+    fn start(&mut self, tag: Tag, range: Range<usize>) {
+        match tag {
+            Tag::Heading { level, .. } => {
+                let id = self.ids.get(&(self.body_start + range.start));
+                self.as_usual(Event::Start(Tag::Heading {
+                    level,
+                    id: id.map(|id| CowStr::from(id.clone())),
+                    classes: Vec::new(),
+                    attrs: Vec::new(),
+                }));
+            }
+            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => self.start_code(&info),
+            Tag::CodeBlock(CodeBlockKind::Indented) | Tag::HtmlBlock => self.start_code(""),
+            Tag::FootnoteDefinition(label) => {
+                self.out.html(html!(
+                    r#"<div class="footnote" id="note:{}"><sup>"#,
+                    label.to_lowercase()
+                ));
+                self.out.text(&label);
+                self.out.tag("</sup>");
+            }
+            Tag::Link {
+                link_type: LinkType::Email,
+                dest_url,
+                ..
+            } => {
+                self.start_link(&format!("mailto:{dest_url}"), "", &range);
+            }
+            Tag::Link {
+                dest_url, title, ..
+            } => self.start_link(&dest_url, &title, &range),
+            Tag::Image {
+                dest_url, title, ..
+            } => self.start_image(&dest_url, &title, &range),
+            Tag::Table(_) => self.out.tag(r#"<div class="table"><table>"#),
+            Tag::TableHead => {
+                self.table = Table {
+                    in_head: true,
+                    ..Table::default()
+                };
+                self.out.tag("<thead><tr>");
+            }
+            Tag::TableRow => {
+                self.table.column = 0;
+                self.table.row_end = range.end;
+                self.out.tag("<tr>");
+            }
+            Tag::TableCell if self.table.in_head => {
+                self.table.labels.push(String::new());
+                self.out.tag("<th>");
+            }
+            Tag::TableCell => {
+                let label = self
+                    .table
+                    .labels
+                    .get(self.table.column)
+                    .map_or("", String::as_str);
+                self.out.html(html!(r#"<td data-label="{}">"#, label));
+            }
+            other => self.as_usual(Event::Start(other)),
+        }
+    }
+
+    fn end(&mut self, tag: TagEnd, range: Range<usize>) {
+        match tag {
+            TagEnd::CodeBlock | TagEnd::HtmlBlock => {
+                self.in_code_block = false;
+                self.out.tag("</code></pre>\n");
+            }
+            TagEnd::Link | TagEnd::Image => {
+                if let Some(link) = self.open_links.pop() {
+                    self.out.tag(link.end_tag);
+                    self.out.aside(link.aside.trim());
+                }
+            }
+            TagEnd::Table => self.out.tag("</tbody></table></div>\n"),
+            TagEnd::TableHead => {
+                self.table.in_head = false;
+                self.as_usual(Event::End(tag));
+            }
+            TagEnd::TableCell if self.table.in_head => self.out.tag("</th>"),
+            TagEnd::TableCell => {
+                self.table.column += 1;
+                if self.table.column == self.table.labels.len() {
+                    let surplus = self
+                        .body
+                        .get(range.end..self.table.row_end)
+                        .unwrap_or_default();
+                    self.out
+                        .aside(surplus.trim_end().trim_end_matches('|').trim());
+                }
+                self.out.tag("</td>");
+            }
+            other => self.as_usual(Event::End(other)),
+        }
+    }
+
+    fn words(&mut self, text: &str, is_code: bool) {
+        let text: Cow<str> = if self.is_masked {
+            text.replace(MASKED_BAR, "|").into()
+        } else {
+            text.into()
+        };
+        self.out.colored(&text, is_code);
+        if let Some(label) = self.table.labels.last_mut().filter(|_| self.table.in_head) {
+            *label = shorten(&format!("{label}{text}"), LABEL_CHARS);
+        }
+    }
+
+    fn start_code(&mut self, info: &str) {
+        let is_name = |c: char| c.is_ascii_alphanumeric() || "+#-".contains(c);
+        if info.len() > LANGUAGE_BYTES || !info.chars().all(is_name) {
+            self.out.aside(info);
+        }
+        self.in_code_block = true;
+        self.out.tag("<pre><code>");
+    }
+
+    fn start_link(&mut self, url: &str, title: &str, range: &Range<usize>) {
+        let is_in_link = !self.open_links.is_empty();
+        let href = links::href(url, self.links).filter(|_| !is_in_link);
+        let after_bracket = self.body[range.clone()].trim_start_matches(['!', '[']);
+        let has_no_words = after_bracket.trim_start().starts_with(']');
+        let mut link = OpenLink {
+            end_tag: "",
+            aside: title.into(),
+        };
+        if let Some(href) = href {
+            self.out
+                .html(html!(r#"<a href="{}" rel="noreferrer">"#, href));
+            link.end_tag = "</a>";
+            if has_no_words {
+                self.out.text(url);
+            }
+        } else if !self.body[range.clone()].starts_with('<') {
+            link.aside = format!("({url}) {title}");
+        }
+        self.open_links.push(link);
+    }
+
+    /// The text that stands for an image is shown beside it, not hidden in an attribute.
+    fn start_image(&mut self, url: &str, title: &str, range: &Range<usize>) {
+        let Some(source) = links::image_source(url, self.links) else {
+            return self.start_link(url, title, range);
+        };
+        self.out.html(html!(
+            r#"<img src="{}" alt="" loading="lazy"> <span class="aside">"#,
+            source
+        ));
+        self.open_links.push(OpenLink {
+            end_tag: "</span>",
+            aside: title.into(),
+        });
+    }
+
+    /// Only for events that carry no text of the writer's.
+    fn as_usual(&mut self, event: Event) {
+        let mut markup = String::new();
+        pulldown_cmark::html::push_html(&mut markup, std::iter::once(event));
+        self.out.html(Html::trusted(markup));
+    }
+}

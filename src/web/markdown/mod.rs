@@ -1,0 +1,64 @@
+//! Stored text as HTML that is safe whoever wrote it, and that shows all that an agent gets.
+
+mod blocks;
+mod colors;
+mod links;
+mod outline;
+mod source;
+mod tables;
+#[cfg(test)]
+mod tests;
+pub mod writer;
+
+use super::html::Html;
+use crate::entry::{Frontmatter, without_bom};
+use crate::library::text::sections::Format;
+pub use links::Links;
+use writer::Writer;
+
+pub struct Rendered {
+    pub body: Html,
+    /// Links to the sections of a long text.
+    pub outline: Option<Html>,
+}
+
+/// Markdown, with its frontmatter as source above it. Past the limits all of it is source.
+pub fn document(text: &str, links: &impl Links) -> Rendered {
+    let mut out = Writer::default();
+    let frontmatter = &text[..text.len() - Frontmatter::skip(text).len()];
+    if !without_bom(frontmatter).is_empty() {
+        source::write(&mut out, frontmatter);
+    }
+    let outline = match blocks::write(&mut out, text, links) {
+        Some(ids) => outline::of_headings(text, &ids),
+        None => return source(text, Format::Plain),
+    };
+    Rendered {
+        body: out.finish(),
+        outline,
+    }
+}
+
+pub fn render(markdown: &str, links: impl Fn(&str) -> Option<String>) -> Html {
+    document(markdown, &links).body
+}
+
+/// Any text as it was typed, with an anchor on each line.
+pub fn source(text: &str, format: Format) -> Rendered {
+    let mut out = Writer::default();
+    let has_anchors = source::write(&mut out, text);
+    let outline = has_anchors
+        .then(|| outline::of_lines(text, format))
+        .flatten();
+    Rendered {
+        body: out.finish(),
+        outline,
+    }
+}
+
+/// A title or a summary, with its hidden characters shown.
+pub fn visible(text: &str) -> Html {
+    let mut out = Writer::default();
+    out.text(text);
+    out.finish()
+}

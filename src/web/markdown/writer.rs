@@ -1,0 +1,88 @@
+//! Users' text on its way into a page: escaped, and with nothing hidden in it.
+
+use super::colors::colors;
+use crate::entry::warning::hidden_characters;
+use crate::web::html::Html;
+
+/// A swatch or a badge is many times the size of what it stands for.
+const MAX_DECORATIONS: usize = 10_000;
+
+#[derive(Default)]
+pub struct Writer {
+    markup: String,
+    decorations: usize,
+}
+
+impl Writer {
+    pub fn finish(self) -> Html {
+        Html::trusted(self.markup)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.markup.len()
+    }
+
+    pub fn tag(&mut self, markup: &'static str) {
+        self.markup += markup;
+    }
+
+    pub fn html(&mut self, html: Html) {
+        self.markup += &html.into_string();
+    }
+
+    pub fn text(&mut self, text: &str) {
+        // A byte order mark is ordinary only before a whole file, and is dropped there.
+        let leading_mark = text.starts_with('\u{feff}').then_some((0, '\u{feff}'));
+        self.revealing(
+            text,
+            leading_mark.into_iter().chain(hidden_characters(text)),
+        );
+    }
+
+    /// Each of `shown`, which are characters of `text` and their offsets, is written as its number.
+    pub fn revealing(&mut self, text: &str, shown: impl Iterator<Item = (usize, char)>) {
+        let mut done = 0;
+        for (at, c) in shown {
+            self.html(html!("{}", &text[done..at]));
+            let code = format!("U+{:04X}", u32::from(c));
+            if self.may_decorate() {
+                self.html(html!(r#"<span class="invisible">{}</span>"#, code));
+            } else {
+                self.html(html!("[{}]", code));
+            }
+            done = at + c.len_utf8();
+        }
+        self.html(html!("{}", &text[done..]));
+    }
+
+    /// With a swatch before each colour. It is an SVG, since the CSP forbids inline styles.
+    pub fn colored(&mut self, text: &str, is_code: bool) {
+        let mut done = 0;
+        for color in colors(text, is_code) {
+            if !self.may_decorate() {
+                break;
+            }
+            self.text(&text[done..color.start]);
+            done = color.start;
+            self.html(html!(
+                r#"<svg class="swatch" viewBox="0 0 1 1" aria-hidden="true"><rect width="1" height="1" fill="{}"/></svg>"#,
+                &text[color]
+            ));
+        }
+        self.text(&text[done..]);
+    }
+
+    /// What Markdown usually leaves out, such as a link's title.
+    pub fn aside(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.tag(r#" <span class="aside">"#);
+            self.text(text);
+            self.tag("</span>");
+        }
+    }
+
+    fn may_decorate(&mut self) -> bool {
+        self.decorations += 1;
+        self.decorations <= MAX_DECORATIONS
+    }
+}
