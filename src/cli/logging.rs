@@ -26,10 +26,8 @@ pub fn start(default_level: &str) {
         .init();
     // A panic's text can quote what it was working on, after a backtick.
     std::panic::set_hook(Box::new(|panic| {
-        log::error!(
-            "{}",
-            panic.to_string().split(" of `").next().unwrap_or_default()
-        )
+        let text = panic.to_string();
+        log::error!("{}", text.split(" of `").next().unwrap_or_default())
     }));
 }
 
@@ -60,13 +58,13 @@ fn priority(level: Level) -> &'static str {
 
 /// A file's name or a server's answer cannot forge a line, or steer a terminal.
 pub fn one_line(text: &str) -> String {
-    text.chars()
-        .map(|c| {
-            if c.is_control() {
-                c.escape_default().collect()
-            } else {
-                String::from(c)
-            }
-        })
-        .collect()
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() {
+            line.extend(c.escape_default());
+        } else {
+            line.push(c);
+        }
+    }
+    line
 }

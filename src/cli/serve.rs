@@ -109,14 +109,11 @@ pub fn options(public_url: &Url) -> Outcome<Options> {
 
 fn site(address: SocketAddr) -> Outcome<Site> {
     let public_url = settings::public_url(address)?;
-    if let Some(base) = public_url
-        .to_string()
-        .strip_suffix("/mcp")
-        .filter(|_| !public_url.path.is_empty())
-    {
+    if let Some(path) = public_url.path.strip_suffix("/mcp") {
         log::warn!(
-            "{} ends in /mcp, so clients are sent to {public_url}/mcp; you probably mean {base}",
-            PUBLIC_URL.name
+            "{} ends in /mcp, so clients are sent to {public_url}/mcp; you probably mean {}{path}",
+            PUBLIC_URL.name,
+            public_url.origin()
         );
     }
     let options = options(&public_url)?;

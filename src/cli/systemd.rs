@@ -37,15 +37,16 @@ pub struct Notifier(Option<(UnixDatagram, SocketAddrUnix)>);
 
 impl Notifier {
     pub fn from_env() -> Self {
-        let address =
-            env::var("NOTIFY_SOCKET")
-                .ok()
-                .and_then(|name| match name.strip_prefix('@') {
-                    #[cfg(target_os = "linux")]
-                    Some(name) => SocketAddrUnix::new_abstract_name(name.as_bytes()).ok(),
-                    _ => SocketAddrUnix::new(name).ok(),
-                });
-        Self(address.and_then(|address| Some((UnixDatagram::unbound().ok()?, address))))
+        let open = || {
+            let name = env::var("NOTIFY_SOCKET").ok()?;
+            let address = match name.strip_prefix('@') {
+                #[cfg(target_os = "linux")]
+                Some(name) => SocketAddrUnix::new_abstract_name(name.as_bytes()),
+                _ => SocketAddrUnix::new(name),
+            };
+            Some((UnixDatagram::unbound().ok()?, address.ok()?))
+        };
+        Self(open())
     }
 
     pub fn say(&self, state: &str) {

@@ -65,7 +65,7 @@ pub fn serve(app: &App, head: &Head, body: Vec<u8>, exchange: Exchange) -> io::R
         name: head.header("mcp-name"),
     });
     let reply = app.mcp.handle(&Incoming::parse(&body), &caller, envelope);
-    // A slow reader or a stream must not keep it in memory.
+    // A stream must not keep it in memory.
     drop(body);
     match reply {
         Reply::Silence => exchange.respond(&origin::share(&app.site, head, Response::empty(202))),

@@ -64,8 +64,6 @@ impl Routes for App {
             Route::View => view::answer(self, &head, &body),
             Route::Public => public(self, &head).unwrap_or_else(Response::not_found),
         };
-        // A slow reader must not keep it in memory.
-        drop(body);
         exchange.respond(&response)
     }
 }

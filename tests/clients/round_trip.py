@@ -7,7 +7,7 @@ import sys
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
-from mcp.extensions.skills import SkillsClientExtension
+from mcp.extensions.skills.client import SkillsClientExtension
 
 
 async def main(version: str, target: str) -> None:

@@ -66,12 +66,12 @@ fn bursts_of_64_kept_alive_connections_are_all_answered() {
     for _ in 0..20 {
         let mut wires: Vec<Wire> = (0..64).map(|_| server.wire()).collect();
         for _ in 0..2 {
-            wires
-                .iter_mut()
-                .for_each(|wire| wire.send(post("Content-Length: 40") + PING).unwrap());
-            wires
-                .iter_mut()
-                .for_each(|wire| assert_eq!(wire.reply().unwrap().status, 200));
+            for wire in &mut wires {
+                wire.send(post("Content-Length: 40") + PING).unwrap();
+            }
+            for wire in &mut wires {
+                assert_eq!(wire.reply().unwrap().status, 200);
+            }
         }
     }
 }
@@ -151,16 +151,14 @@ fn a_client_that_stalls_is_dropped() {
 fn idle_and_dripping_connections_make_room_for_a_good_one() {
     let server = patient_server();
     let mut wires: Vec<Wire> = (0..560).map(|_| server.wire()).collect();
-    wires
-        .iter_mut()
-        .skip(1)
-        .step_by(2)
-        .for_each(|wire| drop(wire.send("GET /health HTTP/1.1\r\nX: ")));
+    for wire in wires.iter_mut().skip(1).step_by(2) {
+        let _ = wire.send("GET /health HTTP/1.1\r\nX: ");
+    }
     assert_still_serves(&server);
     let mut newest = wires.pop().unwrap();
-    wires
-        .iter()
-        .for_each(|wire| wire.0.get_ref().set_nonblocking(true).unwrap());
+    for wire in &wires {
+        wire.0.get_ref().set_nonblocking(true).unwrap();
+    }
     eventually(|| {
         wires
             .iter_mut()
@@ -176,7 +174,6 @@ fn idle_and_dripping_connections_make_room_for_a_good_one() {
 
 #[test]
 fn running_out_of_descriptors_passes() {
-    // With the lower limit, `accept` itself fails.
     for limit in ["-n 100", "-n 40"] {
         let server = TestServer::limited(limit);
         let wires: Vec<Wire> = (0..120).map(|_| server.wire()).collect();
@@ -191,6 +188,39 @@ fn running_out_of_descriptors_passes() {
         });
         assert_eq!(server.owner().put(DOC, "after"), sha256("after"));
     }
+}
+
+/// Unlike above, the gate has not planned for this, so `accept` itself fails.
+#[cfg(target_os = "linux")]
+#[test]
+fn losing_the_descriptors_while_running_passes() {
+    use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
+    let server = patient_server();
+    let pid = Some(Pid::from_child(&server.process));
+    let few = Rlimit {
+        current: Some(48),
+        ..getrlimit(Resource::Nofile)
+    };
+    let before = prlimit(pid, Resource::Nofile, few).unwrap();
+    let mut wires: Vec<Wire> = (0..60).map(|_| server.wire()).collect();
+    eventually(|| server.get("/health").status == 200);
+    // Streams keep their links, so more would have to be opened.
+    let listen = stateless("subscriptions/listen", json!({ "notifications": {} })).to_string();
+    let headers = format!(
+        "MCP-Protocol-Version: {STATELESS}\r\nMcp-Method: subscriptions/listen\r\nContent-Length: {}",
+        listen.len()
+    );
+    let statuses: Vec<u16> = wires[52..]
+        .iter_mut()
+        .map(|wire| {
+            wire.send(post(&headers) + &listen).unwrap();
+            wire.head().unwrap().status
+        })
+        .collect();
+    assert!(statuses.contains(&503), "{statuses:?}");
+    drop(wires);
+    prlimit(pid, Resource::Nofile, before).unwrap();
+    assert_still_serves(&server);
 }
 
 #[test]
@@ -261,7 +291,9 @@ fn pipelined_requests_are_not_queued_in_memory() {
     ));
     std::thread::scope(|scope| {
         scope.spawn(|| sender.send(HEALTH.repeat(100_000)).unwrap());
-        (0..100_000).for_each(|_| assert_eq!(wire.reply().unwrap().status, 200));
+        for _ in 0..100_000 {
+            assert_eq!(wire.reply().unwrap().status, 200);
+        }
     });
     assert_peak_below_mib(&server, 32);
     assert_still_serves(&server);
@@ -407,10 +439,10 @@ fn clients_that_do_not_read_hold_up_no_one() {
     server.owner().put(DOC, &"x".repeat(1 << 20));
     let read = call("read_entry", json!({ "id": DOC })).to_string();
     let mut wires: Vec<Wire> = (0..24).map(|_| server.wire()).collect();
-    wires.iter_mut().for_each(|wire| {
-        wire.send((post(&format!("Content-Length: {}", read.len())) + &read).repeat(20))
-            .unwrap()
-    });
+    let request = post(&format!("Content-Length: {}", read.len())) + &read;
+    for wire in &mut wires {
+        wire.send(request.repeat(20)).unwrap();
+    }
     assert_still_serves(&server);
     assert_peak_below_mib(&server, 96);
 }

@@ -432,7 +432,9 @@ fn arguments_are_taken_as_real_clients_send_them() {
 #[test]
 fn resources_are_paged_and_readable() {
     let dir = Scratch::new();
-    (0..120).for_each(|number| dir.write(&format!("in/n{number}.md"), "text"));
+    for number in 0..120 {
+        dir.write(&format!("in/n{number}.md"), "text");
+    }
     dir.run(&["import", "in"]).ok();
     let server = TestServer::on(&dir, &[]);
     let first = server.owner().rpc("resources/list", json!({}))["result"].take();

@@ -388,7 +388,9 @@ fn a_subscription_cannot_multiply_its_own_text() {
 fn a_folder_filled_past_the_limit_by_hand_costs_only_its_skill() {
     let server = TestServer::start();
     server.owner().create("create_skill", "full", "");
-    (0..512).for_each(|number| server.dir.write(&format!("data/skills/full/{number}"), ""));
+    for number in 0..512 {
+        server.dir.write(&format!("data/skills/full/{number}"), "");
+    }
     let ask = |method, params| server.owner().stateless(method, params).json();
     assert_eq!(
         column(&ask("skills/list", json!({}))["result"]["skills"], "uri"),

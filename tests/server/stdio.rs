@@ -64,10 +64,8 @@ fn a_subscription_hears_the_http_server_until_it_is_cancelled() {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut input, output) = (
-        child.stdin.take().unwrap(),
-        BufReader::new(child.stdout.take().unwrap()),
-    );
+    let mut input = child.stdin.take().unwrap();
+    let output = BufReader::new(child.stdout.take().unwrap());
     let mut messages = output
         .lines()
         .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());

@@ -66,15 +66,29 @@ impl Backend {
         Ok(backend)
     }
 
-    /// Lends a link for one request and its whole answer.
-    pub fn with_link<T>(
-        self: &Arc<Self>,
+    /// An idle link, or a new one. It must be given to `use_link`.
+    pub fn take_link(self: &Arc<Self>) -> io::Result<Link> {
+        if let Some(link) = locked(&self.idle).pop() {
+            return Ok(link);
+        }
+        let _alone = locked(&self.opening);
+        let returned_meanwhile = locked(&self.idle).pop();
+        returned_meanwhile.map_or_else(|| self.open(), Ok)
+    }
+
+    /// Keeps the link for the next request once `work` has read the whole answer.
+    pub fn use_link<T>(
+        &self,
+        mut link: Link,
         work: impl FnOnce(&mut Link) -> io::Result<T>,
     ) -> io::Result<T> {
-        let mut link = self.take()?;
         let outcome = work(&mut link).inspect_err(|cause| self.give_up(cause))?;
         locked(&self.idle).push(link);
         Ok(outcome)
+    }
+
+    pub fn ping(self: &Arc<Self>, method: &str, target: &str) -> io::Result<()> {
+        self.use_link(self.take_link()?, |link| link.ping(method, target))
     }
 
     /// Closes the idle links that no client is left for. A thread ends with each.
@@ -89,15 +103,6 @@ impl Backend {
 
     pub fn alarm(&self) -> BorrowedFd<'_> {
         self.alarm.as_fd()
-    }
-
-    fn take(self: &Arc<Self>) -> io::Result<Link> {
-        if let Some(link) = locked(&self.idle).pop() {
-            return Ok(link);
-        }
-        let _alone = locked(&self.opening);
-        let returned_meanwhile = locked(&self.idle).pop();
-        returned_meanwhile.map_or_else(|| self.open(), Ok)
     }
 
     fn open(self: &Arc<Self>) -> io::Result<Link> {

@@ -10,7 +10,7 @@ use super::backend::Backend;
 use super::clients::{Phase, Slot};
 use super::framing::{self, Fault, Framing};
 use super::limits::SMALL_BODY_BYTES;
-use super::link::Delivery;
+use super::link::{Delivery, Link};
 use super::paced::{Paced, write_both};
 use crate::http::head::Head;
 use crate::http::response::Response;
@@ -100,35 +100,46 @@ impl<'a> Connection<'a> {
     }
 
     fn forward(&mut self, head: &Head, body: Vec<u8>, framing: Framing) -> Result<Next, Fault> {
-        let slot = self.slot;
-        slot.enter(Phase::Working);
-        let mut is_gone = false;
-        let mut was_sent = false;
-        let relayed = self.backend.with_link(|link| {
-            was_sent = true;
-            link.send(head, slot.number, body)?;
-            slot.release();
-            let delivery = Delivery {
-                with_body: head.method() != "HEAD",
-                keep_alive: framing.keep_alive && !slot.is_stopping(),
-                with_chunks: !framing.is_http_1_0,
-            };
-            // An answer is read to its end even if the client has left, which frees link and thread.
-            link.relay(delivery, &mut |first, second| {
-                is_gone = is_gone || self.send(first, second).is_err();
-                slot.enter(if is_gone { Phase::Gone } else { Phase::Working });
-            })
+        self.slot.enter(Phase::Working);
+        let link = self.backend.take_link().map_err(|cause| {
+            log::warn!("cannot take one more request: {cause}");
+            Fault::Refused(503, "the server is busy; try again".into())
+        })?;
+        let outcome = self.backend.use_link(link, |link| {
+            link.send(head, self.slot.number, body)?;
+            self.deliver(link, head, framing)
         });
-        match relayed {
-            Ok(true) if !is_gone => Ok(Next::Request),
-            Ok(false) if !is_gone => Ok(Next::Close),
-            Err(cause) if !was_sent => {
-                log::warn!("cannot take one more request: {cause}");
-                Err(Fault::Refused(503, "the server is busy; try again".into()))
-            }
-            // It may have run, so we claim nothing.
-            _ => Err(Fault::Gone),
+        // If the link broke, the request may have run, so we claim nothing.
+        outcome.ok().flatten().ok_or(Fault::Gone)
+    }
+
+    /// Reads the answer to its end, which frees link and thread. `None` if the client has left.
+    fn deliver(
+        &mut self,
+        link: &mut Link,
+        head: &Head,
+        framing: Framing,
+    ) -> io::Result<Option<Next>> {
+        let slot = self.slot;
+        let delivery = Delivery {
+            with_body: head.method() != "HEAD",
+            keep_alive: framing.keep_alive && !slot.is_stopping(),
+            with_chunks: !framing.is_http_1_0,
+        };
+        let length = link.read_head(delivery)?;
+        // An answer may repeat its request, whose bytes so count until it is sent. A stream does not.
+        if length.is_none() {
+            slot.release();
         }
+        let mut is_gone = false;
+        link.relay(length, delivery, &mut |first, second| {
+            is_gone = is_gone || self.send(first, second).is_err();
+            slot.enter(if is_gone { Phase::Gone } else { Phase::Working });
+        })?;
+        slot.release();
+        let goes_on = delivery.keep_alive && length.is_some();
+        let next = if goes_on { Next::Request } else { Next::Close };
+        Ok((!is_gone).then_some(next))
     }
 
     /// The gate's own answer, to a request that never reaches tiny_http.

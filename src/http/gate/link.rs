@@ -55,24 +55,8 @@ impl Link {
         Ok(())
     }
 
-    /// Reads the whole answer, and tells whether the client's connection may go on.
-    pub fn relay(&mut self, delivery: Delivery, recipient: Recipient) -> io::Result<bool> {
-        let length = self.read_head(delivery)?;
-        let keep_alive = delivery.keep_alive && length.is_some();
-        if !keep_alive {
-            self.pending.extend(b"Connection: close\r\n");
-        }
-        self.pending.extend(b"\r\n");
-        match length {
-            Some(length) if delivery.with_body => self.pass_on(length, recipient)?,
-            Some(_) => self.pass_on(0, recipient)?,
-            None => self.pass_chunks_on(delivery, recipient)?,
-        }
-        Ok(keep_alive)
-    }
-
-    /// Leaves the head pending, without its empty line. The body's length is `None` for chunks.
-    fn read_head(&mut self, delivery: Delivery) -> io::Result<Option<usize>> {
+    /// Reads the answer's head, and returns its body's length, or `None` for a stream.
+    pub fn read_head(&mut self, delivery: Delivery) -> io::Result<Option<usize>> {
         self.pending.clear();
         let mut length = Some(0);
         loop {
@@ -87,8 +71,27 @@ impl Link {
                 }
             } else if line.is_empty() {
                 self.pending.truncate(start);
-                return Ok(length);
+                break;
             }
+        }
+        if !delivery.keep_alive || length.is_none() {
+            self.pending.extend(b"Connection: close\r\n");
+        }
+        self.pending.extend(b"\r\n");
+        Ok(length)
+    }
+
+    /// Passes on the head that was just read, and all that follows it.
+    pub fn relay(
+        &mut self,
+        length: Option<usize>,
+        delivery: Delivery,
+        recipient: Recipient,
+    ) -> io::Result<()> {
+        match length {
+            Some(length) if delivery.with_body => self.pass_on(length, recipient),
+            Some(_) => self.pass_on(0, recipient),
+            None => self.pass_chunks_on(delivery, recipient),
         }
     }
 
@@ -146,6 +149,7 @@ impl Link {
             keep_alive: true,
             with_chunks: true,
         };
-        self.relay(delivery, &mut |_, _| {}).map(drop)
+        let length = self.read_head(delivery)?;
+        self.relay(length, delivery, &mut |_, _| {})
     }
 }

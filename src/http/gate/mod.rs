@@ -72,7 +72,7 @@ impl Gate {
         let watch = move || {
             loop {
                 thread::sleep(interval);
-                if backend.with_link(|link| link.ping("GET", path)).is_ok() {
+                if backend.ping("GET", path).is_ok() {
                     on_answer();
                 }
             }

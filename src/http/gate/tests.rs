@@ -130,7 +130,7 @@ fn a_stream_comes_in_chunks_if_the_client_knows_them_and_always_ends() {
 fn the_gate_gives_up_when_a_thread_behind_it_dies() {
     let gate = open();
     // No client could send this method, which ends tiny_http's thread for the connection.
-    let asked = gate.backend.with_link(|link| link.ping("Ü", "/"));
+    let asked = gate.backend.ping("Ü", "/");
     assert!(asked.is_err());
     let (stop, _trigger) = UnixStream::pair().unwrap();
     let outcome = gate.run(TcpListener::bind("127.0.0.1:0").unwrap(), &stop);
