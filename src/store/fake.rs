@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::disk::{Disk, FileKind, Stat};
+use super::layout::AUDIT;
 use crate::entry::{Clock, RelPath, Timestamp};
 
 /// Seeded, so that a failure can be run again.
@@ -97,6 +98,7 @@ struct State {
     fault: Option<(usize, Fault)>,
     operations: usize,
     room: Option<u64>,
+    edit_at_commit: Option<(RelPath, Vec<u8>)>,
 }
 
 pub struct FakeDisk(Mutex<State>);
@@ -120,6 +122,16 @@ impl FakeDisk {
 
     pub fn set_room(&self, bytes: u64) {
         self.0.lock().unwrap().room = Some(bytes);
+    }
+
+    /// Has an editor save this file between the next write's commit point and its renames.
+    pub fn edit_at_commit(&self, path: RelPath, bytes: &[u8]) {
+        self.0.lock().unwrap().edit_at_commit = Some((path, bytes.into()));
+    }
+
+    /// Rises with each change and each sync, and with nothing else.
+    pub fn generation(&self) -> i64 {
+        self.0.lock().unwrap().ticks
     }
 
     /// Ends the fault, and says whether it had struck.
@@ -387,7 +399,14 @@ impl Disk for FakeDisk {
     fn sync(&self, path: &RelPath) -> io::Result<()> {
         self.run(false, |state, completes| {
             let node = state.find(path)?;
+            if path.as_str() == AUDIT
+                && let Some((file, bytes)) = state.edit_at_commit.take()
+            {
+                let edited = state.find(&file)?;
+                state.touch(edited).bytes = bytes;
+            }
             if completes {
+                state.ticks += 2;
                 state.nodes[node].synced = state.nodes[node].bytes.clone();
                 state.persist(|step| step.names.iter().any(|(name, _)| name.0 == node));
             }

@@ -39,7 +39,7 @@ impl WriteLock {
         self.acquire_while(disk, patience, &|| true)
     }
 
-    /// Also gives up once `is_wanted` turns false.
+    /// Also gives up once `is_wanted` turns false, which is asked only if the lock is busy.
     pub fn acquire_while(
         &self,
         disk: &dyn Disk,
@@ -48,25 +48,31 @@ impl WriteLock {
     ) -> io::Result<Option<Held<'_>>> {
         let started = Instant::now();
         let gives_up = || started.elapsed() >= patience || !is_wanted();
-        while !self.take_turn(patience.min(ASK_EVERY)) {
+        let mut has_waited = false;
+        while !self.take_turn(if has_waited {
+            ASK_EVERY
+        } else {
+            Duration::ZERO
+        }) {
             if gives_up() {
                 return Ok(None);
             }
+            has_waited = true;
         }
         let mut held = Held {
             lock: self,
             flock: None,
         };
-        loop {
-            held.flock = disk.try_lock(&self.file)?;
-            if held.flock.is_some() {
-                return Ok(Some(held));
-            }
+        held.flock = disk.try_lock(&self.file)?;
+        while held.flock.is_none() {
             if gives_up() {
                 return Ok(None);
             }
+            has_waited = true;
             std::thread::sleep(POLL);
+            held.flock = disk.try_lock(&self.file)?;
         }
+        Ok((!has_waited || is_wanted()).then_some(held))
     }
 
     /// Says whether this thread got the mutex within `wait`.

@@ -21,6 +21,8 @@ pub mod past;
 pub mod proposals;
 mod rewrite;
 mod seed;
+#[cfg(test)]
+mod tests;
 pub mod verify;
 mod writer;
 
@@ -163,13 +165,9 @@ impl Store {
         Writer::new(self, self.lock(Duration::ZERO, &|| true)?)
     }
 
-    /// Waits for the lock. A write that is no longer wanted by then does not begin.
+    /// Waits for the lock. A write that had to wait, and is no longer wanted, does not begin.
     pub fn writer(&self, is_wanted: &dyn Fn() -> bool) -> Result<Writer<'_>> {
-        let writer = Writer::new(self, self.lock(PATIENCE, is_wanted)?)?;
-        if !is_wanted() {
-            return Err(Error::Abandoned);
-        }
-        Ok(writer)
+        Writer::new(self, self.lock(PATIENCE, is_wanted)?)
     }
 
     pub fn now(&self) -> Timestamp {

@@ -328,3 +328,141 @@ fn a_lost_manifest_is_not_replaced_by_the_seeds() {
         );
     }
 }
+
+fn modified(dir: &Scratch, name: &str) -> String {
+    let time = fs::metadata(dir.path(name)).unwrap().modified().unwrap();
+    humantime::format_rfc3339_millis(time).to_string()
+}
+
+#[test]
+fn edits_of_seeded_files_while_stopped_are_recorded_with_their_times() {
+    let dir = Scratch::new();
+    dir.write("seed/manifest.json", r#"[{"id": "a", "kind": "document"}]"#);
+    dir.write("seed/documents/a.md", "seeded");
+    let seed = [("LS_DESIGN_SEED_DIR", "seed")];
+    drop(TestServer::on(&dir, &seed));
+    assert!(!dir.path("data/audit.ndjson").exists());
+
+    // File times move in ticks, and no two lines share a millisecond.
+    std::thread::sleep(Duration::from_millis(30));
+    dir.write("data/documents/a.md", "by hand");
+    std::thread::sleep(Duration::from_millis(30));
+    let row = r#"[{"id": "a", "kind": "document", "core": true, "project": "meier"}]"#;
+    dir.write("data/manifest.json", row);
+    let server = TestServer::on(&dir, &seed);
+    let log = json!(dir.audit());
+    assert_eq!(column(&log, "actor"), ["disk", "disk"]);
+    assert_eq!(column(&log, "action"), ["update", "update-metadata"]);
+    let files = ["data/documents/a.md", "data/manifest.json"];
+    assert_eq!(column(&log, "at"), files.map(|name| modified(&dir, name)));
+    assert_eq!(
+        log[1]["metadata"],
+        json!({ "core": { "from": false, "to": true }, "project": { "from": null, "to": "meier" } })
+    );
+    let seeded = json!({ "id": "a", "revision": sha256("seeded") });
+    assert_eq!(
+        server.owner().call("read_entry", seeded)["content"],
+        "seeded"
+    );
+}
+
+#[test]
+fn a_hand_edit_of_a_skills_file_is_in_its_history_as_soon_as_the_lock_is_free() {
+    let server = TestServer::start();
+    let (dir, owner) = (&server.dir, server.owner());
+    let file = json!({ "id": SKILL, "file": "a.md" });
+    owner.write(
+        "write_skill_file",
+        merged(file.clone(), json!({ "content": "Agent\n" })),
+    );
+    let lock = File::open(dir.path("data/.lock")).unwrap();
+    lock.lock().unwrap();
+    dir.write(&format!("data/skills/{SKILL}/a.md"), "Agent\nHand\n");
+    assert_eq!(
+        owner.call("read_entry", file.clone())["content"],
+        "Agent\nHand\n"
+    );
+    assert_eq!(dir.audit().len(), 1);
+
+    drop(lock);
+    let history = owner.call("entry_history", file)["history"].take();
+    assert_eq!(column(&history, "actor"), ["disk"]);
+    assert_eq!(
+        column(&json!(dir.audit()), "toRevision"),
+        ["Agent\n", "Agent\nHand\n"].map(sha256)
+    );
+}
+
+#[test]
+fn a_mass_of_hand_edits_is_recorded_with_no_further_request() {
+    let server = TestServer::start();
+    let dir = &server.dir;
+    let write_all = |folder: &str, content: &str| {
+        for number in 0..40 {
+            dir.write(&format!("{folder}/d{number}.md"), content);
+        }
+    };
+    write_all("in", "old");
+    dir.run(&["import", "in"]).ok();
+    write_all("data/documents", "new");
+    // The import gave the sign, so this request looks at every file.
+    assert_eq!(server.owner().read("d39")["content"], "new");
+    eventually(|| {
+        dir.read("data/audit.ndjson")
+            .matches(r#""actor":"disk""#)
+            .count()
+            == 40
+    });
+    dir.run(&["verify"]).ok();
+}
+
+#[test]
+fn a_store_of_format_1_gets_its_kept_copies_with_the_first_write() {
+    let dir = Scratch::new();
+    dir.copy_in(&format!("{FIXTURES}/format-1/data"), "data");
+    let seed = format!("{FIXTURES}/old-server/seed");
+    let start = || TestServer::on(&dir, &[("LS_DESIGN_SEED_DIR", &seed)]);
+    let before = dir.audit();
+    start().owner().put("hausregeln", "neu");
+    dir.write("data/documents/farben.json", "{}");
+
+    start();
+    let log = dir.audit();
+    let (old, new) = log.split_at(before.len());
+    assert_eq!(old, before);
+    assert_eq!(column(&json!(new), "actor"), ["owner", "disk"]);
+    assert_eq!(new[1]["id"], "farben");
+    assert!(dir.run(&["verify"]).ok().starts_with("ok: 4 entries"));
+}
+
+#[test]
+fn verify_names_a_damaged_proposal_and_damaged_tokens() {
+    let server = TestServer::start();
+    let dir = &server.dir;
+    let chat = server.client(&server.add_token(&["chat", "--propose"]));
+    chat.put(DOC, "proposed");
+    assert!(dir.run(&["verify"]).ok().starts_with("ok"));
+
+    let name = dir.tree("data/.proposals").pop_first().unwrap().0;
+    let path = format!("data/.proposals/{name}");
+    dir.write(&path, dir.read(&path).replace("proposed", "changed"));
+    dir.write("data/access/tokens.json", "[{");
+    assert_has(dir.run(&["verify"]).failed(), &[&name, "tokens.json"]);
+}
+
+#[test]
+fn only_a_command_that_writes_makes_a_store_and_it_says_where() {
+    let dir = Scratch::new();
+    let data = dir.path("data").display().to_string();
+    for command in [
+        &["context"][..],
+        &["export", "out"],
+        &["erase", "entry", DOC],
+    ] {
+        assert_has(dir.run(command).failed(), &["no store", &data]);
+        assert!(!dir.path("data").exists());
+    }
+    dir.write("a.md", "text");
+    assert_has(dir.run(&["import", "a.md"]).err, &["new store", &data]);
+    assert!(!dir.run(&["import", "a.md"]).err.contains("new store"));
+}

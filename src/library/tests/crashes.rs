@@ -1,8 +1,11 @@
 //! Every kind of write, with every operation failed in turn and the power cut at every step.
 
+use std::collections::HashSet;
 use std::io::ErrorKind;
 
 use super::*;
+use crate::entry::{Error, RelPath};
+use crate::library::erase::{Erasure, Needle};
 use crate::store::disk::Disk;
 use crate::store::fake::{Fault, Survivors};
 use crate::store::verify::verify;
@@ -16,12 +19,12 @@ struct Case {
 }
 
 const UPDATE: Write = |library| {
-    anna(&library)
+    anna(library)
         .update(&intent(target("rules", None), RULES), "one\n2\nthree\n")
         .map(drop)
 };
 const ADD_FILE: Write = |library| {
-    anna(&library)
+    anna(library)
         .write_skill_file(
             target("build", Some("a/b.md")),
             b"old",
@@ -31,7 +34,69 @@ const ADD_FILE: Write = |library| {
         .map(drop)
 };
 
-const CASES: [Case; 11] = [
+/// Whatever an erase takes has this in it, and nothing else does.
+const SECRET: &str = "hunter2";
+
+const LEAK: Write = |library| {
+    let intent = intent(target("build", None), "Build.\n");
+    anna(library).update(&intent, SECRET).map(drop)
+};
+const RETRACT: Write = |library| {
+    let intent = intent(target("build", None), SECRET);
+    anna(library).update(&intent, "Build again.\n").map(drop)
+};
+const LEAK_IN_NAME: Write = |library| {
+    let file = target("build", Some("hunter2/key.md"));
+    let written = anna(library).write_skill_file(file, b"old", None, SECRET.parse()?);
+    written.map(drop)
+};
+const PROPOSE: Write = |library| {
+    let chat = Caller::new("chat", Rights::Propose, Scope::All);
+    let intent = intent(target("rules", None), RULES);
+    library.door(&chat).update(&intent, "proposed").map(drop)
+};
+
+fn erase(library: &Library, erasure: Erasure) -> Result<()> {
+    library.erase(&erasure, "anna").map(drop)
+}
+
+const CASES: [Case; 17] = [
+    Case {
+        name: "proposal",
+        before: &[],
+        write: PROPOSE,
+    },
+    Case {
+        name: "accepted proposal",
+        before: &[PROPOSE],
+        write: |library| {
+            let proposals = anna(library).proposals()?;
+            anna(library).accept(&proposals[0].id, None).map(drop)
+        },
+    },
+    Case {
+        name: "rejected proposal",
+        before: &[PROPOSE],
+        write: |library| {
+            let proposals = anna(library).proposals()?;
+            anna(library).reject(&proposals[0].id, "no".parse()?)
+        },
+    },
+    Case {
+        name: "erased text",
+        before: &[LEAK, RETRACT, LEAK_IN_NAME],
+        write: |library| erase(library, Erasure::Text(Needle::new(SECRET)?)),
+    },
+    Case {
+        name: "erased entry",
+        before: &[LEAK, LEAK_IN_NAME, UPDATE],
+        write: |library| erase(library, Erasure::Entry("build".parse()?)),
+    },
+    Case {
+        name: "erased history",
+        before: &[LEAK, RETRACT],
+        write: |library| erase(library, Erasure::History { keep: 0, id: None }),
+    },
     Case {
         name: "first update",
         before: &[],
@@ -41,7 +106,7 @@ const CASES: [Case; 11] = [
         name: "merged update",
         before: &[UPDATE],
         write: |library| {
-            anna(&library)
+            anna(library)
                 .update(
                     &Intent {
                         merge: true,
@@ -56,7 +121,7 @@ const CASES: [Case; 11] = [
         name: "edit",
         before: &[ADD_FILE],
         write: |library| {
-            anna(&library)
+            anna(library)
                 .edit(
                     &intent(target("rules", None), RULES),
                     &[("one", "1")],
@@ -69,7 +134,7 @@ const CASES: [Case; 11] = [
         name: "restore",
         before: &[UPDATE],
         write: |library| {
-            anna(&library)
+            anna(library)
                 .restore(
                     &intent(target("rules", None), "one\n2\nthree\n"),
                     Revision::of(RULES.as_bytes()),
@@ -81,7 +146,7 @@ const CASES: [Case; 11] = [
         name: "new skill",
         before: &[],
         write: |library| {
-            anna(&library)
+            anna(library)
                 .create(meta("new", Kind::Skill), "text", None)
                 .map(drop)
         },
@@ -90,7 +155,7 @@ const CASES: [Case; 11] = [
         name: "new document",
         before: &[UPDATE],
         write: |library| {
-            anna(&library)
+            anna(library)
                 .create(meta("new", Kind::Document), "text", None)
                 .map(drop)
         },
@@ -112,7 +177,7 @@ const CASES: [Case; 11] = [
                 expected: expected.revision(),
                 ..intent(target("rules", None), "")
             };
-            anna(&library)
+            anna(library)
                 .update_metadata(
                     &intent,
                     MetadataPatch {
@@ -132,7 +197,7 @@ const CASES: [Case; 11] = [
         name: "replaced skill file",
         before: &[ADD_FILE],
         write: |library| {
-            anna(&library)
+            anna(library)
                 .update(&intent(target("build", Some("a/b.md")), "old"), "new")
                 .map(drop)
         },
@@ -175,8 +240,8 @@ fn import(library: &Library, id: &str) -> Result<()> {
 /// All that a client can see, without the times.
 fn visible(library: &Library) -> Vec<String> {
     let mut seen = Vec::new();
-    for entry in anna(&library).entries().iter() {
-        let files = anna(&library)
+    for entry in anna(library).entries().iter() {
+        let files = anna(library)
             .files(&entry.meta)
             .unwrap()
             .into_iter()
@@ -189,10 +254,10 @@ fn visible(library: &Library) -> Vec<String> {
         for file in files.chain([None]) {
             seen.extend(
                 file.iter().map(|file| {
-                    format!("{file} {:?}", anna(&library).file_bytes(&entry.meta, file))
+                    format!("{file} {:?}", anna(library).file_bytes(&entry.meta, file))
                 }),
             );
-            let history = anna(&library)
+            let history = anna(library)
                 .history(&Target::new(entry.meta.id.clone(), file), None, 100)
                 .unwrap();
             seen.extend(
@@ -203,7 +268,7 @@ fn visible(library: &Library) -> Vec<String> {
             );
         }
     }
-    let log = anna(&library)
+    let log = anna(library)
         .changes(&Default::default(), None, 100)
         .unwrap();
     seen.extend(log.items.iter().map(|change| &change.line).map(|line| {
@@ -213,6 +278,9 @@ fn visible(library: &Library) -> Vec<String> {
         );
         format!("{} {} {change} {}", line.action, line.id, log.damaged)
     }));
+    for proposal in anna(library).proposals().unwrap() {
+        seen.push(format!("{} {}", proposal.status(), proposal.revision));
+    }
     seen
 }
 
@@ -223,16 +291,32 @@ fn reopened(disk: &Arc<FakeDisk>, context: &str) -> Vec<String> {
         [""; 0],
         "{context}"
     );
-    visible(&library)
+    let seen = visible(&library);
+    if seen.iter().any(|line| line.starts_with("erase ")) {
+        for (path, _) in disk.tree(&RelPath::root(), &|_| true).unwrap() {
+            let bytes = disk.read(&path).unwrap_or_default();
+            let found = format!("{path} {}", String::from_utf8_lossy(&bytes));
+            assert!(!found.contains(SECRET), "{context}: {found}");
+        }
+    }
+    seen
+}
+
+fn case(name: &str) -> &'static Case {
+    CASES.iter().find(|case| case.name == name).unwrap()
+}
+
+fn is_in_doubt(outcome: &Result<()>) -> bool {
+    matches!(outcome, Err(Error::InDoubt { .. }))
 }
 
 impl Case {
     fn start(&self) -> (Arc<FakeDisk>, Library) {
         let disk = FakeDisk::new();
         let library = open(&disk).unwrap();
-        self.before
-            .iter()
-            .for_each(|write| write(&library).unwrap());
+        for write in self.before {
+            write(&library).unwrap();
+        }
         (disk, library)
     }
 
@@ -276,10 +360,8 @@ fn a_power_cut_leaves_all_of_a_write_or_none() {
         let states = case.old_and_new();
         case.strike(Fault::Dead, |disk, _, outcome, step| {
             for survivors in losses(step) {
-                let (context, disk) = (
-                    format!("{} at {step}, {survivors:?}", case.name),
-                    disk.after_crash(survivors),
-                );
+                let context = format!("{} at {step}, {survivors:?}", case.name);
+                let disk = disk.after_crash(survivors);
                 let found = reopened(&disk, &context);
                 assert!(
                     states[usize::from(outcome.is_ok())..].contains(&found),
@@ -303,8 +385,14 @@ fn a_power_cut_during_recovery_does_no_harm() {
     let mut count = 0;
     for case in CASES {
         let states = case.old_and_new();
+        // Cuts with only reads between them leave the same disk.
+        let mut tried = HashSet::new();
         case.strike(Fault::Dead, |crashed, _, outcome, step| {
+            if !tried.insert((crashed.generation(), outcome.is_ok())) {
+                return;
+            }
             for first in [Survivors::All, Survivors::None] {
+                let mut tried = HashSet::new();
                 let is_pending = crashed
                     .after_crash(first)
                     .list(&".staging".parse().unwrap())
@@ -316,21 +404,21 @@ fn a_power_cut_during_recovery_does_no_harm() {
                     if !disk.mend() {
                         break;
                     }
-                    let survivors = if (step + second) % 2 == 0 {
-                        Survivors::None
-                    } else {
-                        Survivors::Some(count)
-                    };
-                    let context = format!(
-                        "{} at {step}, {first:?}, then at {second}, {survivors:?}",
-                        case.name
-                    );
-                    let found = reopened(&disk.after_crash(survivors), &context);
-                    assert!(
-                        states[usize::from(outcome.is_ok())..].contains(&found),
-                        "{context}: {found:#?}"
-                    );
-                    count += 1;
+                    if !tried.insert(disk.generation()) {
+                        continue;
+                    }
+                    for survivors in [Survivors::None, Survivors::Some(count)] {
+                        let context = format!(
+                            "{} at {step}, {first:?}, then at {second}, {survivors:?}",
+                            case.name
+                        );
+                        let found = reopened(&disk.after_crash(survivors), &context);
+                        assert!(
+                            states[usize::from(outcome.is_ok())..].contains(&found),
+                            "{context}: {found:#?}"
+                        );
+                        count += 1;
+                    }
                 }
             }
         });
@@ -354,9 +442,7 @@ fn a_failed_operation_costs_at_most_its_write() {
         let [old, new] = case.old_and_new();
         count += case.strike(fault, |disk, library, outcome, step| {
             let context = format!("{} with {fault:?} at {step}: {outcome:?}", case.name);
-            let is_in_doubt = outcome
-                .as_ref()
-                .is_err_and(|error| error.to_string().contains("may or may not"));
+            let is_in_doubt = is_in_doubt(&outcome);
             // The same process writes on, once the disk works again.
             drop(
                 library
@@ -412,7 +498,7 @@ fn a_full_or_read_only_disk_is_named_and_reads_go_on() {
         (ErrorKind::StorageFull, "disk is full"),
         (ErrorKind::ReadOnlyFilesystem, "disk is read-only"),
     ] {
-        let (disk, library) = CASES[0].start();
+        let (disk, library) = case("first update").start();
         disk.fail_after(0, Fault::Unwritable(kind));
         assert!(UPDATE(&library).unwrap_err().to_string().contains(words));
         assert_eq!(
@@ -431,10 +517,9 @@ fn a_full_or_read_only_disk_is_named_and_reads_go_on() {
 #[test]
 fn health_tells_of_a_write_in_doubt_until_it_is_settled() {
     let in_doubt = (0..100).filter(|step| {
-        let (disk, library) = CASES[0].start();
+        let (disk, library) = case("first update").start();
         disk.fail_after(*step, Fault::Unwritable(ErrorKind::ReadOnlyFilesystem));
-        let is_in_doubt =
-            UPDATE(&library).is_err_and(|error| error.to_string().contains("may or may not"));
+        let is_in_doubt = is_in_doubt(&UPDATE(&library));
         assert_eq!(
             library.health(),
             if is_in_doubt {
@@ -453,9 +538,10 @@ fn health_tells_of_a_write_in_doubt_until_it_is_settled() {
 
 #[test]
 fn a_hand_edit_destroys_no_write_wherever_the_power_goes() {
-    let (written, by_hand) = ("one\n2\nthree\n", "by hand, and longer");
+    let written = "one\n2\nthree\n";
+    let by_hand = "by hand, and longer";
     for step in 0.. {
-        let (disk, library) = CASES[1].start();
+        let (disk, library) = case("merged update").start();
         let file = "documents/rules.md".parse().unwrap();
         disk.write(&file, 0, by_hand.as_bytes(), 0)
             .and_then(|()| disk.sync(&file))
@@ -498,14 +584,11 @@ fn a_hand_edit_destroys_no_write_wherever_the_power_goes() {
 #[test]
 fn a_folder_in_a_committed_files_place_does_not_block_recovery() {
     let in_doubt = (0..100).filter(|step| {
-        let (disk, library) = CASES[0].start();
+        let (disk, library) = case("first update").start();
         disk.fail_after(*step, Fault::Dead);
-        let is_in_doubt =
-            UPDATE(&library).is_err_and(|error| error.to_string().contains("may or may not"));
-        let (disk, file) = (
-            disk.after_crash(Survivors::All),
-            "documents/rules.md".parse().unwrap(),
-        );
+        let is_in_doubt = is_in_doubt(&UPDATE(&library));
+        let disk = disk.after_crash(Survivors::All);
+        let file = "documents/rules.md".parse().unwrap();
         disk.remove(&file)
             .and_then(|()| disk.make_dir(&file))
             .unwrap();
@@ -517,7 +600,7 @@ fn a_folder_in_a_committed_files_place_does_not_block_recovery() {
 
 #[test]
 fn a_write_is_dated_after_lines_that_ran_ahead_of_the_clock() {
-    let (disk, library) = CASES[0].start();
+    let (disk, library) = case("first update").start();
     import(&open(&disk).unwrap(), "new").unwrap();
     let last_seen = anna(&library)
         .changes(&Default::default(), None, 1)

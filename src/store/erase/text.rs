@@ -194,8 +194,8 @@ impl Eraser<'_> {
 
     fn snapshot(&mut self, job: &mut Job, path: &RelPath, stat: &Stat) -> Result<()> {
         let bytes = job.read(path, &self.path(path))?;
-        let (Some(target), Ok(old)) = (layout::history_of(path), Snapshot::read(job.disk, path))
-        else {
+        let snapshot = sound(Snapshot::read(job.disk, path)).map_err(unreadable)?;
+        let (Some(target), Some(old)) = (layout::history_of(path), snapshot) else {
             return self.damaged_record(job, path, stat);
         };
         let new_target = self.target(&target);

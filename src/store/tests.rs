@@ -1,0 +1,250 @@
+//! Hand edits, the lock and the reserve, on a fake disk and clock.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::disk::{Disk, PLAIN};
+use super::erase::{Erasure, Needle};
+use super::fake::{FakeClock, FakeDisk};
+use super::layout::{self, AUDIT, KEPT, LOCK, MANIFEST};
+use super::{Action, Health, RESERVE_BYTES, Reason, Seed, Store, verify};
+use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, Revision, Target};
+
+const FILE: &str = "documents/rules.md";
+const BY_ANNA: Reason = Reason {
+    action: Action::Update,
+    actor: "anna",
+    summary: "why",
+};
+
+struct Fixture {
+    disk: Arc<FakeDisk>,
+    clock: Arc<FakeClock>,
+    store: Arc<Store>,
+}
+
+fn seed() -> Seed {
+    let manifest = r#"[{"id": "rules", "kind": "document", "title": "Rules"}]"#;
+    Seed::embedded(vec![(MANIFEST, manifest), (FILE, "seeded")].leak()).unwrap()
+}
+
+fn id(text: &str) -> EntryId {
+    text.parse().unwrap()
+}
+
+impl Fixture {
+    fn new() -> Self {
+        let disk = FakeDisk::new();
+        let clock = FakeClock::new();
+        let store = Store::open(disk.clone(), clock.clone(), &seed()).unwrap();
+        Self { disk, clock, store }
+    }
+
+    /// As format 1 has a store that was never written to.
+    fn without_kept_copies() -> Self {
+        let fixture = Self::new();
+        for (path, _) in fixture.disk.walk(&layout::path(KEPT), &|_| true).unwrap() {
+            fixture.disk.remove(&path).unwrap();
+        }
+        let store = fixture.another_process();
+        Self { store, ..fixture }
+    }
+
+    fn another_process(&self) -> Arc<Store> {
+        Store::open(self.disk.clone(), self.clock.clone(), &seed()).unwrap()
+    }
+
+    fn read(&self, path: &str) -> String {
+        let bytes = self.disk.read(&RelPath::trusted(path));
+        String::from_utf8(bytes.unwrap_or_default()).unwrap()
+    }
+
+    fn edit(&self, path: &str, text: &str) {
+        let path = RelPath::trusted(path);
+        self.disk.truncate(&path, 0).unwrap();
+        self.disk.write(&path, 0, text.as_bytes(), PLAIN).unwrap();
+    }
+
+    fn update(&self, text: &str) -> Result<()> {
+        let writer = self.store.writer(&|| true)?;
+        let entry = writer.entry(&id("rules"))?.unwrap();
+        let old = Some(entry.text().as_bytes());
+        let mut change = writer.change();
+        change.put(&entry.meta, None, old, text.as_bytes(), BY_ANNA)?;
+        change.commit()
+    }
+
+    fn create(&self, ids: impl Iterator<Item = String>) -> Result<()> {
+        let writer = self.store.writer(&|| true)?;
+        let mut change = writer.change();
+        for name in ids {
+            let meta = Metadata::new(id(&name), Kind::Document, name, String::new());
+            change.create(meta, "new", BY_ANNA)?;
+        }
+        change.commit()
+    }
+
+    /// Lets the store's look at the files fall due, and asks for the catalog.
+    fn request_later(&self) {
+        self.clock.advance(Duration::from_secs(1));
+        self.store.catalog();
+    }
+
+    /// One field of each audit line.
+    fn logged(&self, field: &str) -> Value {
+        let report = verify::verify(&*self.disk, &seed()).unwrap();
+        assert_eq!(report.damage, [""; 0]);
+        let log = self.read(AUDIT);
+        let lines = log.lines().map(|line| line.parse::<Value>().unwrap());
+        lines.map(|mut line| line[field].take()).collect()
+    }
+}
+
+#[test]
+fn the_clock_decides_when_a_hand_edit_is_seen() {
+    let fixture = Fixture::new();
+    let text = || fixture.store.catalog().entries()[0].text().to_owned();
+    fixture.edit(FILE, "first");
+    fixture.clock.advance(Duration::from_millis(999));
+    assert_eq!(text(), "seeded");
+    fixture.clock.advance(Duration::from_millis(1));
+    assert_eq!(text(), "first");
+    fixture.edit(FILE, "second");
+    fixture.clock.step_back(Duration::from_secs(3600));
+    assert_eq!(text(), "second");
+}
+
+#[test]
+fn many_hand_edits_are_recorded_in_few_commits() {
+    let fixture = Fixture::new();
+    fixture.create((0..300).map(|n| format!("d{n}"))).unwrap();
+    for n in 0..300 {
+        fixture.edit(&format!("documents/d{n}.md"), "by hand");
+    }
+    // Each commit makes the lock file one byte longer.
+    let commits_before = fixture.read(LOCK).len();
+    fixture.clock.advance(Duration::from_secs(1));
+    fixture.store.writer(&|| true).unwrap();
+    assert_eq!(fixture.read(LOCK).len() - commits_before, 2);
+    assert_eq!(
+        fixture.logged("actor").as_array().unwrap()[300..],
+        ["disk"; 300]
+    );
+}
+
+#[test]
+fn an_overtaken_write_is_in_the_history_below_the_hand_edit() {
+    let fixture = Fixture::new();
+    let other = fixture.another_process();
+    fixture
+        .disk
+        .edit_at_commit(RelPath::trusted(FILE), b"by hand");
+    assert_eq!(fixture.update("by anna"), Err(Error::Overtaken));
+
+    let revisions = ["by anna", "by hand"].map(|text| Revision::of(text.as_bytes()));
+    assert_eq!(fixture.logged("toRevision"), json!(revisions));
+    assert_eq!(fixture.logged("actor"), json!(["anna", "disk"]));
+    assert_eq!(other.catalog().entries()[0].text(), "by hand");
+    let saved = other.snapshot(&Target::from(&id("rules")), revisions[0]);
+    assert_eq!(saved.unwrap().unwrap().content, b"by anna");
+}
+
+#[test]
+fn a_new_entry_outlasts_a_hand_edit_that_overtakes_its_row() {
+    let fixture = Fixture::new();
+    let edited = fixture.read(MANIFEST).replace("Rules", "Regeln");
+    fixture
+        .disk
+        .edit_at_commit(layout::path(MANIFEST), edited.as_bytes());
+    let outcome = fixture.create(["new".into()].into_iter());
+    assert_eq!(outcome, Err(Error::Overtaken));
+
+    let catalog = fixture.another_process().catalog();
+    let titles = catalog.entries().iter().map(|entry| &entry.meta.title);
+    assert_eq!(Vec::from_iter(titles), ["Regeln", "new"]);
+    assert_eq!(fixture.logged("actor"), json!(["anna", "disk"]));
+}
+
+#[test]
+fn a_store_with_no_kept_copies_records_what_a_process_saw_change() {
+    let fixture = Fixture::without_kept_copies();
+    fixture.edit(FILE, "by hand");
+    fixture.edit(MANIFEST, &fixture.read(MANIFEST).replace("Rules", "Regeln"));
+    fixture.request_later();
+    assert_eq!(
+        fixture.logged("metadata"),
+        json!([null, { "title": { "from": "Rules", "to": "Regeln" } }])
+    );
+    assert_eq!(
+        fixture.logged("fromRevision")[0],
+        json!(Revision::of(b"seeded"))
+    );
+}
+
+#[test]
+fn metadata_that_an_earlier_release_wrote_keeps_its_author() {
+    let fixture = Fixture::new();
+    let copy = layout::kept_manifest();
+    let untouched = fixture.read(copy.as_str());
+    let writer = fixture.store.writer(&|| true).unwrap();
+    let old = writer.catalog().entries()[0].meta.clone();
+    let new = Metadata {
+        core: true,
+        ..old.clone()
+    };
+    let mut change = writer.change();
+    change.set_metadata(&old, new, None, BY_ANNA).unwrap();
+    change.commit().unwrap();
+    fixture.edit(copy.as_str(), &untouched);
+
+    fixture.another_process();
+    assert_eq!(fixture.logged("actor"), json!(["anna"]));
+    assert!(fixture.read(copy.as_str()).contains("core"));
+}
+
+#[test]
+fn a_running_process_does_not_save_what_another_erased() {
+    let fixture = Fixture::without_kept_copies();
+    for text in ["seeded", "Rules"] {
+        let erasure = Erasure::Text(Needle::new(text).unwrap());
+        fixture
+            .another_process()
+            .erase(&erasure, "cli", "anna")
+            .unwrap();
+        fixture.request_later();
+    }
+    assert_eq!(fixture.logged("action"), json!(["erase", "erase"]));
+    assert_eq!(fixture.store.catalog().entries()[0].text(), "[erased]");
+}
+
+#[test]
+fn only_a_write_that_waits_is_dropped_when_its_client_leaves() {
+    let fixture = Fixture::new();
+    let _first = fixture.store.writer(&|| false).unwrap();
+    assert_eq!(
+        fixture.store.writer(&|| false).err(),
+        Some(Error::Abandoned)
+    );
+}
+
+#[test]
+fn below_the_reserve_writes_stop_and_erasing_works() {
+    let fixture = Fixture::new();
+    fixture.disk.set_room(RESERVE_BYTES);
+    fixture.update("fits").unwrap();
+    assert_eq!(fixture.store.health(), Health::Ok);
+
+    fixture.disk.set_room(RESERVE_BYTES - 1);
+    let refusal = fixture.update("too much").unwrap_err();
+    assert!(refusal.to_string().contains("128 MiB"), "{refusal}");
+    assert_eq!(fixture.store.health().name(), "disk_full");
+    assert_eq!(fixture.read(FILE), "fits");
+    let history = Erasure::History { keep: 0, id: None };
+    let report = fixture.store.erase(&history, "cli", "anna").unwrap();
+    assert_eq!(report.removed.len(), 1);
+
+    fixture.disk.set_room(RESERVE_BYTES);
+    fixture.update("fits again").unwrap();
+}
