@@ -39,6 +39,7 @@ const DOCS: &[Doc] = &docs! {
     "pages": "The pages",
     "reference": "Reference",
     "access": "Access",
+    "erasing": "Erasing",
     "probe": "Probe",
     "OPERATIONS": "Operations",
     "BACKUP_RESTORE": "Backup and restore",

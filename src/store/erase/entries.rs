@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use memchr::memmem;
 
-use super::job::{Fate, Job, is_proposal, parse_line};
+use super::job::{Fate, Job, is_proposal};
 use crate::entry::{EntryId, Error, Metadata, Project, RelPath, Result};
 use crate::store::disk::parent;
 use crate::store::history::sound;
 use crate::store::layout::{self, DOCUMENTS, MANIFEST, SKILLS};
 use crate::store::proposals::{Proposal, Proposed};
-use crate::store::{Action, Catalog, Manifest, manifest, unreadable};
+use crate::store::{Action, Catalog, Manifest, audit, manifest, unreadable};
 
 /// It need not be in the manifest any more, and its files may be gone.
 pub fn erase_entry(job: &mut Job, catalog: &Catalog, id: &EntryId) -> Result<()> {
@@ -70,7 +70,7 @@ fn erase(
     }
 
     job.rewrite_log(|line| {
-        let goes = match parse_line(line) {
+        let goes = match audit::parse(line) {
             Some(line) => doomed.contains(&*line.id) && line.action != Action::Erase.name(),
             None => names_any(line, &doomed),
         };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::io;
 
-use crate::entry::{EntryId, Error, RelPath, Result, Revision, json, without_bom};
+use crate::entry::{EntryId, Error, RelPath, Result, Revision, json};
 use crate::store::disk::{Disk, FileKind, PLAIN, Stat, optional};
 use crate::store::kept::{self, Label};
 use crate::store::layout::{self, AUDIT, LOCK, MANIFEST, PROPOSALS, STAGING};
@@ -198,9 +198,4 @@ impl<'a> Job<'a> {
 
 pub fn is_proposal(path: &RelPath, stat: &Stat) -> bool {
     stat.kind == FileKind::File && path.parent() == Some(layout::path(PROPOSALS))
-}
-
-/// `None` for a line that is damaged or blank.
-pub fn parse_line(line: &[u8]) -> Option<AuditLine> {
-    serde_json::from_str(without_bom(str::from_utf8(line).ok()?)).ok()
 }

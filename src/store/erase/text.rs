@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::job::{Fate, Job, is_proposal, parse_line};
+use super::job::{Fate, Job, is_proposal};
 use super::needle::Needle;
 use crate::entry::{
     Error, Project, RelPath, Result, Revision, SKILL_FILE, Target, json, without_bom,
@@ -14,7 +14,7 @@ use crate::store::history::sound;
 use crate::store::kept::{self, Label};
 use crate::store::layout::{self, ACCESS, HISTORY, KEPT, MANIFEST};
 use crate::store::proposals::Proposal;
-use crate::store::{Catalog, Snapshot, manifest, unreadable};
+use crate::store::{Catalog, Snapshot, audit, manifest, unreadable};
 
 /// The store's own words in its JSON files. A text can only be in them by chance.
 const FIXED_FIELDS: &[&str] = &[
@@ -73,7 +73,7 @@ pub fn erase(job: &mut Job, catalog: &Catalog, needle: &Needle) -> Result<()> {
     let mut former_id = None;
     job.rewrite_log(|line| {
         if needle.is_in(line)
-            && let Some(line) = parse_line(line)
+            && let Some(line) = audit::parse(line)
             && needle.is_in(&line.id)
         {
             former_id = Some(line.id);

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::job::{Fate, Job, is_proposal, parse_line};
+use super::job::{Fate, Job, is_proposal};
 use crate::entry::{EntryId, Error, RelPath, Result, Revision, Target, Timestamp};
 use crate::store::disk::FileKind;
 use crate::store::history::{is_snapshot_name, sound};
 use crate::store::proposals::Proposal;
-use crate::store::{AuditLine, Catalog, Snapshot, layout, unreadable};
+use crate::store::{AuditLine, Catalog, Snapshot, audit, layout, unreadable};
 
 /// Where a history that was shortened now begins.
 #[derive(Default)]
@@ -53,7 +53,7 @@ pub fn erase(job: &mut Job, catalog: &Catalog, keep: usize, id: Option<&EntryId>
         }
     }
     job.report.removed.sort();
-    job.rewrite_log(|line| match parse_line(line) {
+    job.rewrite_log(|line| match audit::parse(line) {
         Some(line) if is_cut_off(&line, &cuts) => Fate::Goes,
         _ => Fate::Stays,
     })
