@@ -8,6 +8,9 @@ source "$(dirname "$0")/common.sh"
 [[ $* == '' || $* == --prune ]] || die "usage: backup-volume.sh [--prune]"
 keep=$(choose DESIGN_MCP_KEEP_BACKUPS 30)
 [[ $keep =~ ^[1-9][0-9]*$ ]] || die "DESIGN_MCP_KEEP_BACKUPS must be a number from 1"
+check_backup_dir
+# An empty archive would pass for a backup, and push a real one out.
+holds_store "$DATA_DIR" || die "there is no store in $DATA_DIR, so no backup was made"
 
 mkdir -p "$BACKUP_DIR"
 work=$(mktemp -d "$BACKUP_DIR/.partial.XXXXXX")

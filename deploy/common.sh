@@ -5,6 +5,7 @@ set -euo pipefail
 umask 077
 
 readonly SERVICE=local-solutions-design-mcp
+readonly PING='{"jsonrpc":"2.0","id":1,"method":"ping"}'
 HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # An installed script belongs to the installation that it is in.
@@ -24,11 +25,13 @@ die() {
   exit 1
 }
 
+refuse() { die "$*. Nothing was changed."; }
+
 # A value from the environment file. The file is systemd's, not a script, so it is never sourced.
 setting() {
   [[ -r $ENV_FILE ]] || return 0
   sed -nE "s/^[[:space:]]*$1[[:space:]]*=[[:space:]]*//p" "$ENV_FILE" | tail -n 1 |
-    sed -E "s/[[:space:]]+\$//; s/^\"(.*)\"\$/\\1/; s/^'(.*)'\$/\\1/"
+    sed -E -e 's/[[:space:]]+$//' -e "/^'.*'\$/ { s/^.|.\$//g; b }" -e '/^".*"$/ { s/^.|.$//g; s/\\(["\\$`])/\1/g }'
 }
 
 # Only builtins see the value, so a token never shows in a process list.
@@ -52,17 +55,42 @@ choose() {
   printf '%s' "${value:-$2}"
 }
 
-DATA_DIR=$(choose LS_DESIGN_DATA_DIR "/var/lib/$SERVICE")
-BACKUP_DIR=$(realpath -m "$(choose DESIGN_MCP_BACKUP_DIR "/var/backups/$SERVICE")")
+locate_store() {
+  DATA_DIR=$(choose LS_DESIGN_DATA_DIR "/var/lib/$SERVICE")
+  BACKUP_DIR=$(realpath -m "$(choose DESIGN_MCP_BACKUP_DIR "/var/backups/$SERVICE")")
+}
+locate_store
+
+is_in_store() { [[ $(realpath -m -- "$1")/ == "$(realpath -m "$DATA_DIR")"/* ]]; }
+
+check_backup_dir() {
+  ! is_in_store "$BACKUP_DIR" ||
+    refuse "the backup directory $BACKUP_DIR is inside the data directory, where a restore would delete it; set DESIGN_MCP_BACKUP_DIR"
+}
+
+# The old server's store may have no manifest.
+holds_store() {
+  [[ -s $1/manifest.json || -n $(find "$1/documents" "$1/skills" -type f -print -quit 2>/dev/null) ]]
+}
 
 new_token() { od -An -N32 -tx1 /dev/urandom | tr -d ' \n'; }
 
-ask_locally() { curl -q --silent --noproxy '*' --max-time 20 --output /dev/null "$@"; }
+ask() { curl -q --silent --noproxy '*' --max-time 20 "$@"; }
+
+# ask_with TOKEN ARGUMENT...: the token goes through a pipe, never through a process's arguments.
+ask_with() { printf 'Authorization: Bearer %s\n' "$1" | ask --header @- "${@:2}"; }
+
+# ping_status TOKEN URL
+ping_status() {
+  ask_with "$1" --output /dev/null --write-out '%{http_code}' --json "$PING" "$2/mcp" || true
+}
 
 start_and_check() {
-  systemctl start "$SERVICE.socket" &&
-    timeout 120 systemctl restart "$SERVICE.service" &&
-    ask_locally --fail --retry 3 --retry-connrefused "$LOCAL_URL/health"
+  local health
+  systemctl start "$SERVICE.socket" && timeout 120 systemctl restart "$SERVICE.service" || return
+  health=$(ask --fail-with-body --retry 3 --retry-connrefused "$LOCAL_URL/health") && return
+  say "$LOCAL_URL/health says: ${health:-nothing}"
+  return 1
 }
 
 # Holds the store's lock, on descriptor 9, until unlock_store or the end of the script.

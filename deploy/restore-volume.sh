@@ -10,8 +10,8 @@ if [[ ${1:-} == --force ]]; then force=yes && shift; fi
 [[ $# == 1 && -f $1 ]] || die "usage: restore-volume.sh [--force] ARCHIVE"
 [[ -d $DATA_DIR ]] || die "there is no data directory at $DATA_DIR; run install.sh first"
 archive=$(realpath -- "$1")
-
-refuse() { die "$*. Nothing was changed."; }
+check_backup_dir
+! is_in_store "$archive" || refuse "the archive is inside the data directory, where the restore would delete it; move it out"
 
 unpack() {
   local names kinds
@@ -23,7 +23,7 @@ unpack() {
   tar --extract --gzip --no-same-owner --no-same-permissions --directory "$1" <"$archive" || refuse "it cannot be unpacked"
   chmod -R u+rwX "$1"
   rm -rf "$1/access" "$1/.lock" "$1/lost+found"
-  [[ -f $1/manifest.json || -d $1/documents || -d $1/skills ]] || refuse "the archive has no store at its top level"
+  holds_store "$1" || refuse "the archive has no store at its top level"
 }
 
 move_contents() {

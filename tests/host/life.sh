@@ -1,85 +1,18 @@
 #!/usr/bin/env bash
-# An operator's whole life with design-mcp. It runs inside the test host, once for each of two boots.
-set -Eeuo pipefail
-cd /root
+# An operator's whole life with design-mcp. It starts on an empty host, and runs once for each of two boots.
 
-readonly SERVICE=local-solutions-design-mcp DOMAIN=design.example.test
-readonly URL=https://$DOMAIN HOME_DIR=/opt/$SERVICE DATA=/var/lib/$SERVICE BACKUPS=/var/backups/$SERVICE
-export CURL_CA_BUNDLE=/etc/letsencrypt/live/$DOMAIN/fullchain.pem
+# shellcheck source=tests/host/support.sh
+source "$(dirname "$0")/support.sh"
 
-failed() {
-  echo "host test: FAILED at line $1: $2"
-  journalctl --unit "$SERVICE*" --lines 30 --no-pager
-  systemctl poweroff --force
-}
-trap 'failed "$LINENO" "$BASH_COMMAND"' ERR
-
-ok() { echo "ok - $*"; }
-refused() { if "$@"; then return 1; fi; }
-token() { sed -n 's/^MCP_BEARER_TOKEN=//p' "$HOME_DIR/deploy/.env"; }
-property() { systemctl show --value --property "$1" "$SERVICE.service"; }
-post() { curl -sS --max-time 120 -H "Authorization: Bearer ${TOKEN:-$(token)}" "$@"; }
-status() { post -o /dev/null -w '%{http_code}' --json '{"jsonrpc":"2.0","id":1,"method":"ping"}' "$URL/mcp"; }
-request() { printf '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"design_%s","arguments":%s}}' "$1" "$2"; }
-tool() { post --json "$(request "$1" "$2")" "$URL/mcp" | jq -ej ".result.structuredContent.$3"; }
-content() { tool read_entry '{"id":"project-context"}' content; }
-fingerprint() { (cd "$DATA" && find . -type f ! -name .lock -exec sha256sum {} + | sort | sha256sum); }
-
-append() {
-  local revision
-  revision=$(tool read_entry '{"id":"project-context"}' revision)
-  tool edit_entry '{"id":"project-context","expectedRevision":"'"$revision"'","append":"'"$1"'\n",
-    "onConflict":"merge","changeSummary":"test","confirmation":"EDIT_ENTRY"}' revision >/dev/null
-}
-
-eventually() {
-  for _ in {1..150}; do
-    if "$@"; then return; fi
-    sleep 1
-  done
-  return 1
-}
-
-# Runs a command while three clients read through nginx. Every request must be answered with 200.
-under_load() {
-  local urls=() clients=() body
-  body=$(request read_entry '{"id":"project-context"}')
-  for _ in {1..20}; do urls+=(-o /dev/null "$URL/mcp"); done
-  : >codes && touch loading
-  for _ in 1 2 3; do
-    while [[ -e loading ]]; do post -w '%{http_code}\n' --json "$body" "${urls[@]}" >>codes || echo failed >>codes; done &
-    clients+=($!)
-  done
-  eventually test -s codes
-  "$@"
-  rm loading && wait "${clients[@]}"
-  sort codes | uniq -c
-  [[ $(sort -u codes) == 200 ]]
-}
-
-unpack() {
-  sha256sum --check design-mcp-*.sha256
-  mkdir release && tar xzf design-mcp-*.tar.gz -C release --strip-components 1
-  cp -R release bad
-  # shellcheck disable=SC2016 # The stand-in expands it.
-  printf '#!/bin/sh\n[ "$1" = --version ] && echo design-mcp 9.9.9\n' >bad/design-mcp
-}
-
-check_old_server_comes_back() {
-  printf '[Service]\nExecStart=/bin/sleep infinity\n' >"/etc/systemd/system/$SERVICE.service"
-  systemctl start "$SERVICE.service"
-  refused bad/deploy/install.sh "$DOMAIN"
-  [[ $(ps -o comm= -p "$(property MainPID)") == sleep ]]
-  refused systemctl is-active --quiet "$SERVICE.socket"
-  ok "a first install that fails brings the old server's unit back"
+check_failed_first_install() {
+  changes_nothing refused 'design-mcp 9.9.9 did not come up' bad/deploy/install.sh "$DOMAIN"
+  ok "a first install that fails leaves an empty host empty"
 }
 
 install_first() {
-  mkdir -p "${CURL_CA_BUNDLE%/*}"
-  openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj "/CN=$DOMAIN" \
-    -addext "subjectAltName=DNS:$DOMAIN" -keyout "${CURL_CA_BUNDLE%/*}/privkey.pem" -out "$CURL_CA_BUNDLE" 2>/dev/null
-  release/deploy/install.sh "$DOMAIN"
-  eventually curl -fs -o /dev/null "$URL/health"
+  make_certificate
+  run release/deploy/install.sh "$DOMAIN"
+  said "Proved through $URL"
   [[ $(curl -sS "$URL/health") == '{"status":"ok","entries":6,"writesEnabled":true}' ]]
   [[ $(stat -c %a "$HOME_DIR/deploy/.env") == 600 && $(ps -o user:20= -p "$(property MainPID)") == design-mcp ]]
   [[ $(tool search '{"query":"Hero Ticker"}' 'results[0].id') == design-architecture ]]
@@ -96,10 +29,18 @@ check_nginx() {
   [[ $(curl -sS -o /dev/null -w '%{redirect_url}' "http://$DOMAIN/docs/") == "$URL/docs/" ]]
   [[ $(curl -sS "$URL/docs/") == *"$URL/mcp"* ]]
   [[ $(curl -sS "$URL/mcp/?token=in-the-url") == '{"error":"unauthorized"}' ]]
-  refused grep -r in-the-url /var/log/nginx
+  [[ $(cat /var/log/nginx/*) == *'GET /mcp/"'* && $(cat /var/log/nginx/*) != *in-the-url* ]]
   { request list_entries '{}' && head -c 8388000 /dev/zero | tr '\0' ' '; } >large
   [[ $(post -o /dev/null -w '%{http_code}' --json @large "$URL/mcp") == 200 ]]
   ok "nginx redirects, serves the challenge path, takes 8 MiB and logs no query"
+}
+
+check_browsers() {
+  local origin=https://claude.ai
+  curl -sS --fail --dump-header headers --request OPTIONS -H "Origin: $origin" -H 'Access-Control-Request-Method: POST' \
+    -H 'Access-Control-Request-Headers: authorization,content-type' "$URL/mcp"
+  grep -qi "^access-control-allow-origin: $origin" headers
+  ok "a CORS preflight passes nginx"
 }
 
 check_stream() {
@@ -153,7 +94,7 @@ check_upgrades() {
   grep -q 'our own words' "$HOME_DIR/seed/documents/project-context.md"
   ok "an upgrade under load fails no request, and leaves token, data and seed alone"
 
-  under_load refused bad/deploy/install.sh
+  changes_nothing under_load refused 'design-mcp 9.9.9 did not come up' bad/deploy/install.sh
   cmp next/design-mcp "/proc/$(property MainPID)/exe"
   ok "a bad upgrade is rolled back, and fails no request"
 }
@@ -178,8 +119,24 @@ check_backups() {
   ok "the daily backup keeps the stated number"
 }
 
+check_refused_backups() {
+  mkdir empty
+  changes_nothing refused 'there is no store' env LS_DESIGN_DATA_DIR=/root/empty "$HOME_DIR/deploy/backup-volume.sh" --prune
+  ok "an empty backup is an error, and prunes nothing"
+
+  ln -s "$DATA" store-link
+  local inside=(changes_nothing refused 'is inside the data directory' env DESIGN_MCP_BACKUP_DIR=/root/store-link/backups)
+  "${inside[@]}" "$HOME_DIR/deploy/backup-volume.sh"
+  "${inside[@]}" "$HOME_DIR/deploy/restore-volume.sh" "$backup"
+  "${inside[@]}" release/deploy/install.sh
+  cp "$backup" "$DATA/backup.tgz"
+  changes_nothing refused 'the archive is inside' "$HOME_DIR/deploy/restore-volume.sh" "$DATA/backup.tgz"
+  rm "$DATA/backup.tgz"
+  ok "a backup directory or an archive inside the store is refused"
+}
+
 check_refused_restores() {
-  local before archive
+  local before restore=$HOME_DIR/deploy/restore-volume.sh
   before=$(fingerprint && property MainPID)
   head -c 2000 "$backup" >cut.tgz
   tar czf outside.tgz -P -C unpacked . --transform 's|^./audit|../audit|'
@@ -187,13 +144,20 @@ check_refused_restores() {
   tar czf nested.tgz unpacked
   cp -R unpacked linked && ln -s /etc linked/skills/etc && tar czf link.tgz -C linked .
   cp -R unpacked damaged && rm damaged/documents/project-context.md && tar czf damaged.tgz -C damaged .
-  for archive in cut outside absolute nested link damaged; do refused "$HOME_DIR/deploy/restore-volume.sh" "$archive.tgz"; done
+  mkdir empty/documents && tar czf empty.tgz -C empty .
+  refused 'the archive is damaged' "$restore" cut.tgz
+  refused 'a path that leaves the directory' "$restore" outside.tgz
+  refused 'a path that leaves the directory' "$restore" absolute.tgz
+  refused 'no store at its top level' "$restore" nested.tgz
+  refused 'no store at its top level' "$restore" empty.tgz
+  refused 'a link or a special file' "$restore" link.tgz
+  refused "the archive's store is damaged" "$restore" damaged.tgz
   [[ $(fingerprint && property MainPID) == "$before" ]]
   ok "a damaged or hostile archive changes nothing"
 
   before=$(fingerprint)
   echo '{' >damaged/manifest.json && tar czf damaged.tgz -C damaged .
-  refused "$HOME_DIR/deploy/restore-volume.sh" --force damaged.tgz
+  refused 'does not come up with the archive' "$restore" --force damaged.tgz
   [[ $(fingerprint) == "$before" && $(status) == 200 ]]
   ok "a forced restore that does not come up is taken back"
 }
@@ -224,22 +188,26 @@ check_rotation() {
 }
 
 check_migration() {
-  refused "$HOME_DIR/deploy/restore-volume.sh" old-volume.tar.gz
-  rm -r "$HOME_DIR/seed" && cp -R old-seed "$HOME_DIR/seed"
+  tar czf old-volume.tar.gz -C old-server/data .
+  refused 'the seed does not name these files' "$HOME_DIR/deploy/restore-volume.sh" old-volume.tar.gz
+  rm -r "$HOME_DIR/seed" && cp -R old-server/seed "$HOME_DIR/seed"
   "$HOME_DIR/deploy/restore-volume.sh" old-volume.tar.gz
   [[ $(tool entry_history '{"id":"hausregeln"}' 'history | length') == 2 ]]
   ok "the old server's volume restores once its seed is in place"
 }
 
 if [[ ! -e before-reboot ]]; then
-  unpack
-  check_old_server_comes_back
+  unpack release
+  make_bad_release
+  check_failed_first_install
   install_first
   check_nginx
+  check_browsers
   check_stream
   check_restarts
   check_upgrades
   check_backups
+  check_refused_backups
   check_refused_restores
   check_restore
   check_rotation
@@ -252,6 +220,5 @@ else
   design-mcp verify
   ok "after a reboot it runs, with the data intact"
   check_migration
-  echo 'host test: passed'
-  systemctl poweroff
+  pass
 fi
