@@ -4,14 +4,18 @@
 # shellcheck source=deploy/common.sh
 source "$(dirname "$(realpath "$0")")/common.sh"
 
+names=(LS_DESIGN_{SEED_DIR,PUBLIC_URL,WRITES_ENABLED,RESEARCH_TOOLS})
 case " $* " in
-  ' probe '* | ' sync '* | ' help '* | *' -h '* | *' --help '* | ' -V ' | ' --version ') ;;
-  *) [[ -r $ENV_FILE ]] || die "run this as root, so that it works on the service's store" ;;
+  ' probe '* | ' sync '* | *' -h '* | *' --help '* | ' -V ' | ' --version ') ;;
+  *)
+    [[ -r $ENV_FILE ]] || die "run this as root, so that it works on the service's store"
+    # So that the command can refuse to store a text that holds it. Those that call other servers do not get it.
+    names+=(MCP_BEARER_TOKEN)
+    ;;
 esac
 
 export LS_DESIGN_DATA_DIR=$DATA_DIR
-# With the token, a command can refuse to store a text that holds it.
-for name in MCP_BEARER_TOKEN LS_DESIGN_{SEED_DIR,PUBLIC_URL,WRITES_ENABLED,RESEARCH_TOOLS}; do
+for name in "${names[@]}"; do
   value=$(choose "$name" '')
   [[ -z $value ]] || export "$name=$value"
 done
