@@ -12,6 +12,7 @@ readonly MOVE=(--from "$VOLUME" "$DOMAIN")
 make_container() {
   cat >/srv/container.conf <<CONF
 daemon off;
+user www-data;
 pid /run/container.pid;
 events {}
 http {

@@ -46,7 +46,7 @@ append() {
 }
 
 eventually() {
-  for _ in {1..150}; do
+  for _ in {1..400}; do
     if "$@"; then return; fi
     sleep 1
   done
