@@ -61,7 +61,7 @@ fn ids_and_paths_never_leave_their_folder() {
         for id in text
             .parse::<EntryId>()
             .into_iter()
-            .chain(EntryId::from_name(&text))
+            .chain([EntryId::for_name(&text)])
         {
             let id = id.as_str();
             assert!(
