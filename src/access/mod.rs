@@ -61,10 +61,6 @@ impl Access {
         fixed
     }
 
-    pub fn caller(&self, token: Digest) -> Option<Caller> {
-        self.identify(token).ok().flatten()
-    }
-
     /// Fails while a file is unreadable that this server needs to know its callers.
     pub fn check(&self) -> Result<()> {
         self.keys.named.all()?;

@@ -3,12 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use super::head::{Head, Header};
-use super::response::Response;
 use crate::access::{Access, Sessions, Url};
 use crate::library::Library;
 use crate::mcp;
-use crate::web::{self, Page};
 
 pub struct App {
     pub(super) site: Site,
@@ -36,35 +33,5 @@ impl App {
             access,
             open_streams: AtomicUsize::new(0),
         }
-    }
-
-    pub(super) fn page(&self, status: u16, page: Page) -> Response {
-        let policy = page.policy();
-        Response::new(
-            status,
-            "text/html; charset=utf-8",
-            page.render(&self.site.public_url.path),
-        )
-        .with("Content-Security-Policy", &policy)
-        .with("X-Frame-Options", "DENY")
-        // With `no-referrer`, our own forms would send `Origin: null`.
-        .with("Referrer-Policy", "same-origin")
-    }
-
-    /// Refuses a form that a browser sent from another site. Programs send neither header.
-    pub(super) fn check_own_form(&self, head: &Head) -> Result<(), Response> {
-        let is_own = match (head.get(Header::FetchSite), head.get(Header::Origin)) {
-            (Some("same-origin"), _) => true,
-            (None | Some("none"), origin) => origin
-                .is_none_or(|origin| Url::parse(origin) == Some(self.site.public_url.origin())),
-            _ => false,
-        };
-        let refusal = || {
-            self.page(
-                403,
-                web::message("Refused", "This form was sent from another site."),
-            )
-        };
-        if is_own { Ok(()) } else { Err(refusal()) }
     }
 }

@@ -75,21 +75,6 @@ impl Head {
                 .filter(|_| found.eq_ignore_ascii_case(name))
         })
     }
-
-    pub fn get(&self, header: Header) -> Option<&str> {
-        self.header(match header {
-            Header::Origin => "origin",
-            Header::Cookie => "cookie",
-            Header::FetchSite => "sec-fetch-site",
-        })
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Header {
-    Origin,
-    Cookie,
-    FetchSite,
 }
 
 fn push_value(text: &mut String, value: &[u8]) {

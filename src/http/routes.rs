@@ -48,7 +48,7 @@ impl Routes for App {
     fn admit(&self, head: &Head) -> Result<usize, Response> {
         match Route::of(self, head) {
             Route::Mcp => endpoint::admit(self, head).map(|_| REQUEST_BYTES),
-            Route::View => Ok(SMALL_BODY_BYTES),
+            Route::View => view::admit(self, head),
             _ => Ok(SMALL_BODY_BYTES),
         }
     }

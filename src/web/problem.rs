@@ -10,6 +10,8 @@ pub enum Problem {
     Library(Error),
     /// What was typed into the field with this label will not do.
     Field(Word, Error),
+    /// Two people changed the same field.
+    Collision,
     NoSuchPage,
     Other(Word),
 }
@@ -35,6 +37,7 @@ impl Problem {
                 ErrorClass::NotFound => 404,
                 ErrorClass::Storage => 503,
             },
+            Self::Collision => 409,
             Self::NoSuchPage => 404,
             Self::Field(..) | Self::Other(_) => 400,
         }
@@ -48,6 +51,7 @@ impl Problem {
                 language.say(*label),
                 explain(language, error)
             ),
+            Self::Collision => language.fill(Word::ChangedMeanwhile, &[]),
             Self::NoSuchPage => language.fill(Word::NoSuchPage, &[]),
             Self::Other(word) => language.fill(*word, &[]),
         };

@@ -109,8 +109,8 @@ words! {
     Details: "Details", "Angaben";
     Outline: "On this page", "Auf dieser Seite";
     Updated: "Updated {} · {} · revision {}", "Geändert am {} · {} · Revision {}";
-    EarlierVersion: "This is an earlier version, replaced on {}.",
-        "Dies ist eine frühere Fassung, ersetzt am {}.";
+    Replaced: "Replaced {} · {} · revision {}", "Ersetzt am {} · {} · Revision {}";
+    EarlierVersion: "This is an earlier version.", "Dies ist eine frühere Fassung.";
     CurrentVersion: "Show the current version", "Aktuelle Fassung anzeigen";
     EmptyText: "There is no text here yet.", "Hier steht noch kein Text.";
     NotShown: "This file is not text, so it is not shown.",
@@ -151,18 +151,19 @@ words! {
     Preview: "Preview", "Vorschau";
     NotSavedYet: "This is a preview. Nothing has been saved yet.",
         "Dies ist eine Vorschau. Noch ist nichts gespeichert.";
-    YourChanges: "Your changes", "Deine Änderungen";
     NoDifference: "The text is the same.", "Der Text ist unverändert.";
+    UnchangedLines: "{} unchanged lines", "{} unveränderte Zeilen";
+    NoLineEnd: "no line end", "ohne Zeilenende";
     TheirChanges: "What was saved meanwhile", "Was inzwischen gespeichert wurde";
-    TheirText: "The whole saved text", "Der ganze gespeicherte Text";
     BothShown: "Your text is below, as you typed it. Take over what you want to keep: saving now replaces the saved version, which stays in the history.",
         "Unten steht dein Text, wie du ihn eingegeben hast. Übernimm, was bleiben soll: Speichern ersetzt jetzt die gespeicherte Fassung, die im Verlauf erhalten bleibt.";
     Upload: "Upload", "Hochladen";
     UploadFile: "Upload an image or another file", "Bild oder andere Datei hochladen";
-    ChooseFile: "File, up to {}", "Datei, bis {}";
+    ChooseFile: "File, up to 1 MiB", "Datei, bis 1 MiB";
+    Replace: "Replace", "Ersetzen";
+    ReplaceFile: "Replace {}", "{} ersetzen";
     UploadNameHint: "Leave it empty to keep the file's own name, in the folder assets.",
         "Bleibt er leer, behält die Datei ihren Namen und kommt in den Ordner assets.";
-    ReplaceFile: "Replace this file", "Diese Datei ersetzen";
     Saved: "Saved.", "Gespeichert.";
     Merged: "Saved, and merged with what someone else saved meanwhile.",
         "Gespeichert und mit dem zusammengeführt, was inzwischen jemand anderes gespeichert hat.";
@@ -182,8 +183,8 @@ words! {
     FileChanged: "File changed", "Datei geändert";
     DetailsChanged: "Details changed", "Angaben geändert";
     Restored: "Restored", "Wiederhergestellt";
-    Imported: "Imported", "Importiert";
-    Erased: "Erased by the operator", "Vom Betreiber gelöscht";
+    Store: "The server's data", "Die Daten des Servers";
+    Erased: "Something was erased for good", "Etwas wurde endgültig gelöscht";
     LinesChanged: "Lines added: {}, removed: {}", "Zeilen hinzugefügt: {}, entfernt: {}";
     InContext: "in the context", "im Kontext";
     FieldChanged: "{} changed from {} to {}", "{} von {} zu {} geändert";
@@ -198,7 +199,9 @@ words! {
         "Hier beginnt die Aufzeichnung. Der Eintrag kam mit dem Server oder wurde von Hand abgelegt.";
     VersionLost: "The text of this change is no longer kept.",
         "Der Text dieser Änderung ist nicht mehr vorhanden.";
+    Damaged: "Damaged records that are left out here: {}", "Beschädigte Aufzeichnungen, die hier fehlen: {}";
     Change: "Change", "Änderung";
+    ToEntry: "Open the entry", "Eintrag öffnen";
     ShowChange: "Show the whole change", "Ganze Änderung anzeigen";
     VersionBefore: "The version before", "Die Fassung davor";
     Before: "Before", "Vorher";
@@ -216,9 +219,11 @@ words! {
     TakeBackHint: "This takes back this one change, and keeps all later ones.",
         "Das nimmt nur diese eine Änderung zurück. Alle späteren bleiben erhalten.";
     TakeBackSummary: "Taken back: {}", "Zurückgenommen: {}";
+    TakeBackCreation: "Nothing is ever deleted, so this moves the entry to the archive.",
+        "Gelöscht wird nie etwas, daher kommt der Eintrag ins Archiv.";
     CannotTakeBack: "A later change touches the same passage, so this one cannot be taken back alone. Edit the entry, or restore the version before.",
         "Eine spätere Änderung betrifft dieselbe Stelle, daher lässt sich diese nicht einzeln zurücknehmen. Bearbeite den Eintrag oder stelle die Fassung davor wieder her.";
-    Restore: "Restore this version", "Diese Fassung wiederherstellen";
+    Restore: "Restore", "Wiederherstellen";
     RestoreHint: "Restoring changes the current version like this. The history keeps both.",
         "Das Wiederherstellen ändert die aktuelle Fassung wie folgt. Der Verlauf behält beide.";
     RestoreSummary: "Restored version {}", "Fassung {} wiederhergestellt";
@@ -226,20 +231,22 @@ words! {
     // Review
     ProposalsLead: "No agent gets these changes until a person accepts them.",
         "Kein Agent bekommt diese Änderungen, bevor ein Mensch sie annimmt.";
+    Proposal: "Proposal", "Vorschlag";
+    AddedFile: "New file", "Neue Datei";
     NoProposals: "No proposal is waiting.", "Es wartet kein Vorschlag.";
     Decided: "Recently decided", "Zuletzt entschieden";
     ProposedBy: "Proposed by {} on {}", "Vorgeschlagen von {} am {}";
     Accept: "Accept", "Annehmen";
     Reject: "Reject", "Ablehnen";
-    Reason: "Reason for rejecting", "Grund der Ablehnung";
+    Reason: "Reason, if you reject it", "Grund, falls du ablehnst";
     ReasonHint: "Whoever proposed the change can read this.",
         "Wer die Änderung vorgeschlagen hat, kann das lesen.";
     WasAccepted: "Accepted by {} on {}", "Angenommen von {} am {}";
     WasRejected: "Rejected by {} on {}", "Abgelehnt von {} am {}";
     Accepted: "Accepted. The change is now in effect.", "Angenommen. Die Änderung gilt ab jetzt.";
     Rejected: "Rejected. Nothing was changed.", "Abgelehnt. Es wurde nichts geändert.";
-    ShownMerged: "The entry has changed since this was proposed. Shown here is what accepting would do now.",
-        "Der Eintrag wurde seit dem Vorschlag geändert. Hier steht, was das Annehmen jetzt bewirken würde.";
+    UnreviewedText: "Nobody has reviewed this note's text, and with this change agents get all of it:",
+        "Den Text dieser Notiz hat niemand geprüft, und mit dieser Änderung bekommen Agenten ihn ganz:";
     CannotAccept: "This proposal no longer fits the entry, and cannot be accepted. Reject it and ask for a new one.",
         "Dieser Vorschlag passt nicht mehr zum Eintrag und lässt sich nicht annehmen. Lehne ihn ab und bitte um einen neuen.";
     PrivateKeyTag: "private key", "privater Schlüssel";
@@ -262,8 +269,7 @@ words! {
     MostRoom: "What takes the most room", "Was am meisten Platz braucht";
     AllOthers: "{} more", "{} weitere";
     Brief: "The brief", "Die Kurzfassung";
-    BriefHint: "The short form, for agents with little room: {}.",
-        "Die kurze Form für Agenten mit wenig Platz: {}.";
+    BriefHint: "What an agent loads first: {} · pages: {}", "Was ein Agent zuerst lädt: {} · Seiten: {}";
     WholeText: "The whole text", "Der ganze Text";
     WholeTextHint: "{} bytes · entries: {} · revision {}", "{} Bytes · Einträge: {} · Revision {}";
     LeftOut: "{} is missing from the context, because its file cannot be read. Agents get this warning too.",
@@ -286,8 +292,6 @@ words! {
     NoSuchPage: "There is no such page. The link may be incomplete.",
         "Diese Seite gibt es nicht. Vielleicht ist der Link unvollständig.";
     NoFileChosen: "Choose a file to upload.", "Wähle eine Datei zum Hochladen aus.";
-    ChooseFileAgain: "Choose the file again before you send the form.",
-        "Wähle die Datei noch einmal aus, bevor du das Formular sendest.";
     BadId: "“{}” will not do. Use up to {} small letters from a to z, digits and hyphens, and begin with a letter or a digit.",
         "„{}“ geht nicht. Erlaubt sind bis zu {} Kleinbuchstaben von a bis z, Ziffern und Bindestriche, am Anfang aber kein Bindestrich.";
     BadPath: "“{}” will not do as a file's name. Use a name such as references/colors.md.",

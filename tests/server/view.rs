@@ -1,19 +1,12 @@
-//! The manual and the view over HTTP. `tests/clients/browser.test.js` drives them in Chromium.
+//! The pages over HTTP. `tests/clients/` drives them in Chromium.
+
+mod reading;
+mod review;
+mod visitor;
+mod writing;
 
 use crate::support::*;
-
-const ON: (&str, &str) = ("LS_DESIGN_UI_ENABLED", "true");
-
-fn sign_in(server: &TestServer, token: &str) -> String {
-    let reply = server.http("POST /ui/sign-in", &[], &format!("token={token}"));
-    reply
-        .header("Set-Cookie")
-        .unwrap()
-        .split(';')
-        .next()
-        .unwrap()
-        .into()
-}
+use visitor::{ON, sign_in};
 
 #[test]
 fn the_manual_uses_the_public_url_and_reveals_no_entry() {

@@ -1,0 +1,155 @@
+//! The routes under `/ui/`. With the view off, none of them exists.
+
+mod session;
+#[cfg(test)]
+mod tests;
+
+use super::browser::{self, check_own_form, language, page};
+use super::head::Head;
+use super::response::Response;
+use super::{App, SMALL_BODY_BYTES};
+use crate::access::Url;
+use crate::access::oauth::Problem;
+use crate::entry::limits::REQUEST_BYTES;
+use crate::library::Caller;
+use crate::web::{Fields, Reply, SignIn, TOKEN_FIELD, View, Word};
+use session::Session;
+
+const HOME: &str = "/ui/";
+
+/// How large a body may be. Someone whose sign-in has ended still gets room, so that their form
+/// can be handed back to them.
+pub fn admit(app: &App, head: &Head) -> Result<usize, Response> {
+    if app.site.sessions.is_none() {
+        return Ok(SMALL_BODY_BYTES);
+    }
+    let (limit, refusal) = if session::has_signed_in(app, head) {
+        (REQUEST_BYTES, Word::FormTooLarge)
+    } else {
+        (SMALL_BODY_BYTES, Word::SignInFirst)
+    };
+    let length = head.header("content-length");
+    match length.and_then(|length| length.parse::<usize>().ok()) {
+        Some(length) if length > limit => Err(browser::refusal(app, head, 413, refusal)),
+        _ => Ok(limit),
+    }
+}
+
+pub fn answer(app: &App, head: &Head, body: &[u8]) -> Response {
+    let Some(sessions) = &app.site.sessions else {
+        return Response::not_found();
+    };
+    let session = Session {
+        app,
+        sessions,
+        head,
+    };
+    match head.method() {
+        "GET" | "HEAD" => show(&session),
+        "POST" => match form(app, head, body) {
+            Ok(form) => submit(&session, &form),
+            Err(refusal) => refusal,
+        },
+        _ => Response::not_found(),
+    }
+}
+
+fn show(session: &Session) -> Response {
+    let Session { app, head, .. } = *session;
+    match session.caller() {
+        Ok(caller) => respond(app, head, &caller, None),
+        Err(Problem::WrongToken) => ask_for_token(app, head, head.target(), None, None),
+        Err(problem) => ask_for_token(app, head, head.target(), Some(problem), None),
+    }
+}
+
+fn form(app: &App, head: &Head, body: &[u8]) -> Result<Fields, Response> {
+    check_own_form(app, head)?;
+    let content_type = head.header("content-type").unwrap_or_default();
+    Fields::of_body(content_type, body)
+        .ok_or_else(|| browser::refusal(app, head, 400, Word::BrokenForm))
+}
+
+fn submit(session: &Session, form: &Fields) -> Response {
+    let Session { app, head, .. } = *session;
+    let hand_back = |problem| ask_for_token(app, head, head.target(), problem, Some(form));
+    match head.path() {
+        "/ui/sign-in" => sign_in(session, form),
+        // The editor's pages are in the browser's cache.
+        "/ui/sign-out" => go_to(app, HOME)
+            .with("Set-Cookie", &session.end())
+            .with("Clear-Site-Data", r#""cache""#),
+        _ if form.has(TOKEN_FIELD) => match session.begin(form.text(TOKEN_FIELD)) {
+            Ok((caller, cookie)) => {
+                respond(app, head, &caller, Some(form)).with("Set-Cookie", &cookie)
+            }
+            Err(problem) => hand_back(Some(problem)),
+        },
+        _ => match session.caller() {
+            Ok(caller) => respond(app, head, &caller, Some(form)),
+            Err(Problem::WrongToken) => hand_back(None),
+            Err(problem) => hand_back(Some(problem)),
+        },
+    }
+}
+
+fn sign_in(session: &Session, form: &Fields) -> Response {
+    let Session { app, head, .. } = *session;
+    let next = form.text("next");
+    let is_page = next.starts_with(HOME)
+        && Url::is_plain(next)
+        && !next.contains("/..")
+        && !next.starts_with("/ui/sign-");
+    let next = if is_page { next } else { HOME };
+    match session.begin(form.text(TOKEN_FIELD)) {
+        Ok((_, cookie)) => go_to(app, next).with("Set-Cookie", &cookie),
+        Err(problem) => ask_for_token(app, head, next, Some(problem), None),
+    }
+}
+
+fn ask_for_token(
+    app: &App,
+    head: &Head,
+    next: &str,
+    problem: Option<Problem>,
+    form: Option<&Fields>,
+) -> Response {
+    let status = match (&problem, form) {
+        (Some(Problem::Unreadable(_)), _) => 503,
+        (None, None) => 200,
+        _ => 401,
+    };
+    let sign_in = SignIn {
+        language: language(head),
+        base: &app.site.public_url.path,
+        next,
+        problem,
+    };
+    match form {
+        Some(form) => page(app, head, status, sign_in.page_keeping(form)),
+        None => page(app, head, status, sign_in.page()),
+    }
+}
+
+fn respond(app: &App, head: &Head, caller: &Caller, form: Option<&Fields>) -> Response {
+    let view = View {
+        door: app.library.door(caller),
+        base: &app.site.public_url.path,
+        language: language(head),
+        path: head.path().strip_prefix(HOME).unwrap_or_default(),
+        query: Fields::of_query(head.query()),
+    };
+    let reply = match form {
+        Some(form) => view.submit(form),
+        None => view.show(),
+    };
+    match reply {
+        Reply::Page(status, shown) => page(app, head, status, shown),
+        Reply::SeeOther(address) => Response::redirect(303, &address),
+        Reply::File(file, bytes) => browser::download(&file, bytes),
+    }
+}
+
+fn go_to(app: &App, page: &str) -> Response {
+    Response::redirect(303, &format!("{}{page}", app.site.public_url.path))
+}

@@ -1,0 +1,60 @@
+//! A sign-in, and the cookie that carries it.
+
+use std::time::Duration;
+
+use crate::access::oauth::Problem;
+use crate::access::{Digest, Sessions};
+use crate::http::head::Head;
+use crate::http::{App, browser};
+use crate::library::Caller;
+
+const COOKIE: &str = "design_mcp_session";
+/// Far longer than a sign-in: after that, the cookie only shows that its owner once had one.
+const COOKIE_LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
+
+pub struct Session<'a> {
+    pub app: &'a App,
+    pub sessions: &'a Sessions,
+    pub head: &'a Head,
+}
+
+impl Session<'_> {
+    pub fn caller(&self) -> Result<Caller, Problem> {
+        let token = self.sessions.token(cookie(self.head));
+        self.identify(token.ok_or(Problem::WrongToken)?)
+    }
+
+    /// Returns who has signed in, and the `Set-Cookie` header.
+    pub fn begin(&self, pasted: &str) -> Result<(Caller, String), Problem> {
+        let token = Digest::of_pasted(pasted);
+        let caller = self.identify(token)?;
+        let header = self.header(&self.sessions.begin(token), COOKIE_LIFETIME);
+        Ok((caller, header))
+    }
+
+    /// Returns the `Set-Cookie` header.
+    pub fn end(&self) -> String {
+        self.sessions.end(cookie(self.head));
+        self.header("", Duration::ZERO)
+    }
+
+    fn identify(&self, token: Digest) -> Result<Caller, Problem> {
+        match self.app.access.identify(token) {
+            Ok(caller) => caller.ok_or(Problem::WrongToken),
+            Err(error) => Err(Problem::Unreadable(error.to_string())),
+        }
+    }
+
+    fn header(&self, value: &str, lifetime: Duration) -> String {
+        browser::set_cookie(self.app, COOKIE, value, "/ui", lifetime)
+    }
+}
+
+/// Now or earlier, even before a restart, with a token that has not been revoked.
+pub fn has_signed_in(app: &App, head: &Head) -> bool {
+    app.access.keys.has_signed_in(cookie(head))
+}
+
+fn cookie(head: &Head) -> &str {
+    browser::cookie(head, COOKIE).unwrap_or_default()
+}

@@ -1,0 +1,158 @@
+//! The difference between two states: of a text, of an image, or of an entry's details.
+
+use serde_json::{Map, Value};
+
+use super::frame::View;
+use super::parts::{note, picture};
+use crate::entry::{Revision, Target};
+use crate::library::text::diff::count;
+use crate::web::diff;
+use crate::web::html::Html;
+use crate::web::markdown::visible;
+use crate::web::words::Word;
+
+pub struct Comparison {
+    pub target: Target,
+    /// `None` for something new.
+    pub old: Option<Side>,
+    pub new: Side,
+}
+
+pub struct Side {
+    pub bytes: Vec<u8>,
+    pub download: String,
+}
+
+impl Side {
+    /// `None` if the history no longer has this version.
+    pub fn stored(view: &View, target: &Target, revision: Revision) -> Option<Self> {
+        Some(Self {
+            bytes: view.door.bytes(target, Some(revision)).ok()?,
+            download: view.version_href(target, "/download", Some(revision)),
+        })
+    }
+}
+
+impl Comparison {
+    pub fn stored(
+        view: &View,
+        target: &Target,
+        from: Option<Revision>,
+        to: Revision,
+    ) -> Option<Self> {
+        let old = match from {
+            Some(from) => Some(Side::stored(view, target, from)?),
+            None => None,
+        };
+        let new = Side::stored(view, target, to)?;
+        Some(Self {
+            target: target.clone(),
+            old,
+            new,
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.old_bytes().len() + self.new.bytes.len()
+    }
+
+    /// In lines, or for a file that is not text, in bytes.
+    pub fn size(&self, view: &View) -> Html {
+        let Some((old, new)) = self.texts() else {
+            let size = view.language.size(self.new.bytes.len());
+            return html!(r#"<span class="quiet">{}</span>"#, size);
+        };
+        let lines = count(old, new);
+        let added = view.language.number(lines.added);
+        let removed = view.language.number(lines.removed);
+        html!(
+            r#"<span role="img" title="{label}" aria-label="{label}"><span class="plus">+{added}</span> <span class="minus">−{removed}</span></span>"#,
+            label = view.fill(Word::LinesChanged, &[&added, &removed]),
+            added = added,
+            removed = removed,
+        )
+    }
+
+    /// An SVG is both an image and a text, and is shown as both.
+    pub fn render(&self, view: &View) -> Html {
+        let texts = self.texts();
+        let is_image = !picture(&self.target, "").is_empty();
+        let mut shown = Html::default();
+        if is_image || texts.is_none() {
+            let before = self
+                .old
+                .iter()
+                .map(|old| self.figure(view, Word::Before, old));
+            shown = html!(
+                r#"<div class="pair">{}{}</div>"#,
+                Html::from_iter(before),
+                self.figure(view, Word::After, &self.new)
+            );
+        }
+        if let Some((old, new)) = texts {
+            shown.push(text_diff(view, old, new));
+        }
+        shown
+    }
+
+    fn figure(&self, view: &View, caption: Word, side: &Side) -> Html {
+        html!(
+            r#"<figure><figcaption class="quiet">{caption} · {size} · <a href="{href}">{download}</a></figcaption>{picture}</figure>"#,
+            caption = view.say(caption),
+            size = view.language.size(side.bytes.len()),
+            href = side.download,
+            download = view.say(Word::Download),
+            picture = picture(&self.target, &side.download),
+        )
+    }
+
+    fn old_bytes(&self) -> &[u8] {
+        self.old.as_ref().map_or(&[], |old| &old.bytes)
+    }
+
+    fn texts(&self) -> Option<(&str, &str)> {
+        let old = str::from_utf8(self.old_bytes()).ok()?;
+        Some((old, str::from_utf8(&self.new.bytes).ok()?))
+    }
+}
+
+pub fn text_diff(view: &View, old: &str, new: &str) -> Html {
+    if old == new {
+        return note(view, "quiet", Word::NoDifference);
+    }
+    let unchanged = |lines| {
+        let lines = view.language.number(lines);
+        view.say(Word::UnchangedLines).replace("{}", &lines)
+    };
+    let words = diff::Words {
+        unchanged: &unchanged,
+        no_line_end: view.say(Word::NoLineEnd),
+    };
+    diff::render(old, new, &words)
+}
+
+/// Each field comes as `{"from": old, "to": new}`, as in the audit log.
+pub fn field_changes(view: &View, fields: &Map<String, Value>) -> Html {
+    let items = fields
+        .iter()
+        .map(|(name, change)| html!("<li>{}</li>", field_change(view, name, change)));
+    html!(r#"<ul class="fields">{}</ul>"#, Html::from_iter(items))
+}
+
+fn field_change(view: &View, name: &str, change: &Value) -> Html {
+    let label = match (name, change["to"] == true) {
+        ("core", true) => return view.fill(Word::MadeCore, &[]),
+        ("core", false) => return view.fill(Word::NoLongerCore, &[]),
+        ("archived", true) => return view.fill(Word::MovedToArchive, &[]),
+        ("archived", false) => return view.fill(Word::BackFromArchive, &[]),
+        ("title", _) => view.say(Word::Title),
+        ("description", _) => view.say(Word::Description),
+        ("project", _) => view.say(Word::Project),
+        _ => name,
+    };
+    let value = |side: &str| match change[side].as_str() {
+        None | Some("") => view.fill(Word::NoValue, &[]),
+        Some(text) => view.fill(Word::Quoted, &[&visible(text)]),
+    };
+    view.fill(Word::FieldChanged, &[&label, &value("from"), &value("to")])
+}

@@ -1,0 +1,122 @@
+//! What agents are given: the brief, the whole text, and what takes the room in it.
+
+use std::cmp::Reverse;
+
+use super::frame::{Outcome, View};
+use super::parts::{name_link, note};
+use crate::entry::{EntryId, Project, Target};
+use crate::library::{Context, Selection, SkillDetail};
+use crate::web::html::Html;
+use crate::web::markdown::visible;
+use crate::web::page::nav_link;
+use crate::web::words::Word;
+
+const LARGEST_SHOWN: usize = 8;
+
+pub fn show(view: &View) -> Outcome {
+    let selection = Selection {
+        project: view.door.project_or_default(view.parameter("project")?),
+        skills: match view.query.text("skillDetail") {
+            "index" => SkillDetail::Index,
+            _ => SkillDetail::Full,
+        },
+    };
+    let context = view.door.context(&selection);
+    let left_out = context.broken.iter().map(|id| {
+        let warning = view.fill(Word::LeftOut, &[&entry_link(view, id)]);
+        html!(r#"<p class="problem">{}</p>"#, warning)
+    });
+    let title = view.say(Word::Context);
+    let main = html!(
+        "<h1>{title}</h1>{lead}{choices}{left_out}{largest}{brief}{whole}",
+        title = title,
+        lead = note(view, "lead", Word::ContextLead),
+        choices = choices(view, &selection),
+        left_out = Html::from_iter(left_out),
+        largest = largest(view, &context),
+        brief = brief(view, &selection),
+        whole = whole(view, &context),
+    );
+    Ok(view.page(title, main))
+}
+
+fn choices(view: &View, selection: &Selection) -> Html {
+    let project_link = |project: Option<&Project>| {
+        let href = view.here_with("project", project.map_or("", Project::as_str));
+        let label = project.map_or(view.say(Word::SharedOnly), Project::as_str);
+        nav_link(&href, label, project == selection.project.as_ref())
+    };
+    let skills_link = |value, label, detail| {
+        let href = view.here_with("skillDetail", value);
+        nav_link(&href, view.say(label), detail == selection.skills)
+    };
+    let entries = view.door.entries();
+    let projects = entries.projects().into_iter().map(Some);
+    html!(
+        r#"<nav class="tabs" aria-label="{project}">{shared}{projects}</nav><nav class="pills" aria-label="{skills}">{full}{index}</nav>"#,
+        project = view.say(Word::Project),
+        shared = project_link(None).only_if(view.door.project_or_default(None).is_none()),
+        projects = Html::from_iter(projects.map(project_link)),
+        skills = view.say(Word::Skills),
+        full = skills_link("", Word::SkillsInFull, SkillDetail::Full),
+        index = skills_link("index", Word::SkillsAsIndex, SkillDetail::Index),
+    )
+}
+
+fn largest(view: &View, context: &Context) -> Html {
+    let mut parts: Vec<_> = context.entries.iter().zip(&context.sizes).collect();
+    parts.sort_by_key(|(_, bytes)| Reverse(*bytes));
+    let rest = parts.split_off(LARGEST_SHOWN.min(parts.len()));
+    let row = |name: Html, bytes: usize| {
+        html!(
+            r#"<li><span>{name}</span><meter value="{bytes}" max="{whole}" aria-hidden="true"></meter><span class="quiet">{size}</span></li>"#,
+            name = name,
+            bytes = bytes,
+            whole = context.text.len(),
+            size = view.language.size(bytes),
+        )
+    };
+    let rows = parts.into_iter();
+    let mut rows = Html::from_iter(rows.map(|(id, bytes)| row(entry_link(view, id), *bytes)));
+    if !rest.is_empty() {
+        let bytes = rest.iter().map(|(_, bytes)| *bytes).sum();
+        rows.push(row(view.fill(Word::AllOthers, &[&rest.len()]), bytes));
+    }
+    let title = view.say(Word::MostRoom);
+    html!(r#"<h2>{}</h2><ul class="rows sizes">{}</ul>"#, title, rows).only_if(!rows.is_empty())
+}
+
+fn brief(view: &View, selection: &Selection) -> Html {
+    let brief = view.door.brief(selection.project.clone());
+    let size = view.language.size(brief.text.len());
+    let facts = view.fill(Word::BriefHint, &[&size, &brief.pages.len()]);
+    verbatim(view, "Brief", Word::Brief, facts, &brief.text)
+}
+
+fn whole(view: &View, context: &Context) -> Html {
+    let bytes = view.language.number(context.text.len());
+    let revision = html!("<code>{}</code>", context.revision);
+    let facts = view.fill(
+        Word::WholeTextHint,
+        &[&bytes, &context.entries.len(), &revision],
+    );
+    verbatim(view, "Whole", Word::WholeText, facts, &context.text)
+}
+
+/// In `<code>`, since a browser drops a line break that comes first in `<pre>`.
+fn verbatim(view: &View, id: &str, title: Word, facts: Html, text: &str) -> Html {
+    html!(
+        r#"<h2 id="{id}">{title}</h2><p class="quiet">{facts}</p><pre class="wrap scroll" tabindex="0"><code>{text}</code></pre>"#,
+        id = id,
+        title = view.say(title),
+        facts = facts,
+        text = visible(text),
+    )
+}
+
+fn entry_link(view: &View, id: &EntryId) -> Html {
+    let entries = view.door.entries();
+    let entry = entries.get(id);
+    let title = entry.map_or(id.as_str(), |entry| &entry.meta.title);
+    name_link(&view.target_href(&Target::from(id), ""), title)
+}

@@ -1,0 +1,186 @@
+//! Creating a document, a skill, or a text file in a skill.
+
+use super::editor::{self, CONTENT, CORE, DESCRIPTION, Form, PROJECT, TITLE};
+use super::files;
+use super::frame::{Outcome, View};
+use super::parts::title_bar;
+use crate::entry::limits::{Description, Title};
+use crate::entry::{DOCUMENT_TYPES, EntryId, Error, Kind, Metadata, RelPath, Target};
+use crate::web::controls::Field;
+use crate::web::fields::Fields;
+use crate::web::html::Html;
+use crate::web::problem::Problem;
+use crate::web::textarea;
+use crate::web::words::Word;
+
+const ID: Field = Field::new("id", Word::Id).hinted(Word::IdHint);
+const FORMAT: Field = Field::new("format", Word::Format);
+const FILE_NAME: Field = Field::new("name", Word::FileName).hinted(Word::FileNameHint);
+
+pub fn show_entry(view: &View) -> Outcome {
+    view.door.may_write()?;
+    let mut values = Fields::default();
+    if let Some(project) = view.door.project_or_default(None) {
+        values.set(PROJECT.name, project);
+    }
+    entry_page(view, &values, None)
+}
+
+pub fn submit_entry(view: &View, form: &Fields) -> Outcome {
+    let show = |problem: Option<&Problem>| entry_page(view, form, problem);
+    view.save_or_show(form, || save_entry(view, form), show)
+}
+
+fn save_entry(view: &View, form: &Fields) -> Outcome {
+    let title: Title = editor::parse(TITLE, form.text(TITLE.name))?;
+    let description = textarea::shown(form.text(DESCRIPTION.name));
+    let description: Description = editor::parse(DESCRIPTION, &description)?;
+    let id = match form.text(ID.name).trim() {
+        "" => editor::id_from_name(ID, title.as_str())?,
+        id => editor::parse(ID, id)?,
+    };
+    let meta = Metadata {
+        title: title.into(),
+        description: description.into(),
+        project: editor::project(form)?,
+        ..outline(view, id, form)
+    };
+    let text = typed_text(form);
+    match view.door.create(meta.clone(), &text, None) {
+        Err(Error::IdTaken { .. }) if exists_as(view, &meta, &text) => {
+            Ok(view.already_done(&Target::from(&meta.id)))
+        }
+        written => Ok(view.after(&written?)),
+    }
+}
+
+fn exists_as(view: &View, meta: &Metadata, text: &str) -> bool {
+    let entry = view.door.entry(&meta.id);
+    entry.is_ok_and(|entry| entry.meta.details() == meta.details() && entry.text() == text)
+}
+
+fn kind(view: &View) -> Kind {
+    match view.query.text("kind") {
+        "skill" => Kind::Skill,
+        _ => Kind::Document,
+    }
+}
+
+/// The new entry, as far as no field can be wrong.
+fn outline(view: &View, id: EntryId, form: &Fields) -> Metadata {
+    let mut meta = Metadata::new(id, kind(view), String::new(), String::new());
+    if meta.is_skill() {
+        return meta;
+    }
+    meta.core = form.is_checked(CORE.name);
+    let mut mime_types = DOCUMENT_TYPES.into_iter().map(|(mime_type, _)| mime_type);
+    match mime_types.find(|mime_type| *mime_type == form.text(FORMAT.name)) {
+        Some(mime_type) => meta.with_mime_type(mime_type),
+        None => meta,
+    }
+}
+
+fn typed_text(form: &Fields) -> String {
+    textarea::edited("", form.text(CONTENT.name))
+}
+
+fn entry_page(view: &View, form: &Fields, problem: Option<&Problem>) -> Outcome {
+    let meta = outline(view, "new".parse()?, form);
+    let controls = view.controls(form);
+    let formats = DOCUMENT_TYPES.map(|(mime_type, extension)| (mime_type, format_name(extension)));
+    let fields = html!(
+        r#"{naming}<div class="pair">{id}{project}{format}</div>{core}{content}"#,
+        naming = editor::naming_fields(view, form),
+        id = controls.line(ID, html!(r#"autocomplete="off" autocapitalize="off""#)),
+        project = editor::project_field(view, form),
+        format = controls.select(FORMAT, formats).only_if(!meta.is_skill()),
+        core = controls.checkbox(CORE).only_if(!meta.is_skill()),
+        content = editor::content_field(view, form),
+    );
+    let editor = Form {
+        fields,
+        submit: Word::Save,
+        // Whether a document waits depends on the fields, so the next page says it.
+        proposes: meta.is_skill() && view.door.proposes(&meta),
+        has_preview: true,
+        cancel: &view.href(""),
+    };
+    let title = match meta.kind {
+        Kind::Document => view.say(Word::NewDocument),
+        Kind::Skill => view.say(Word::NewSkill),
+    };
+    let mut main = title_bar(title, Html::default());
+    main.push(view.alert(problem));
+    main.push(editor.render(view));
+    if editor::wants_preview(form) {
+        let target = Target::from(&meta.id);
+        main.push(editor::preview(
+            view,
+            &meta,
+            &target,
+            None,
+            &typed_text(form),
+        ));
+    }
+    Ok(view.form_page(title, main, problem))
+}
+
+fn format_name(extension: &str) -> &str {
+    match extension {
+        "md" => "Markdown",
+        "json" => "JSON",
+        "css" => "CSS",
+        _ => "Text",
+    }
+}
+
+pub fn show_file(view: &View, skill: &Target) -> Outcome {
+    let entry = view.door.entry(&skill.id)?;
+    view.door.may_write_in(entry.meta.project.as_ref())?;
+    file_page(view, skill, &Fields::default(), None)
+}
+
+pub fn submit_file(view: &View, skill: &Target, form: &Fields) -> Outcome {
+    let save = || {
+        let target = file_target(skill, form)?;
+        files::write(view, target, typed_text(form).as_bytes(), None, form)
+    };
+    view.save_or_show(form, save, |problem| file_page(view, skill, form, problem))
+}
+
+fn file_target(skill: &Target, form: &Fields) -> Result<Target, Problem> {
+    let file: RelPath = editor::parse(FILE_NAME, form.text(FILE_NAME.name).trim())?;
+    Ok(Target::new(skill.id.clone(), Some(file)))
+}
+
+fn file_page(view: &View, skill: &Target, form: &Fields, problem: Option<&Problem>) -> Outcome {
+    let entry = view.door.entry(&skill.id).ok();
+    let meta = entry.as_ref().map(|entry| &entry.meta);
+    let editor = Form {
+        fields: Html::from_iter([
+            view.controls(form)
+                .line(FILE_NAME, html!(r#"required autocapitalize="off""#)),
+            editor::content_field(view, form),
+            editor::summary_field(view, form),
+        ]),
+        submit: Word::Save,
+        proposes: meta.is_some_and(|meta| view.door.proposes(meta)),
+        has_preview: true,
+        cancel: &view.target_href(skill, "/files"),
+    };
+    let title = view.say(Word::NewFile);
+    let mut main = title_bar(title, Html::default());
+    main.push(view.alert(problem));
+    main.push(editor.render(view));
+    if let Some(meta) = meta.filter(|_| editor::wants_preview(form)) {
+        let target = file_target(skill, form).unwrap_or_else(|_| skill.clone());
+        main.push(editor::preview(
+            view,
+            meta,
+            &target,
+            None,
+            &typed_text(form),
+        ));
+    }
+    Ok(view.form_page(title, main, problem))
+}

@@ -1,0 +1,236 @@
+//! One request of a signed-in person: its addresses, and the frame around its answer.
+
+use std::str::FromStr;
+
+use crate::entry::limits::Query;
+use crate::entry::{RelPath, Revision, Target};
+use crate::library::{Door, Written};
+use crate::web::controls::Controls;
+use crate::web::fields::Fields;
+use crate::web::html::{Html, Markup};
+use crate::web::language::Language;
+use crate::web::page::{LANGUAGE_PARAMETER, Page, PageKind, nav_link};
+use crate::web::problem::Problem;
+use crate::web::words::Word;
+
+/// What a form's answer leads to says what happened, by the parameter `done`.
+const NOTICES: [(&str, Word); 6] = [
+    ("saved", Word::Saved),
+    ("merged", Word::Merged),
+    ("unchanged", Word::Unchanged),
+    ("proposed", Word::Proposed),
+    ("accepted", Word::Accepted),
+    ("rejected", Word::Rejected),
+];
+
+pub struct View<'a> {
+    pub door: Door<'a>,
+    /// The public URL's path.
+    pub base: &'a str,
+    pub language: Language,
+    /// What follows `/ui/`.
+    pub path: &'a str,
+    pub query: Fields,
+}
+
+pub enum Reply {
+    Page(u16, Page),
+    SeeOther(String),
+    File(RelPath, Vec<u8>),
+}
+
+pub(super) type Outcome = Result<Reply, Problem>;
+
+impl View<'_> {
+    pub(super) fn segments(&self) -> Vec<&str> {
+        self.path.split('/').collect()
+    }
+
+    pub(super) fn target(&self, id: &str) -> Result<Target, Problem> {
+        Ok(Target::new(id.parse()?, self.query.parse("file")?))
+    }
+
+    /// A parameter of our own links, which no person types.
+    pub(super) fn parameter<T: FromStr>(&self, name: &str) -> Result<Option<T>, Problem> {
+        self.query.parse(name).map_err(|_| Problem::NoSuchPage)
+    }
+
+    pub(super) fn say(&self, word: Word) -> &'static str {
+        self.language.say(word)
+    }
+
+    pub(super) fn fill(&self, word: Word, values: &[&dyn Markup]) -> Html {
+        self.language.fill(word, values)
+    }
+
+    pub(super) fn controls<'f>(&self, values: &'f Fields) -> Controls<'f> {
+        Controls {
+            language: self.language,
+            values,
+        }
+    }
+
+    pub(super) fn href(&self, path: &str) -> String {
+        format!("{}/ui/{path}", self.base)
+    }
+
+    pub(super) fn href_with(&self, path: &str, query: &Fields) -> String {
+        self.href(path) + &query.to_query()
+    }
+
+    /// `page` is empty, or begins with a slash.
+    pub(super) fn target_href(&self, target: &Target, page: &str) -> String {
+        self.version_href(target, page, None)
+    }
+
+    pub(super) fn version_href(
+        &self,
+        target: &Target,
+        page: &str,
+        revision: Option<Revision>,
+    ) -> String {
+        let mut query = Fields::default();
+        if let Some(file) = &target.file {
+            query.set("file", file);
+        }
+        if let Some(revision) = revision {
+            query.set("revision", revision);
+        }
+        self.href_with(&format!("entries/{}{page}", target.id), &query)
+    }
+
+    /// This page's address with one parameter changed. An empty value drops it.
+    pub(super) fn here_with(&self, name: &str, value: &str) -> String {
+        let query = self.query.clone().with("done", "");
+        let query = query.with(LANGUAGE_PARAMETER, "").with(name, value);
+        self.href_with(self.path, &query)
+    }
+
+    pub(super) fn here(&self) -> String {
+        self.here_with("done", "")
+    }
+
+    pub(super) fn go_to(&self, href: &str, done: &str) -> Reply {
+        let separator = if href.contains('?') { '&' } else { '?' };
+        Reply::SeeOther(format!("{href}{separator}done={done}"))
+    }
+
+    /// Leads to what was written, or to the proposal that it became.
+    pub(super) fn after(&self, written: &Written) -> Reply {
+        if let Some(proposal) = &written.proposal {
+            return self.go_to(&self.href(&format!("proposals/{proposal}")), "proposed");
+        }
+        let done = match (written.changed, written.merged) {
+            (false, _) => "unchanged",
+            (true, false) => "saved",
+            (true, true) => "merged",
+        };
+        self.go_to(&self.target_href(&written.target, ""), done)
+    }
+
+    /// Leads to a target that already is as the form wants it, as after a double click.
+    pub(super) fn already_done(&self, target: &Target) -> Reply {
+        self.go_to(&self.target_href(target, ""), "unchanged")
+    }
+
+    pub(super) fn page(&self, title: &str, main: Html) -> Reply {
+        Reply::Page(200, self.frame(PageKind::View, title, main))
+    }
+
+    /// A page whose form has the id `Form`. Its language switch sends that form along.
+    pub(super) fn form_page(&self, title: &str, main: Html, problem: Option<&Problem>) -> Reply {
+        let other = self.language.other();
+        let switch = html!(
+            r#"<button class="link" form="Form" formaction="{action}" formnovalidate name="step" value="keep" lang="{code}">{name}</button>"#,
+            action = self.here_with(LANGUAGE_PARAMETER, other.code()),
+            code = other.code(),
+            name = other.say(Word::LanguageName),
+        );
+        let page = Page {
+            switch,
+            ..self.frame(PageKind::Editor, title, main)
+        };
+        Reply::Page(problem.map_or(200, Problem::status), page)
+    }
+
+    /// Saves a form, unless it was only sent to be shown again. On a problem it is shown with that.
+    pub(super) fn save_or_show(
+        &self,
+        form: &Fields,
+        save: impl FnOnce() -> Outcome,
+        show: impl FnOnce(Option<&Problem>) -> Outcome,
+    ) -> Outcome {
+        if form.has("step") {
+            return show(None);
+        }
+        save().or_else(|problem| show(Some(&problem)))
+    }
+
+    pub(super) fn alert(&self, problem: Option<&Problem>) -> Html {
+        problem.map_or_else(Html::default, |problem| problem.alert(self.language))
+    }
+
+    pub(super) fn failure(&self, problem: &Problem) -> Reply {
+        let title = match problem.status() {
+            404 => self.say(Word::NotFound),
+            _ => self.say(Word::NotPossible),
+        };
+        let main = html!(
+            r#"<h1>{}</h1>{}<p><a href="{}">{}</a></p>"#,
+            title,
+            problem.alert(self.language),
+            self.href(""),
+            self.say(Word::ToEntries)
+        );
+        Reply::Page(problem.status(), self.frame(PageKind::View, title, main))
+    }
+
+    fn frame(&self, kind: PageKind, title: &str, main: Html) -> Page {
+        let bar = html!(
+            r#"<nav aria-label="{menu}">{links}</nav>
+<form role="search" action="{base}/ui/search"><input type="search" name="q" value="{query}" maxlength="{limit}" placeholder="{search}" aria-label="{search}"></form>
+<form class="end" method="post" action="{base}/ui/sign-out"><span class="quiet">{actor}</span> <button>{sign_out}</button></form>"#,
+            menu = self.say(Word::Menu),
+            links = self.menu(),
+            base = self.base,
+            query = self.query.text("q"),
+            limit = Query::MAX,
+            search = self.say(Word::Search),
+            actor = self.door.caller().actor,
+            sign_out = self.say(Word::SignOut),
+        );
+        Page {
+            language: self.language,
+            bar,
+            ..Page::new(kind, title, html!("{}{}", self.notice(), main))
+        }
+    }
+
+    fn menu(&self) -> Html {
+        // If they cannot be read, their own page says so.
+        let proposals = self.door.proposals().unwrap_or_default();
+        let waiting = proposals.iter().filter(|one| one.is_waiting()).count();
+        let count = html!(r#" <span class="count">{}</span>"#, waiting).only_if(waiting > 0);
+        let section = match self.segments()[0] {
+            "entries" | "new" => "",
+            "change" | "take-back" => "changes",
+            section => section,
+        };
+        let link = |path, label: Html| nav_link(&self.href(path), label, path == section);
+        let label = |word| self.fill(word, &[]);
+        Html::from_iter([
+            link("", label(Word::Entries)),
+            link("proposals", html!("{}{}", label(Word::Proposals), count)),
+            link("changes", label(Word::Changes)),
+            link("context", label(Word::Context)),
+        ])
+    }
+
+    fn notice(&self) -> Html {
+        let done = self.query.text("done");
+        match NOTICES.iter().find(|(name, _)| *name == done) {
+            Some((_, word)) => html!(r#"<p class="notice" role="status">{}</p>"#, self.say(*word)),
+            None => Html::default(),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! One entry's history, with its creation, content, details and files, and the page of one change.
+
+use super::comparison::Comparison;
+use super::frame::{Outcome, View};
+use super::parts::{button, heading, link, list_or, may_change, note, title_bar};
+use super::record;
+use crate::entry::{Revision, Target};
+use crate::library::past::{Change, Event};
+use crate::store::Snapshot;
+use crate::web::html::Html;
+use crate::web::markdown::visible;
+use crate::web::problem::Problem;
+use crate::web::words::Word;
+
+/// Each costs a diff.
+const PAGE: usize = 10;
+/// Of both versions together. A larger comparison is shown on the change's own page only.
+const INLINE_BYTES: usize = 128 << 10;
+/// Bookmarks name a page by `skip`, which takes reading all pages before it.
+const MAX_SKIP: usize = 100_000;
+
+pub fn show(view: &View, target: &Target) -> Outcome {
+    let entry = view.door.entry(&target.id)?;
+    let skip = view.parameter("skip")?.unwrap_or(0).min(MAX_SKIP);
+    let cursor = record::cursor(view)?;
+    let recent = view
+        .door
+        .timeline(&target.id, cursor.as_deref(), skip + PAGE)?;
+    let events = recent.items.iter().skip(skip).map(|event| match event {
+        Event::Change(change) => card(view, change, INLINE_BYTES),
+        Event::Gap { target, from, to } => gap(view, target, *from, *to),
+        Event::Version(version) => unlogged(view, &Target::from(&target.id), version),
+    });
+    let main = html!(
+        "{}{}{}",
+        heading(view, &entry, target, Html::default()),
+        list_or(view, "feed", events.collect(), Word::NoChanges),
+        record::pager(view, recent.next.as_deref(), recent.damaged)
+    );
+    let title = format!("{}: {}", view.say(Word::History), entry.meta.title);
+    Ok(view.page(&title, main))
+}
+
+pub fn change(view: &View) -> Outcome {
+    let id = view.parameter("id")?.ok_or(Problem::NoSuchPage)?;
+    let change = view.door.change(&id)?;
+    let title = format!(
+        "{}: {}",
+        view.say(Word::Change),
+        record::subject(view, &change)
+    );
+    let mut ways = Html::default();
+    if let Some(target) = change.target.as_ref().filter(|_| change.entry.is_some()) {
+        let history = view.target_href(&Target::from(&target.id), "/history");
+        ways.push(button(view, &view.target_href(target, ""), Word::ToEntry));
+        ways.push(button(view, &history, Word::History));
+    }
+    let main = html!(
+        r#"{}<ul class="feed">{}</ul>"#,
+        title_bar(visible(&title), ways),
+        card(view, &change, usize::MAX)
+    );
+    Ok(view.page(&title, main))
+}
+
+fn card(view: &View, change: &Change, max_bytes: usize) -> Html {
+    let comparison = record::comparison(view, change);
+    let mut actions = Html::default();
+    let mut difference = Html::default();
+    match &comparison {
+        Some(whole) if fits(whole, max_bytes) => difference = whole.render(view),
+        Some(_) => {
+            actions = link(
+                view,
+                &record::href(view, "change", change),
+                Word::ShowChange,
+            )
+        }
+        None if record::changes_content(change) => {
+            difference = note(view, "quiet", Word::VersionLost);
+        }
+        None => {}
+    }
+    let before = change.from.filter(|_| comparison.is_some());
+    if let Some((target, from)) = change.target.as_ref().zip(before) {
+        actions.push(version_link(view, target, from, Word::VersionBefore));
+    }
+    let entry = change.entry.as_ref();
+    if change.can_be_taken_back() && entry.is_some_and(|entry| may_change(view, &entry.meta)) {
+        let href = record::href(view, "take-back", change);
+        actions.push(link(view, &href, Word::TakeBack));
+    }
+    html!(
+        r#"<li class="card">{}{}<p class="actions">{}</p></li>"#,
+        record::describe(
+            view,
+            change,
+            file_name(&change.line.file),
+            comparison.as_ref()
+        ),
+        difference,
+        actions
+    )
+}
+
+/// Something new is shown whole, so it must be shorter.
+fn fits(comparison: &Comparison, max_bytes: usize) -> bool {
+    let share = if comparison.old.is_some() { 1 } else { 64 };
+    comparison.bytes() <= max_bytes / share
+}
+
+fn gap(view: &View, target: &Target, from: Option<Revision>, to: Revision) -> Html {
+    let words = if from.is_some() {
+        Word::Gap
+    } else {
+        Word::NoBeginning
+    };
+    let comparison = from.and_then(|_| Comparison::stored(view, target, from, to));
+    let comparison = comparison.filter(|comparison| fits(comparison, INLINE_BYTES));
+    html!(
+        r#"<li class="card gap"><p class="quiet">{} {}</p>{}</li>"#,
+        file_name(&target.file),
+        view.say(words),
+        Html::from_iter(comparison.map(|comparison| comparison.render(view)))
+    )
+}
+
+/// A version that the old server replaced without an audit line.
+fn unlogged(view: &View, target: &Target, version: &Snapshot) -> Html {
+    html!(
+        r#"<li class="card">{}{}<p class="actions">{}</p></li>"#,
+        record::summary(&version.summary),
+        record::credit(view, version.actor.as_deref(), None, version.saved_at),
+        version_link(view, target, version.revision, Word::VersionBefore)
+    )
+}
+
+fn version_link(view: &View, target: &Target, revision: Revision, label: Word) -> Html {
+    link(view, &view.version_href(target, "", Some(revision)), label)
+}
+
+fn file_name(file: &Option<impl ToString>) -> Html {
+    let name = file.iter().map(|file| visible(&file.to_string()));
+    name.map(|name| html!("<code>{}</code>", name)).collect()
+}

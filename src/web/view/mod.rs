@@ -1,0 +1,88 @@
+//! The pages of a signed-in person. Each decodes its fields and calls a use case on the door,
+//! which alone knows what that person may see and do.
+
+mod comparison;
+mod context;
+mod create;
+mod details;
+mod edit;
+mod editor;
+mod entry;
+mod feed;
+mod files;
+mod frame;
+mod history;
+mod links;
+mod list;
+mod parts;
+mod record;
+mod review;
+mod text;
+mod undo;
+
+pub use frame::{Reply, View};
+
+use super::fields::Fields;
+use super::problem::Problem;
+use frame::Outcome;
+
+impl View<'_> {
+    pub fn show(&self) -> Reply {
+        show(self).unwrap_or_else(|problem| self.failure(&problem))
+    }
+
+    pub fn submit(&self, form: &Fields) -> Reply {
+        submit(self, form).unwrap_or_else(|problem| self.failure(&problem))
+    }
+}
+
+fn show(view: &View) -> Outcome {
+    match view.segments()[..] {
+        [""] | ["sign-in"] => list::entries(view),
+        ["search"] => list::search(view),
+        ["context"] => context::show(view),
+        ["changes"] => feed::show(view),
+        ["change"] => history::change(view),
+        ["take-back"] => undo::ask_to_take_back(view),
+        ["new"] => create::show_entry(view),
+        ["proposals"] => review::list(view),
+        ["proposals", id] => review::show(view, &id.parse()?),
+        ["proposals", id, "download"] => review::download(view, &id.parse()?),
+        ["entries", id, ref page @ ..] => {
+            let target = &view.target(id)?;
+            match page {
+                [] => entry::content(view, target),
+                ["source"] => entry::source(view, target),
+                ["download"] => entry::download(view, target),
+                ["history"] => history::show(view, target),
+                ["files"] => files::show(view, target),
+                ["details"] => details::show(view, target),
+                ["edit"] => edit::show(view, target),
+                ["new-file"] => create::show_file(view, target),
+                ["restore"] => undo::ask_to_restore(view, target),
+                _ => Err(Problem::NoSuchPage),
+            }
+        }
+        _ => Err(Problem::NoSuchPage),
+    }
+}
+
+fn submit(view: &View, form: &Fields) -> Outcome {
+    match view.segments()[..] {
+        ["take-back"] => undo::take_back(view, form),
+        ["new"] => create::submit_entry(view, form),
+        ["proposals", id] => review::decide(view, &id.parse()?, form),
+        ["entries", id, page] => {
+            let target = &view.target(id)?;
+            match page {
+                "files" => files::upload(view, target, form),
+                "details" => details::submit(view, target, form),
+                "edit" => edit::submit(view, target, form),
+                "new-file" => create::submit_file(view, target, form),
+                "restore" => undo::restore(view, target, form),
+                _ => Err(Problem::NoSuchPage),
+            }
+        }
+        _ => Err(Problem::NoSuchPage),
+    }
+}

@@ -1,0 +1,158 @@
+//! What many pages show of an entry: its heading, its tabs, its tags and its warnings.
+
+use super::frame::View;
+use crate::entry::warning::Warning;
+use crate::entry::{Entry, Metadata, Target};
+use crate::library::text::sections::Format;
+use crate::web::html::{Html, Markup};
+use crate::web::markdown::visible;
+use crate::web::page::nav_link;
+use crate::web::words::Word;
+
+/// The top of each of an entry's pages. `actions` stand beside the title.
+pub fn heading(view: &View, entry: &Entry, target: &Target, actions: Html) -> Html {
+    html!(
+        r#"{title}<p class="lead">{description}</p>{facts}<nav class="tabs" aria-label="{label}">{tabs}</nav>"#,
+        title = title_bar(visible(&entry.meta.title), actions),
+        description = visible(&entry.meta.description),
+        facts = facts(view, entry),
+        label = view.say(Word::Entry),
+        tabs = tabs(view, &entry.meta, target),
+    )
+}
+
+fn tabs(view: &View, meta: &Metadata, target: &Target) -> Html {
+    let whole = &Target::from(&meta.id);
+    let has_source = format_of(meta, target) == Format::Markdown;
+    let tabs = [
+        (Word::Content, target, "", true),
+        (Word::Source, target, "/source", has_source),
+        (Word::Files, whole, "/files", meta.folder().is_some()),
+        (Word::History, whole, "/history", true),
+        (Word::Details, whole, "/details", may_change(view, meta)),
+    ];
+    let offered = tabs.into_iter().filter(|(.., is_offered)| *is_offered);
+    let links = offered.map(|(label, target, page, _)| {
+        let is_current = view.path == format!("entries/{}{page}", meta.id);
+        nav_link(&view.target_href(target, page), view.say(label), is_current)
+    });
+    links.collect()
+}
+
+pub fn may_change(view: &View, meta: &Metadata) -> bool {
+    view.door.may_write_in(meta.project.as_ref()).is_ok()
+}
+
+pub fn format_of(meta: &Metadata, target: &Target) -> Format {
+    match &target.file {
+        Some(file) => file.mime_type().map_or(Format::Plain, Format::of),
+        None => Format::of(&meta.mime_type),
+    }
+}
+
+pub fn title_bar(title: impl Markup, actions: Html) -> Html {
+    let has_actions = !actions.is_empty();
+    let actions = html!(r#"<p class="actions">{}</p>"#, actions).only_if(has_actions);
+    html!(
+        r#"<div class="heading"><h1>{}</h1>{}</div>"#,
+        title,
+        actions
+    )
+}
+
+/// The entry's title, and the file if the target is one.
+pub fn name(meta: &Metadata, target: &Target) -> String {
+    match &target.file {
+        Some(file) => format!("{} › {file}", meta.title),
+        None => meta.title.clone(),
+    }
+}
+
+pub fn facts(view: &View, entry: &Entry) -> Html {
+    let unreadable = tag("alert", view.say(Word::UnreadableTag));
+    html!(
+        r#"<p class="quiet"><code>{}</code>{}{}</p>"#,
+        entry.meta.id,
+        tags(view, &entry.meta),
+        unreadable.only_if(entry.body.is_err())
+    )
+}
+
+pub fn tags(view: &View, meta: &Metadata) -> Html {
+    Html::from_iter([
+        tag("", view.say(Word::SkillTag)).only_if(meta.is_skill()),
+        tag("core", view.say(Word::CoreTag)).only_if(meta.core),
+        tag("alert", view.say(Word::NoteTag)).only_if(meta.is_note()),
+        tag("", view.say(Word::ArchivedTag)).only_if(meta.archived),
+        meta.project.iter().map(|name| tag("", name)).collect(),
+    ])
+}
+
+pub fn tag(class: &str, text: impl Markup) -> Html {
+    html!(r#" <span class="tag {}">{}</span>"#, class, text)
+}
+
+pub fn warning_tags(view: &View, warnings: &[Warning]) -> Html {
+    let labels = warnings.iter().map(|warning| words_for(*warning).0);
+    labels.map(|word| tag("alert", view.say(word))).collect()
+}
+
+pub fn warning_notes(view: &View, warnings: &[Warning]) -> Html {
+    let notes = warnings.iter().map(|warning| words_for(*warning).1);
+    notes.map(|word| note(view, "caution", word)).collect()
+}
+
+/// A tag and a sentence.
+fn words_for(warning: Warning) -> (Word, Word) {
+    match warning {
+        Warning::PrivateKey => (Word::PrivateKeyTag, Word::PrivateKey),
+        Warning::ProviderKey => (Word::ProviderKeyTag, Word::ProviderKey),
+        Warning::InvisibleCharacters => (Word::InvisibleTag, Word::Invisible),
+    }
+}
+
+pub fn note(view: &View, class: &str, word: Word) -> Html {
+    html!(r#"<p class="{}">{}</p>"#, class, view.say(word))
+}
+
+pub fn button(view: &View, href: &str, label: Word) -> Html {
+    html!(
+        r#"<a class="button" href="{}">{}</a>"#,
+        href,
+        view.say(label)
+    )
+}
+
+pub fn primary_button(view: &View, href: &str, label: Word) -> Html {
+    let label = view.say(label);
+    html!(r#"<a class="button primary" href="{}">{}</a>"#, href, label)
+}
+
+pub fn link(view: &View, href: &str, label: Word) -> Html {
+    html!(r#"<a href="{}">{}</a>"#, href, view.say(label))
+}
+
+pub fn name_link(href: &str, name: &str) -> Html {
+    html!(r#"<a class="name" href="{}">{}</a>"#, href, visible(name))
+}
+
+/// Empty unless the target is named like an image.
+pub fn picture(target: &Target, href: &str) -> Html {
+    match &target.file {
+        Some(file) if file.mime_type().is_some_and(|m| m.starts_with("image/")) => html!(
+            r#"<img class="picture" src="{}" alt="{}" loading="lazy">"#,
+            href,
+            file.name()
+        ),
+        _ => Html::default(),
+    }
+}
+
+/// A list, or a word that says there is nothing in it.
+pub fn list_or(view: &View, class: &str, items: Html, empty: Word) -> Html {
+    if items.is_empty() {
+        note(view, "empty", empty)
+    } else {
+        html!(r#"<ul class="{}">{}</ul>"#, class, items)
+    }
+}

@@ -1,0 +1,119 @@
+//! A recorded change in words: what kind it is, who made it, and why.
+
+use serde_json::Value;
+
+use super::comparison::{Comparison, field_changes};
+use super::frame::View;
+use super::parts::{button, name, tag, warning_tags};
+use crate::entry::{Timestamp, actor};
+use crate::library::past::{Change, ChangeId};
+use crate::web::fields::Fields;
+use crate::web::html::Html;
+use crate::web::markdown::visible;
+use crate::web::problem::Problem;
+use crate::web::words::Word;
+
+/// The title of what was changed, or its id if that is all that is left.
+pub fn subject(view: &View, change: &Change) -> String {
+    match (&change.entry, &change.target) {
+        (Some(entry), Some(target)) => name(&entry.meta, target),
+        _ if kind(change) == Word::Erased => view.say(Word::Store).into(),
+        _ => change.line.id.clone(),
+    }
+}
+
+pub fn href(view: &View, page: &str, change: &Change) -> String {
+    view.href_with(page, &Fields::default().with("id", &change.id))
+}
+
+pub fn changes_content(change: &Change) -> bool {
+    change.line.metadata.is_none() && change.to.is_some() && change.from != change.to
+}
+
+/// `None` if the content stayed, or a version is no longer kept.
+pub fn comparison(view: &View, change: &Change) -> Option<Comparison> {
+    let target = change.target.as_ref().filter(|_| changes_content(change))?;
+    Comparison::stored(view, target, change.from, change.to?)
+}
+
+/// `lead` comes first in the top line. `comparison` gives the change's size.
+pub fn describe(view: &View, change: &Change, lead: Html, comparison: Option<&Comparison>) -> Html {
+    let line = &change.line;
+    let in_context = tag("core", view.say(Word::InContext));
+    let fields = line.metadata.as_ref().and_then(Value::as_object);
+    let title = change.entry.as_ref().map_or("", |entry| &entry.meta.title);
+    let why = line.change_summary.as_deref().filter(|why| {
+        line.actor.as_deref() != Some(actor::DISK) && !is_automatic(why, title)
+    });
+    html!(
+        r#"<div class="spread"><p>{lead}{kind}{in_context}{warnings}</p>{size}</div>{why}{fields}{credit}"#,
+        lead = lead,
+        kind = tag("", view.say(kind(change))),
+        in_context = in_context.only_if(change.touches_context()),
+        warnings = warning_tags(view, &line.remarks.warnings),
+        size = Html::from_iter(comparison.map(|comparison| comparison.size(view))),
+        why = Html::from_iter(why.map(summary)),
+        fields = Html::from_iter(fields.map(|fields| field_changes(view, fields))),
+        credit = credit(
+            view,
+            line.actor.as_deref(),
+            line.remarks.reviewer.as_deref(),
+            line.at
+        ),
+    )
+}
+
+fn kind(change: &Change) -> Word {
+    let line = &change.line;
+    match line.action.as_str() {
+        "erase" => Word::Erased,
+        action if action.starts_with("create") => Word::Created,
+        "restore" => Word::Restored,
+        _ if line.metadata.is_some() => Word::DetailsChanged,
+        _ if line.file.is_none() => Word::Edited,
+        _ if change.from.is_none() => Word::FileAdded,
+        _ => Word::FileChanged,
+    }
+}
+
+/// A creation without a summary gets one that only repeats its title, in English.
+pub fn is_automatic(summary: &str, title: &str) -> bool {
+    summary.strip_prefix("Created: ") == Some(title)
+}
+
+pub fn summary(text: &str) -> Html {
+    html!("<p><bdi>{}</bdi></p>", visible(text))
+}
+
+pub fn credit(view: &View, actor: Option<&str>, reviewer: Option<&str>, at: Timestamp) -> Html {
+    let who = match actor {
+        None => view.say(Word::Unnamed),
+        Some(actor::DISK) => view.say(Word::ByHand),
+        Some(name) => name,
+    };
+    let mut credit = view.fill(Word::ByOn, &[&who, &view.language.time(at)]);
+    if let Some(reviewer) = reviewer {
+        credit.push(html!(" · {}", view.fill(Word::AcceptedBy, &[&reviewer])));
+    }
+    html!(r#"<p class="quiet">{}</p>"#, credit)
+}
+
+/// What ends a page of changes: a word on damaged records, and the ways to other pages.
+pub fn pager(view: &View, next: Option<&str>, damaged: usize) -> Html {
+    let link = |cursor, label| {
+        let query = view.query.clone().with("skip", "").with("cursor", cursor);
+        button(view, &view.href_with(view.path, &query), label)
+    };
+    let damage = view.fill(Word::Damaged, &[&damaged]);
+    html!(
+        r#"{}<p class="actions">{}{}</p>"#,
+        html!(r#"<p class="caution">{}</p>"#, damage).only_if(damaged > 0),
+        link("", Word::Newest).only_if(view.query.has("cursor")),
+        Html::from_iter(next.map(|cursor| link(cursor, Word::Older)))
+    )
+}
+
+pub fn cursor(view: &View) -> Result<Option<String>, Problem> {
+    let cursor: Option<ChangeId> = view.parameter("cursor")?;
+    Ok(cursor.map(|cursor| cursor.to_string()))
+}

@@ -1,0 +1,42 @@
+//! A stored text for reading, with its outline beside it.
+
+use super::frame::View;
+use super::links::EntryLinks;
+use super::parts::{format_of, note};
+use crate::entry::{Metadata, Target};
+use crate::library::text::sections::Format;
+use crate::web::html::Html;
+use crate::web::markdown::{self, Rendered};
+use crate::web::words::Word;
+
+/// Markdown is rendered; any other format is its source.
+pub fn rendered(view: &View, meta: &Metadata, target: &Target, text: &str) -> Html {
+    if format_of(meta, target) != Format::Markdown {
+        return source(view, meta, target, text);
+    }
+    let entries = view.door.entries();
+    let links = EntryLinks::new(view, &entries, meta, target);
+    article(view, text, markdown::document(text, &links))
+}
+
+pub fn source(view: &View, meta: &Metadata, target: &Target, text: &str) -> Html {
+    article(view, text, markdown::source(text, format_of(meta, target)))
+}
+
+fn article(view: &View, text: &str, rendered: Rendered) -> Html {
+    if text.is_empty() {
+        return note(view, "empty", Word::EmptyText);
+    }
+    let outline = rendered.outline.map(|outline| {
+        html!(
+            r#"<aside><details open><summary>{0}</summary><nav aria-label="{0}">{1}</nav></details></aside>"#,
+            view.say(Word::Outline),
+            outline
+        )
+    });
+    html!(
+        r#"<div class="reading">{}<article class="card">{}</article></div>"#,
+        outline.unwrap_or_default(),
+        rendered.body
+    )
+}
