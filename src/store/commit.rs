@@ -132,7 +132,8 @@ pub fn audit_len(disk: &dyn Disk) -> io::Result<u64> {
     Ok(optional(disk.stat(&layout::path(AUDIT)))?.map_or(0, |stat| stat.len))
 }
 
-fn read_audit(disk: &dyn Disk, range: std::ops::Range<u64>) -> io::Result<Vec<u8>> {
+fn read_audit(disk: &dyn Disk, start: u64, len: usize) -> io::Result<Vec<u8>> {
+    let range = start..start.saturating_add(len as u64);
     Ok(optional(disk.read_range(&layout::path(AUDIT), range))?.unwrap_or_default())
 }
 
@@ -187,9 +188,7 @@ impl Plan {
         let audit_offset = audit_len(disk)?;
         let mut audit = transaction.audit.clone();
         // A torn last line must not swallow ours.
-        if !audit.is_empty()
-            && audit_offset > 0
-            && read_audit(disk, audit_offset - 1..audit_offset)? != b"\n"
+        if !audit.is_empty() && audit_offset > 0 && read_audit(disk, audit_offset - 1, 1)? != b"\n"
         {
             audit.insert(0, '\n');
         }
@@ -250,16 +249,10 @@ impl Plan {
     /// Removes whatever part of our lines reached the log, but nothing that someone else added.
     fn take_back(&self, disk: &dyn Disk) -> io::Result<()> {
         let ours = self.audit.as_bytes();
-        let tail = read_audit(
-            disk,
-            self.audit_offset..self.audit_offset.saturating_add(ours.len() as u64 + 1),
-        )?;
+        let tail = read_audit(disk, self.audit_offset, ours.len() + 1)?;
         let audit = layout::path(AUDIT);
-        let torn = tail.len() <= ours.len()
-            && tail
-                .iter()
-                .zip(ours)
-                .all(|(found, byte)| found == byte || *found == 0);
+        let is_ours = |(found, byte): (&u8, &u8)| found == byte || *found == 0;
+        let torn = tail.len() <= ours.len() && tail.iter().zip(ours).all(is_ours);
         if torn && !tail.is_empty() {
             disk.truncate(&audit, self.audit_offset)?;
         }
@@ -283,10 +276,7 @@ impl Plan {
     }
 
     fn settle(&self, disk: &dyn Disk) -> io::Result<()> {
-        let found = read_audit(
-            disk,
-            self.audit_offset..self.audit_offset.saturating_add(self.audit.len() as u64),
-        )?;
+        let found = read_audit(disk, self.audit_offset, self.audit.len())?;
         if !self.audit.is_empty() && found == self.audit.as_bytes() {
             // Written again, since after a failed sync the lines may be in memory only.
             self.append(disk)?;

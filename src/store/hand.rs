@@ -10,7 +10,7 @@ use super::disk::Disk;
 use super::draft::{Action, Draft, Reason};
 use super::layout::{self, MANIFEST};
 use super::{Store, audit, commit, kept, manifest, unreadable};
-use crate::entry::{EntryId, Metadata, RelPath, Result, Revision, Target, actor, limits};
+use crate::entry::{EntryId, Error, Metadata, RelPath, Result, Revision, Target, actor, limits};
 
 const fn by_hand(action: Action) -> Reason<'static> {
     Reason {
@@ -29,9 +29,13 @@ pub fn record_all(store: &Store) -> Result<()> {
         let _ = add_entry(store, &mut draft, &id);
         if draft.is_full() || suspects.peek().is_none() {
             let batch = draft.ids();
-            if draft.commit().is_err() && batch.len() > 1 {
-                for id in &batch {
-                    let _ = record_entry(store, id);
+            match draft.commit() {
+                Ok(()) => {}
+                Err(Error::DiskFull { .. }) => break,
+                Err(_) => {
+                    for id in &batch {
+                        let _ = record_entry(store, id);
+                    }
                 }
             }
         }

@@ -179,7 +179,9 @@ impl Manifest {
                 match name.as_str() {
                     "entries" => manifest.entries = decode(value.get())?,
                     "erasedIds" => manifest.erased_ids = decode(value.get())?,
-                    _ => drop(manifest.other_fields.insert(name, value.to_owned())),
+                    _ => {
+                        manifest.other_fields.insert(name, value.to_owned());
+                    }
                 }
             }
         }

@@ -339,7 +339,9 @@ impl Mirror {
                 updated_at = label.at;
                 suspects.remove(&meta.id);
             }
-            Ok(Some(_)) => drop(suspects.insert(meta.id.clone(), None)),
+            Ok(Some(_)) => {
+                suspects.insert(meta.id.clone(), None);
+            }
             _ if before.is_some_and(|body| body.revision != revision) => {
                 let earlier = suspects.entry(meta.id.clone());
                 earlier.or_insert_with(|| before.cloned());

@@ -183,11 +183,8 @@ impl Seed {
             refuse_unnamed_documents(disk, &paths)?;
         }
         let folders = BTreeSet::from_iter(disk.list(&layout::path(SKILLS)).unwrap_or_default());
-        for id in folders
-            .iter()
-            .filter_map(|name| name.parse::<EntryId>().ok())
-            .filter(|id| !ids.contains(id))
-        {
+        let named = folders.iter().flat_map(|name| name.parse::<EntryId>());
+        for id in named.filter(|id| !ids.contains(id)) {
             let mut meta = Metadata::new(id, Kind::Skill, String::new(), String::new());
             if !paths.contains(&meta.path) && disk.read_range(&meta.path, 0..0).is_ok() {
                 let text = as_text(disk.read(&meta.path)).unwrap_or_default();

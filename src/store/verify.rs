@@ -10,6 +10,7 @@ use super::disk::{Disk, FileKind, as_text, optional, parent};
 use super::history::is_snapshot_name;
 use super::layout::{self, ACCESS, AUDIT, HISTORY, KEPT, LOCK, MANIFEST, PROPOSALS, STAGING};
 use super::proposals::Proposal;
+use super::seed::Addition;
 use super::{AuditLine, Seed, Snapshot, audit, commit, kept, manifest, rewrite};
 use crate::entry::{Metadata, RelPath, Revision, Target, json};
 
@@ -44,10 +45,8 @@ pub fn verify(disk: &dyn Disk, seed: &Seed) -> io::Result<Report> {
     }
     let rows = check.manifest(seed);
     check.files(rows.as_deref())?;
-    if disk
-        .stat(&layout::path(AUDIT))
-        .is_ok_and(|stat| stat.kind == FileKind::File)
-    {
+    let log = disk.stat(&layout::path(AUDIT));
+    if log.is_ok_and(|stat| stat.kind == FileKind::File) {
         let ids: Option<HashSet<&str>> = rows
             .as_ref()
             .map(|rows| rows.iter().map(|row| row.id.as_str()).collect());
@@ -55,7 +54,9 @@ pub fn verify(disk: &dyn Disk, seed: &Seed) -> io::Result<Report> {
             check.audit_line(number, line, ids.as_ref())
         })?;
     }
-    rows.iter().flatten().for_each(|row| check.entry(row));
+    for row in rows.iter().flatten() {
+        check.entry(row);
+    }
     Ok(check.report)
 }
 
@@ -84,23 +85,27 @@ impl Check<'_> {
             let additions = seed.additions(self.disk, listing.as_ref())?;
             Ok((additions, listing.map(|listing| listing.rows)))
         });
-        let (additions, stored) = found.map_err(|cause| self.damage(cause.to_string())).ok()?;
+        let (additions, stored) = match found {
+            Ok(found) => found,
+            Err(cause) => {
+                self.damage(cause.to_string());
+                return None;
+            }
+        };
         if stored.is_none() {
             self.note(format!(
                 "There is no {MANIFEST}. The next start writes one."
             ));
         }
         let mut rows = stored.unwrap_or_default();
-        for meta in additions
-            .into_iter()
-            .map(|addition| addition.meta)
-            .filter(|meta| self.disk.stat(&meta.path).is_ok())
-        {
-            self.report.notes.push(format!(
-                "{} has no manifest row. The next start adopts it.",
-                meta.path
-            ));
-            rows.push(meta);
+        for Addition { meta, .. } in additions {
+            let path = &meta.path;
+            if self.disk.stat(path).is_ok() {
+                self.note(format!(
+                    "{path} has no manifest row. The next start adopts it."
+                ));
+                rows.push(meta);
+            }
         }
         Some(rows)
     }
@@ -158,7 +163,9 @@ impl Check<'_> {
     fn snapshot(&mut self, path: &RelPath) {
         self.report.snapshots += 1;
         match Snapshot::read(self.disk, path) {
-            Ok(snapshot) => drop(self.snapshots.insert((parent(path), snapshot.revision))),
+            Ok(snapshot) => {
+                self.snapshots.insert((parent(path), snapshot.revision));
+            }
             Err(cause) => self.damage(format!(
                 "{} is a damaged snapshot: {cause}. \
                  Take it from a backup, or remove it and its audit line.",
@@ -182,8 +189,8 @@ impl Check<'_> {
             let dir = layout::history(&target);
             if !self.snapshots.contains(&(dir.clone(), from)) {
                 self.damage(format!(
-                    "{AUDIT} line {number} replaced revision {} of {target}, but {dir}/ has no sound snapshot of it. \
-                     Take that from a backup, or delete the line.",
+                    "{AUDIT} line {number} replaced revision {} of {target}, \
+                     but {dir}/ has no sound snapshot of it. Take that from a backup, or delete the line.",
                     from.short()
                 ));
             }
@@ -192,7 +199,8 @@ impl Check<'_> {
             let first_mention = self.last_written.insert(line.id, to).is_none();
             if first_mention && ids.is_some_and(|ids| !ids.contains(target.id.as_str())) {
                 self.note(format!(
-                    "{AUDIT} mentions {target}, which is not in {MANIFEST}. Add its row to get it back."
+                    "{AUDIT} mentions {target}, which is not in {MANIFEST}. \
+                     Add its row to get it back, or run `design-mcp erase entry {target}`."
                 ));
             }
         }
@@ -200,16 +208,15 @@ impl Check<'_> {
 
     fn entry(&mut self, row: &Metadata) {
         self.report.entries += 1;
-        let (path, target) = (&row.path, Target::from(&row.id));
+        let path = &row.path;
+        let target = Target::from(&row.id);
         let text = match as_text(self.disk.read(path)) {
             Ok(text) => text,
             Err(cause) => {
-                let mend = match kept::content(self.disk, &layout::kept(&target)) {
+                let copy = layout::kept(&target);
+                let mend = match kept::content(self.disk, &copy) {
                     Ok(Some(_)) => {
-                        format!(
-                            "`tail -n +2 {}` prints its last write; save that there",
-                            layout::kept(&target)
-                        )
+                        format!("`tail -n +2 {copy}` prints its last write; save that there")
                     }
                     _ => "Put it back as UTF-8 text, from a backup or the seed".into(),
                 };

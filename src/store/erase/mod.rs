@@ -59,8 +59,8 @@ impl Store {
         rewrite
             .commit()
             .map_err(|cause| self.report(Failure::InDoubt(cause)))?;
-        self.mirror.rescan();
         self.mirror.announce(&[]);
+        self.mirror.rescan();
         Ok(report)
     }
 
