@@ -135,6 +135,23 @@ fn an_entry_with_no_origin_is_found_by_its_id_within_its_project() {
 }
 
 #[test]
+fn an_edited_export_or_a_named_file_updates_its_namesake() {
+    let dir = Scratch::new();
+    write_all(&dir, &["in/farben.md", "loose/farben.md"]);
+    dir.write("data/manifest.json", "[]");
+    import(&dir, &["in"]);
+    dir.run(&["export", "out"]).ok();
+    dir.write("out/documents/farben.md", "neu");
+    for place in ["out", "in", "loose/farben.md"] {
+        assert_eq!(
+            import(&dir, &["--update", place]),
+            ["updated farben"],
+            "{place}"
+        );
+    }
+}
+
+#[test]
 fn id_names_a_single_file_which_is_found_again() {
     let dir = Scratch::new();
     write_all(&dir, &["in/a.md", "in/b.md"]);

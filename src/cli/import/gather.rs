@@ -160,6 +160,7 @@ impl Gathered {
                 found: Found {
                     origin,
                     depth: place.depth.max(1),
+                    is_named: place.depth == 0,
                     kind,
                     mime_type,
                 },

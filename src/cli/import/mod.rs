@@ -106,7 +106,12 @@ impl Import {
             return vec![id.clone()];
         }
         let found: Vec<Found> = sources.iter().map(|source| source.found.clone()).collect();
-        door.import_ids(&found, self.project.as_ref(), &OnDisk(sources))
+        door.import_ids(
+            &found,
+            self.project.as_ref(),
+            self.options,
+            &OnDisk(sources),
+        )
     }
 
     /// Returns the entries that were written.

@@ -44,7 +44,11 @@ impl Report {
                 "" => format!("{} more files with no extension", paths.len() - 1),
                 _ => format!("{} more .{extension} files", paths.len() - 1),
             };
-            line("skipped", paths[0], &format!("{why} So for {others}."));
+            line(
+                "skipped",
+                paths[0],
+                &format!("{why} The same goes for {others}."),
+            );
         }
     }
 

@@ -9,6 +9,8 @@ pub struct Found {
     pub origin: String,
     /// How many names at the end of that lie within what the user named: 1 if that was itself.
     pub depth: usize,
+    /// Whether the user named this very file or skill.
+    pub is_named: bool,
     pub kind: Kind,
     pub mime_type: &'static str,
 }
@@ -50,4 +52,10 @@ impl Found {
     pub fn could_be(&self, entry: &Metadata) -> bool {
         entry.kind == self.kind && Format::of(&entry.mime_type) == Format::of(self.mime_type)
     }
+}
+
+/// Whether `origin` is where an export puts this entry. That is a copy of it, and no new home.
+pub fn is_in_an_export(origin: &str, entry: &Metadata) -> bool {
+    let place = entry.folder().unwrap_or_else(|| entry.path.clone());
+    origin.ends_with(&format!("/{place}"))
 }

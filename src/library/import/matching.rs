@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::found::{Files, Found};
+use super::found::{Files, Found, is_in_an_export};
 use crate::entry::{Entry, EntryId, Project};
 
 /// How many entries of one name are compared with a file. It keeps a run's time linear.
@@ -17,6 +17,7 @@ pub fn known_ids(
     found: &[Found],
     entries: &[&Entry],
     project: Option<&Project>,
+    update: bool,
     files: &dyn Files,
 ) -> Vec<Option<EntryId>> {
     let mut matching = Matching {
@@ -29,7 +30,7 @@ pub fn known_ids(
     };
     matching.by_origin();
     matching.by_place_in_the_tree();
-    matching.by_name();
+    matching.by_name(update);
     matching.ids
 }
 
@@ -137,8 +138,9 @@ impl<'a> Matching<'a> {
         }
     }
 
-    /// For entries of the seed, of agents and of earlier releases, and for a file that moved alone.
-    fn by_name(&mut self) {
+    /// For entries of the seed, of agents and of earlier releases, for a file that moved alone,
+    /// for an export, and for a file that is named to replace its namesake.
+    fn by_name(&mut self, update: bool) {
         let all = self.entries.iter();
         let by_id: HashMap<&EntryId, &Entry> = all.map(|entry| (&entry.meta.id, *entry)).collect();
         let mut wishes = Vec::new();
@@ -151,7 +153,8 @@ impl<'a> Matching<'a> {
             let is_equal = self.files.has_text(at, entry.text());
             let has_no_file = (entry.meta.origin.as_ref()).is_none_or(|at| self.files.is_gone(at));
             let fits = if self.is_own(entry) {
-                is_equal || has_no_file
+                let is_meant = file.is_named || is_in_an_export(&file.origin, &entry.meta);
+                is_equal || has_no_file || (update && is_meant)
             } else {
                 is_equal && has_no_file && self.project.is_none()
             };

@@ -58,11 +58,12 @@ impl Door<'_> {
         &self,
         found: &[Found],
         project: Option<&Project>,
+        options: ImportOptions,
         files: &dyn Files,
     ) -> Vec<EntryId> {
         let entries = self.entries();
         let entries: Vec<&Entry> = entries.iter().map(AsRef::as_ref).collect();
-        let known = matching::known_ids(found, &entries, project, files);
+        let known = matching::known_ids(found, &entries, project, options.update, files);
         let taken = entries.iter().map(|entry| entry.meta.id.clone());
         naming::name_the_rest(found, known, project, taken.collect())
     }
@@ -167,12 +168,9 @@ impl Door<'_> {
                 change.make_executable();
             }
         }
-        let has_moved = meta.origin != item.meta.origin;
-        let meta = Metadata {
-            origin: item.meta.origin.clone(),
-            ..meta.clone()
-        };
-        if outcome == Imported::Updated && has_moved {
+        let mut meta = meta.clone();
+        if outcome == Imported::Updated && item.is_new_home_of(&meta) {
+            meta.origin.clone_from(&item.meta.origin);
             change.set_row(meta.clone());
         }
         Ok(Taken {
@@ -203,6 +201,12 @@ impl Door<'_> {
 }
 
 impl Incoming {
+    fn is_new_home_of(&self, stored: &Metadata) -> bool {
+        let origin = self.meta.origin.as_deref().unwrap_or_default();
+        let is_a_copy = stored.origin.is_some() && found::is_in_an_export(origin, stored);
+        self.meta.origin != stored.origin && !is_a_copy
+    }
+
     fn is_executable(&self, path: Option<&RelPath>) -> bool {
         let mut files = self.files.iter();
         files.any(|file| file.executable && Some(&file.path) == path)

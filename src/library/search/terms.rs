@@ -91,7 +91,7 @@ fn add_word<'a>(view: &View<'a>, word: &str, terms: &mut Vec<Term<'a>>) {
 fn definitions<'a>(view: &View<'a>, words: &[String]) -> Option<Term<'a>> {
     let token = words.concat();
     let is_variable = token.starts_with("--") || token.starts_with('$');
-    let is_key_path = words.len() > 1 && token.contains('.');
+    let is_key_path = token.starts_with(char::is_alphabetic) && token.contains('.');
     if !is_variable && !is_key_path {
         return None;
     }
@@ -108,7 +108,7 @@ fn definitions<'a>(view: &View<'a>, words: &[String]) -> Option<Term<'a>> {
             let passages = part.texts().flat_map(|(text, _)| text.content.clone());
             let named = passages.filter(|passage| {
                 let name = part.segment.section(*passage);
-                name.is_some_and(|name| name.eq_ignore_ascii_case(&token))
+                name.is_some_and(|name| name.to_lowercase().contains(&token))
             });
             places.extend(named.map(|passage| Place::new(passage, 0)));
         }
@@ -153,6 +153,9 @@ fn compound_parts<'w>(view: &View, word: &'w str) -> Vec<&'w str> {
     let in_glossary = |part: &str| !glossary::synonyms(part).is_empty();
     if let Some((head, tail)) = cuts.iter().find(|(a, b)| in_glossary(b) && in_glossary(a)) {
         return vec![head, tail];
+    }
+    if in_glossary(word) {
+        return Vec::new();
     }
     let is_known = |part: &str| {
         part.len() >= SHORTEST_PART
