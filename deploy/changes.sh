@@ -51,7 +51,7 @@ will_write() {
 
 # put MODE SOURCE PATH: by a rename, so that a running program or script keeps its old file.
 put() {
-  if [[ -f $3 && $(stat -L -c %a "$3") == "$1" ]] && cmp -s "$2" "$3"; then return; fi
+  if [[ -f $3 && $(stat -L -c %a "$3") == "$1" ]] && cmp -s "$2" "$3"; then return 0; fi
   will_write "$3" || return 0
   remember "$3"
   install -m "$1" "$2" "$3.partial"

@@ -85,10 +85,11 @@ ping_status() {
   ask_with "$1" --output /dev/null --write-out '%{http_code}' --json "$PING" "$2/mcp" || true
 }
 
+# A trap calls this too, where a bare `return` would give the status from before the trap.
 start_and_check() {
   local health
-  systemctl start "$SERVICE.socket" && timeout 120 systemctl restart "$SERVICE.service" || return
-  health=$(ask --fail-with-body --retry 3 --retry-connrefused "$LOCAL_URL/health") && return
+  systemctl start "$SERVICE.socket" && timeout 120 systemctl restart "$SERVICE.service" || return 1
+  health=$(ask --fail-with-body --retry 3 --retry-connrefused "$LOCAL_URL/health") && return 0
   say "$LOCAL_URL/health says: ${health:-nothing}"
   return 1
 }

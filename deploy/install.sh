@@ -42,6 +42,13 @@ check_release() {
   version=$("$new_binary" --version) || refuse "the new binary does not run on this machine"
 }
 
+# A dry run goes on past an obstacle, so that one run shows them all.
+obstacle() {
+  [[ -n $dry_run ]] || refuse "$1"
+  say "In the way: $1."
+  has_obstacle=yes
+}
+
 is_active() { systemctl is-active --quiet "$1"; }
 
 # curl's 7 is a refused connection.
@@ -95,7 +102,7 @@ plan_settings() {
   if [[ -n $(planned MCP_BEARER_TOKEN) ]]; then
     say "Found the token in $ENV_FILE."
   elif [[ $job == move ]]; then
-    refuse "$ENV_FILE has no MCP_BEARER_TOKEN, and a new one would lock every client out; put the old server's there"
+    obstacle "$ENV_FILE has no MCP_BEARER_TOKEN, and a new one would lock every client out; put the old server's there"
   fi
   ENV_FILE=$work/env locate_store
   plan_if_empty MCP_BEARER_TOKEN "$(new_token)"
@@ -121,10 +128,9 @@ check_paths() {
 
 check_port() {
   [[ $job != upgrade ]] && is_port_taken || return 0
-  is_active "$SERVICE.service" ||
-    refuse "something listens on $LOCAL_URL, and $SERVICE.service does not run it; if it is the old container, stop it first"
-  [[ $(ping_status "$token" "$LOCAL_URL") != 401 ]] || refuse "the old server refuses the token in $ENV_FILE, so its clients have another"
-  say "Found the old server on $LOCAL_URL."
+  say "Found a server on $LOCAL_URL."
+  is_active "$SERVICE.service" || obstacle "$SERVICE.service does not run that server; if it is the old container, stop it first"
+  [[ $(ping_status "$token" "$LOCAL_URL") != 401 ]] || obstacle "the old server refuses the token in $ENV_FILE, so its clients have another"
 }
 
 check_volume() {
@@ -134,11 +140,11 @@ check_volume() {
     return
   fi
   holds_store "$volume" || refuse "there is no store in $volume"
-  [[ -z $(ls -A -I lost+found "$DATA_DIR" 2>/dev/null) ]] || refuse "$DATA_DIR is not empty; use restore-volume.sh to replace a store"
+  [[ -z $(ls -A -I lost+found "$DATA_DIR" 2>/dev/null) ]] || obstacle "$DATA_DIR is not empty; use restore-volume.sh to replace a store"
   seed=$(planned LS_DESIGN_SEED_DIR)
   [[ -e $seed/manifest.json ]] || seed=$HERE/seed
   say "Found a store in $volume:"
-  LS_DESIGN_SEED_DIR=$seed "$new_binary" verify "$volume" >&2 || refuse "the store in $volume cannot be taken over as it is"
+  LS_DESIGN_SEED_DIR=$seed "$new_binary" verify "$volume" >&2 || obstacle "the store in $volume cannot be taken over as it is"
 }
 
 # The token goes to the public address only if that is this host's.
@@ -256,20 +262,16 @@ start_new_server() {
 }
 
 stop_units() {
-  systemctl stop "$@" || return
+  systemctl stop "$@" || return 1
   systemctl reset-failed "$@" 2>/dev/null || true
 }
 
-# The last step back. An old server that was never stopped is not restarted.
+# The last step back. Behind our socket, the service may still be the new binary.
 run_again() {
-  systemctl daemon-reload || return
+  systemctl daemon-reload || return 1
   (($#)) || return 0
-  if [[ $1 == "$SERVICE.socket" ]]; then
-    start_and_check && systemctl start "$@"
-  else
-    systemctl reset-failed "$@" 2>/dev/null
-    systemctl start "$@"
-  fi || say "The earlier server does not start: see journalctl -u $SERVICE"
+  [[ $1 != "$SERVICE.socket" ]] || systemctl restart "$SERVICE.service" || return 1
+  systemctl start "$@"
 }
 
 keep_old_files() {
@@ -328,6 +330,7 @@ main() {
   if [[ -n $dry_run ]]; then
     say "Installing $version would:"
     change_host
+    [[ -z $has_obstacle ]] || refuse "a real run would stop at what is in the way"
     say "Nothing was changed."
     return
   fi
@@ -345,7 +348,7 @@ check_release
 exec 8<"$UNIT_DIR"
 flock --nonblock 8 || die "another install.sh is running"
 work=$(mktemp -d)
-is_changing=''
+is_changing='' has_obstacle=''
 trap finish EXIT
 # The shell keeps the lock, and the programs that it starts do not inherit it.
 main 8<&-

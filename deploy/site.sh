@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # install.sh sets `work`, `url`, `host` and `token`.
+# shellcheck shell=bash disable=SC2154 # install.sh sets `work`, `url`, `host` and `token`, and has `obstacle`.
 # The public side of an install: nginx's site, and the proof that clients get through.
 
 readonly USUAL_DOMAIN=design-mcp.localsolutions.de
@@ -65,7 +65,7 @@ check_size_limit() {
   # The old server may have a smaller limit of its own, which goes with it.
   [[ $(large_status none "$LOCAL_URL") != 413 ]] || return 0
   advise_on_size
-  refuse "$url refuses large requests"
+  obstacle "$url refuses large requests"
 }
 
 # prove URL

@@ -110,7 +110,11 @@ check_container_without_unit() {
   systemctl start container
   eventually old_server_answers
   changes_nothing refused 'if it is the old container, stop it first' release/deploy/install.sh "${MOVE[@]}"
-  ok "a container that no unit runs stops the move before anything changes"
+  changes_nothing refused 'a real run would stop' release/deploy/install.sh "${MOVE[@]}" --dry-run
+  said 'stop it first'
+  said 'refuses large requests'
+  said "replace $HOME_DIR/deploy/.env"
+  ok "a container that no unit runs stops the move before anything changes, and a dry run shows every obstacle"
 }
 
 check_refusals() {

@@ -51,6 +51,7 @@ start_with_previous() {
 
 check_upgrade() {
   changes_nothing refused 'design-mcp 9.9.9 did not come up' bad/deploy/install.sh
+  said 'as it was before'
   is_running previous
   under_load run release/deploy/install.sh
   said "Proved through $URL"
