@@ -132,6 +132,14 @@ fn a_text_in_a_files_name_goes_too() {
     let again = json!({ "content": "zwei", "expectedRevision": sha256("eins") });
     owner.write("write_skill_file", merged(file, again));
 
+    let taken = format!("data/skills/{SKILL}/[erased]/notiz.md");
+    dir.write(&taken, "etwas anderes");
+    assert_has(
+        erase_text(dir, "Meier", &["--yes"]).failed(),
+        &["Two files"],
+    );
+    fs::remove_file(dir.path(&taken)).unwrap();
+
     erase_text(dir, "Meier", &["--yes"]).ok();
     assert_eq!(holders(dir, "Meier"), [""; 0]);
     assert!(!dir.path(&format!("data/skills/{SKILL}/Meier")).exists());

@@ -89,8 +89,11 @@ impl<'a> Job<'a> {
     /// Gives the file at `from` these bytes, and the path `to`.
     pub fn replace(&mut self, from: &RelPath, to: RelPath, bytes: &[u8], mode: u32) -> Result<()> {
         if to != *from {
-            let existing = optional(self.disk.stat(&to)).map_err(unreadable)?;
-            if existing.is_some() || !self.new_paths.insert(to.clone()) {
+            // An erase that an earlier release abandoned may have left this very file.
+            let existing = optional(self.disk.read(&to)).map_err(unreadable)?;
+            if existing.is_some_and(|existing| existing != bytes)
+                || !self.new_paths.insert(to.clone())
+            {
                 return Err(Error::refused(format!(
                     "Two files would be named {to}. Nothing was erased. Rename or remove one of them."
                 )));

@@ -46,6 +46,9 @@ impl Store {
         // and save what it remembers.
         hand::keep_missing(self)?;
         hand::begin_keeping(self)?;
+        for entry in writer.catalog().entries() {
+            hand::record_files(self, &entry.meta)?;
+        }
 
         let staged = self.stage(erasure, &writer, actor, person);
         let (report, rewrite) = staged.inspect_err(|_| {
@@ -61,6 +64,8 @@ impl Store {
             .map_err(|cause| self.report(Failure::InDoubt(cause)))?;
         self.mirror.announce(&[]);
         self.mirror.rescan();
+        // For files that got new names. The erase is done, whatever becomes of this.
+        let _ = hand::keep_missing(self);
         Ok(report)
     }
 

@@ -38,9 +38,8 @@ pub fn erase(job: &mut Job, catalog: &Catalog, needle: &Needle) -> Result<()> {
     let mut eraser = Eraser {
         needle,
         revisions: HashMap::new(),
-        renamed_copies: HashMap::new(),
     };
-    eraser.note_renamed_copies(catalog, &tree);
+    let outdated = copies_of_renamed(catalog, &tree, needle);
 
     let mut records = Vec::new();
     for (path, stat) in &tree {
@@ -59,6 +58,7 @@ pub fn erase(job: &mut Job, catalog: &Catalog, needle: &Needle) -> Result<()> {
             _ if *path == layout::kept_manifest() => {}
             _ if top == MANIFEST || is_proposal(path, stat) => records.push((path, stat)),
             HISTORY => eraser.snapshot(job, path, stat)?,
+            KEPT if outdated.contains(path) => job.remove(path, stat.kind),
             KEPT => eraser.kept_copy(job, path, stat)?,
             _ => eraser.plain_file(job, path, stat)?,
         }
@@ -108,32 +108,38 @@ fn part_of_id(id: &str) -> Error {
     ))
 }
 
+/// A kept copy is named by a hash of its file's name, so these are taken anew after the erase.
+fn copies_of_renamed(
+    catalog: &Catalog,
+    tree: &[(RelPath, Stat)],
+    needle: &Needle,
+) -> HashSet<RelPath> {
+    let paths = tree.iter().map(|(path, _)| path);
+    let named: Vec<&RelPath> = paths.filter(|path| needle.is_in(path.as_str())).collect();
+    let mut copies = HashSet::new();
+    for entry in catalog.entries() {
+        let Some(folder) = entry.meta.folder() else {
+            continue;
+        };
+        for file in named.iter().filter_map(|path| path.below(&folder)) {
+            if !file.is_skill_file() && needle.is_in(file.as_str()) {
+                copies.insert(layout::kept(&Target::new(
+                    entry.meta.id.clone(),
+                    Some(file),
+                )));
+            }
+        }
+    }
+    copies
+}
+
 struct Eraser<'a> {
     needle: &'a Needle,
     /// From old to new.
     revisions: HashMap<Revision, Revision>,
-    /// The kept copies of skills' files whose names hold the text.
-    renamed_copies: HashMap<RelPath, RelPath>,
 }
 
 impl Eraser<'_> {
-    fn note_renamed_copies(&mut self, catalog: &Catalog, tree: &[(RelPath, Stat)]) {
-        let named = tree
-            .iter()
-            .filter(|(path, _)| self.needle.is_in(path.as_str()));
-        let named: HashSet<&RelPath> = named.map(|(path, _)| path).collect();
-        for entry in catalog.entries() {
-            let Some(folder) = entry.meta.folder() else {
-                continue;
-            };
-            for file in named.iter().filter_map(|path| path.below(&folder)) {
-                let old = Target::new(entry.meta.id.clone(), Some(file));
-                let new = layout::kept(&self.target(&old));
-                self.renamed_copies.insert(layout::kept(&old), new);
-            }
-        }
-    }
-
     /// The names that make a store's layout stay.
     fn path(&self, path: &RelPath) -> RelPath {
         match path.as_str().split_once('/') {
@@ -179,17 +185,14 @@ impl Eraser<'_> {
         let Some((label, old)) = kept::decode(&bytes) else {
             return self.plain_file(job, path, stat);
         };
-        let to = self.renamed_copies.get(path).unwrap_or(path).clone();
-        let new = self.content(old);
-        if new.is_none() && to == *path {
-            return Ok(());
+        match self.content(old) {
+            Some(new) => {
+                let revision = Revision::of(&new);
+                let copy = kept::encode(Label { revision, ..label }, &new);
+                job.replace(path, path.clone(), &copy, stat.mode)
+            }
+            None => Ok(()),
         }
-        job.replace(
-            path,
-            to,
-            &relabelled(label, new.as_deref().unwrap_or(old)),
-            stat.mode,
-        )
     }
 
     fn snapshot(&mut self, job: &mut Job, path: &RelPath, stat: &Stat) -> Result<()> {
@@ -321,9 +324,4 @@ impl Eraser<'_> {
             _ => self.needle.redact_str(text),
         }
     }
-}
-
-fn relabelled(label: Label, content: &[u8]) -> Vec<u8> {
-    let revision = Revision::of(content);
-    kept::encode(Label { revision, ..label }, content)
 }

@@ -42,9 +42,10 @@ pub fn describe(view: &View, change: &Change, lead: Html, comparison: Option<&Co
     let in_context = tag("core", view.say(Word::InContext));
     let fields = line.metadata.as_ref().and_then(Value::as_object);
     let title = change.entry.as_ref().map_or("", |entry| &entry.meta.title);
-    let why = line.change_summary.as_deref().filter(|why| {
-        line.actor.as_deref() != Some(actor::DISK) && !is_automatic(why, title)
-    });
+    let why = line
+        .change_summary
+        .as_deref()
+        .filter(|why| line.actor.as_deref() != Some(actor::DISK) && !is_automatic(why, title));
     html!(
         r#"<div class="spread"><p>{lead}{kind}{in_context}{warnings}</p>{size}</div>{why}{fields}{credit}"#,
         lead = lead,

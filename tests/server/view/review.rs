@@ -52,7 +52,10 @@ fn a_rejection_needs_a_reason_which_the_proposer_reads() {
     let page = waiting(&lead);
     assert_has(
         &page,
-        &["Shorter", "Title changed from “Projektkontext (Vorlage)” to “Mine”"],
+        &[
+            "Shorter",
+            "Title changed from “Projektkontext (Vorlage)” to “Mine”",
+        ],
     );
 
     assert!(!waiting(&designer).contains("name=\"decision\""));
