@@ -224,6 +224,14 @@ impl Metadata {
         self.kind == Kind::Skill
     }
 
+    /// The entry's media type, or that of a file in its folder.
+    pub fn mime_type_of(&self, file: Option<&RelPath>) -> &str {
+        match file {
+            Some(file) => file.mime_type().unwrap_or("text/plain"),
+            None => &self.mime_type,
+        }
+    }
+
     /// Whether this is a handover note, which no person has passed.
     pub fn is_note(&self) -> bool {
         self.note_by.is_some() && !self.core

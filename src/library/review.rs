@@ -73,11 +73,9 @@ fn changed_lines(old: &[u8], new: &[u8]) -> String {
     let (Ok(old), Ok(new)) = (str::from_utf8(old), str::from_utf8(new)) else {
         return Revision::of(new).to_string();
     };
-    let old = diff::lines(old);
-    let new = diff::lines(new);
-    let changes = diff::changes(&old, &new).into_iter();
+    let changes = diff::spans(old, new).into_iter();
     let changes: Vec<_> = changes
-        .map(|(removed, added)| (&old[removed], &new[added]))
+        .map(|span| (&old[span.old], &new[span.new]))
         .collect();
     json::to_line(&changes)
 }

@@ -6,6 +6,7 @@ use super::read::{as_text, no_file};
 use super::text::diff;
 use super::text::edit::Edits;
 use super::text::merge::merge;
+use super::text::sections::Format;
 use super::write::Write;
 use super::{Door, Notice, Written};
 use crate::entry::limits::{self, Summary};
@@ -86,8 +87,9 @@ impl Door<'_> {
             ));
             Revision::of(arguments.as_bytes()).short()
         });
-        self.revise(intent, Action::Edit, call, |_, current, _| {
-            edits.apply(current)
+        self.revise(intent, Action::Edit, call, |entry, current, _| {
+            let mime_type = entry.meta.mime_type_of(intent.target.file.as_ref());
+            edits.apply_to(current, Format::of(mime_type))
         })
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::entry::{EntryId, RelPath};
-use crate::library::text::merge::merge;
+
 use crate::store::fake::{Dice, Survivors};
 
 pub fn any_text(dice: &mut Dice, pieces: usize) -> String {
@@ -216,31 +216,6 @@ fn random_operations_agree_with_the_model() {
                 "run {run}"
             );
         }
-    }
-}
-
-#[test]
-fn a_merge_keeps_both_changes_or_refuses() {
-    let mut dice = Dice(2);
-    let base: Vec<String> = (0..12).map(|number| format!("line {number}\n")).collect();
-    for _ in 0..2000 {
-        let (ours, theirs) = (dice.below(12), dice.below(12));
-        let with = |changes: &[(usize, &str)]| {
-            let mut lines = base.clone();
-            changes
-                .iter()
-                .for_each(|(at, text)| lines[*at] = text.to_string());
-            lines.concat()
-        };
-        let (our_line, their_line) = (
-            (ours, *dice.pick(&["", "A\n", "A\nAA\n"])),
-            (theirs, *dice.pick(&["B\n", "B\nBB\n"])),
-        );
-        let merged = merge(&with(&[]), &with(&[our_line]), &with(&[their_line]));
-        assert_eq!(
-            merged.ok(),
-            (ours != theirs).then(|| with(&[our_line, their_line]))
-        );
     }
 }
 

@@ -187,9 +187,7 @@ impl Reading {
         bytes: usize,
     ) -> Self {
         let mut about = About::from(meta);
-        if let Some(file) = &target.file {
-            about.mime_type = file.mime_type().unwrap_or("text/plain").into();
-        }
+        about.mime_type = meta.mime_type_of(target.file.as_ref()).into();
         Self {
             about,
             revision,
