@@ -75,7 +75,13 @@ impl<'a> Plan<'a> {
             };
             let file = wanted.files.get(&place);
             match State::of(local.as_ref(), &plan.lock.digests(&place), file) {
-                State::Edited if !force => report.kept(&place, "it was edited here"),
+                State::Edited if !force => {
+                    report.kept(&place, "it was edited here");
+                    // It may name files of rules, whose places come before its own.
+                    if let Place::Block(_) = place {
+                        plan.removals.retain(|old| !matches!(old, Place::Rule(_)));
+                    }
+                }
                 State::Foreign if !force => {
                     report.kept(&place, "sync did not write it");
                     if let Place::Skill(folder, path) = place
@@ -93,7 +99,10 @@ impl<'a> Plan<'a> {
             }
         }
         // The team's own skill of the same name gains no file, and loses none later.
-        let is_foreign = |place: &Place| matches!(place, Place::Skill(folder, _) if foreign_skills.contains(folder));
+        let is_foreign = |place: &Place| match place {
+            Place::Skill(folder, _) => foreign_skills.contains(folder),
+            _ => false,
+        };
         plan.writes.retain(|(place, _)| !is_foreign(place));
         plan.lock.files.retain(|place, _| !is_foreign(place));
         plan.lock.pending.clear();
