@@ -306,7 +306,7 @@ fn skills_are_served_with_digests_that_match() {
     );
     assert_eq!(
         skills[1]["frontmatter"],
-        json!({ "name": "bilder", "description": "Zwei Zeilen\n", "metadata": { "v": 1 } })
+        json!({ "name": "bilder", "description": "Zwei Zeilen\n", "metadata": { "v": "1" } })
     );
     assert_eq!(
         skills[2]["frontmatter"],
