@@ -56,7 +56,7 @@ impl Caller {
         }
     }
 
-    pub(super) fn is_waiting(&self) -> bool {
+    pub fn is_waiting(&self) -> bool {
         self.presence.as_ref().is_none_or(|is_waiting| is_waiting())
     }
 }

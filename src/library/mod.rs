@@ -24,6 +24,7 @@ pub mod skill;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod turns;
 mod undo;
 mod write;
 
@@ -42,6 +43,7 @@ use crate::entry::Project;
 use crate::store::{Health, Store};
 use brief::Brief;
 use memo::Memo;
+use turns::Turns;
 
 pub struct Library {
     store: Arc<Store>,
@@ -51,6 +53,7 @@ pub struct Library {
     contexts: Memo<(u64, Scope, Selection), Context>,
     briefs: Memo<(u64, Scope, Option<Project>), Brief>,
     search: search::State,
+    large_diffs: Turns,
 }
 
 /// The library as one caller has it. There is no other way to an entry.
@@ -70,6 +73,7 @@ impl Library {
             contexts: Memo::new(),
             briefs: Memo::new(),
             search: search::State::default(),
+            large_diffs: Turns::one_for_each_core(),
         }
     }
 

@@ -8,6 +8,8 @@ use crate::entry::{Body, Entry, Error, Metadata, RelPath, Result, Revision, Targ
 use crate::store::disk::Stat;
 
 const DIFF_BYTES: usize = 32 << 10;
+/// Comparing more text than this can take long.
+const QUICK_DIFF_BYTES: usize = 64 << 10;
 
 /// One version of a target's text. An earlier one has the time at which it was replaced.
 pub struct Version {
@@ -81,8 +83,12 @@ impl Door<'_> {
         from: Revision,
         to: Option<Revision>,
     ) -> Result<(Diff, Revision)> {
-        let old = self.read(target, Some(from))?.body;
         let new = self.read(target, to)?.body;
+        let large = |body: &Body| body.text.len() > QUICK_DIFF_BYTES;
+        // Taken before the old text is read, if the new one already shows the need.
+        let turn = large(&new).then(|| self.library.large_diffs.wait());
+        let old = self.read(target, Some(from))?.body;
+        let _turn = turn.or_else(|| large(&old).then(|| self.library.large_diffs.wait()));
         Ok((Diff::between(target, &old, &new, DIFF_BYTES), new.revision))
     }
 

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -27,6 +28,9 @@ const INSTRUCTIONS: &str = "The team's design rules, project context and skills.
     Every earlier version is kept.";
 
 const BATCH_ANSWER_BYTES: usize = 16 << 20;
+/// A batch that has run this long ends early if its client has left. A quicker one is always
+/// answered whole, since a client that only closes its sending side looks the same.
+const LONG_BATCH: Duration = Duration::from_secs(1);
 
 pub struct Server {
     library: Arc<Library>,
@@ -95,6 +99,7 @@ impl Server {
         if let Err(error) = envelope.allow_batch() {
             return Reply::Message(envelope.refuse(None, &error));
         }
+        let started = Instant::now();
         let mut responses = Vec::new();
         let mut bytes = 0;
         for message in messages {
@@ -108,6 +113,11 @@ impl Server {
                 Message::Request(_) if bytes > BATCH_ANSWER_BYTES => refuse(
                     "Not run: the batch's answers passed the limit of 16 MiB. Send it on its own.",
                 ),
+                Message::Request(_)
+                    if started.elapsed() > LONG_BATCH && !door.caller().is_waiting() =>
+                {
+                    refuse("Not run: the client has closed the connection.")
+                }
                 _ => self.single(message, door, envelope),
             };
             if let Reply::Message(response) = reply {
