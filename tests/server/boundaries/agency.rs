@@ -141,9 +141,11 @@ impl Agency {
         self.owner.write("write_skill_file", arguments);
     }
 
-    /// It is cleaned first, so only its past holds the marker.
+    /// It is cleaned first, so only its past and a proposal from then hold the marker.
     fn move_out_of_hiding(&self, id: &str, project: Option<&str>) {
         self.add_document(id, Some(HIDDEN), MARKER);
+        let chat = self.client(&[&format!("{MARKER}-{id}"), "--propose", "--project", HIDDEN]);
+        assert!(self.update(&chat, id, "Zebrafisch wartet")["proposal"].is_string());
         self.update(&self.owner, id, "Brot");
         let clean = json!({ "title": "Brot", "description": "Brot", "project": project, "clearProject": project.is_none() });
         self.owner.set_metadata(id, clean);
