@@ -6,6 +6,7 @@ mod frontmatter;
 mod id;
 pub mod json;
 pub mod limits;
+mod metadata;
 pub mod outline;
 mod path;
 mod revision;
@@ -16,13 +17,11 @@ pub mod warning;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-
 pub use conflict::{Conflict, Credit, Stale};
 pub use error::{Denial, Error, ErrorClass, Result};
 pub use frontmatter::Frontmatter;
 pub use id::{EntryId, Project};
+pub use metadata::{DOCUMENT_TYPES, Details, Kind, Metadata};
 pub use path::RelPath;
 pub use revision::{Revision, hex};
 pub use shared_text::SharedText;
@@ -62,225 +61,6 @@ impl AsRef<str> for Body {
     fn as_ref(&self) -> &str {
         &self.text
     }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Document,
-    Skill,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Metadata {
-    pub id: EntryId,
-    pub kind: Kind,
-    pub title: String,
-    pub description: String,
-    pub mime_type: String,
-    pub path: RelPath,
-    pub core: bool,
-    pub project: Option<Project>,
-    pub archived: bool,
-    /// Which file `import` took it from, so that a later run finds it again.
-    pub origin: Option<String>,
-    /// The proposing caller that wrote this document with no review.
-    pub note_by: Option<String>,
-}
-
-/// The fields of an entry that callers can change.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Details {
-    pub title: String,
-    pub description: String,
-    pub core: bool,
-    pub project: Option<Project>,
-    pub archived: bool,
-}
-
-impl Details {
-    /// Each field that differs in `new`, as `{"from": old, "to": new}`.
-    pub fn changes(&self, new: &Self) -> Map<String, Value> {
-        let new = new.fields();
-        let differing = self
-            .fields()
-            .into_iter()
-            .filter(|(name, from)| new[name] != *from);
-        differing
-            .map(|(name, from)| {
-                let change = json!({ "from": from, "to": new[&name] });
-                (name, change)
-            })
-            .collect()
-    }
-
-    /// These, with what changed from `base` to `other`. `None` if both changed a field differently.
-    pub fn merged(&self, base: &Self, other: &Self) -> Option<Self> {
-        self.moved(&base.changes(other), "from", "to")
-    }
-
-    /// These, without the `changes` of an audit line. `None` if such a field has changed again.
-    pub fn reverted(&self, changes: &Value) -> Option<Self> {
-        self.moved(changes.as_object()?, "to", "from")
-    }
-
-    fn moved(&self, changes: &Map<String, Value>, start: &str, end: &str) -> Option<Self> {
-        let mut fields = self.fields();
-        for (name, change) in changes {
-            let field = fields.get_mut(name)?;
-            if *field != change[start] && *field != change[end] {
-                return None;
-            }
-            field.clone_from(&change[end]);
-        }
-        serde_json::from_value(fields.into()).ok()
-    }
-
-    pub fn fields(&self) -> Map<String, Value> {
-        match json!(self) {
-            Value::Object(fields) => fields,
-            _ => unreachable!("a struct is an object"),
-        }
-    }
-}
-
-impl Metadata {
-    /// A shared Markdown entry at the usual place for its kind.
-    pub fn new(id: EntryId, kind: Kind, title: String, description: String) -> Self {
-        Self {
-            path: usual_path(&id, kind, MARKDOWN),
-            mime_type: MARKDOWN.into(),
-            id,
-            kind,
-            title,
-            description,
-            core: false,
-            project: None,
-            archived: false,
-            origin: None,
-            note_by: None,
-        }
-    }
-
-    /// The same new entry as another type of file.
-    pub fn with_mime_type(self, mime_type: &str) -> Self {
-        Self {
-            path: usual_path(&self.id, self.kind, mime_type),
-            mime_type: mime_type.into(),
-            ..self
-        }
-    }
-
-    pub fn details(&self) -> Details {
-        let Self {
-            title,
-            description,
-            core,
-            project,
-            archived,
-            ..
-        } = self.clone();
-        Details {
-            title,
-            description,
-            core,
-            project,
-            archived,
-        }
-    }
-
-    pub fn with_details(&self, details: Details) -> Self {
-        let Details {
-            title,
-            description,
-            core,
-            project,
-            archived,
-        } = details;
-        Self {
-            title,
-            description,
-            core,
-            project,
-            archived,
-            ..self.clone()
-        }
-    }
-
-    /// Covers the fields that can be changed, which the content's revision does not.
-    pub fn revision(&self) -> Revision {
-        let fields = (
-            &self.id,
-            &self.title,
-            &self.description,
-            self.core,
-            &self.project,
-            self.archived,
-        );
-        Revision::of(json::to_line(&fields).as_bytes())
-    }
-
-    pub fn is_skill(&self) -> bool {
-        self.kind == Kind::Skill
-    }
-
-    /// The entry's media type, or that of a file in its folder.
-    pub fn mime_type_of(&self, file: Option<&RelPath>) -> &str {
-        match file {
-            Some(file) => file.mime_type().unwrap_or("text/plain"),
-            None => &self.mime_type,
-        }
-    }
-
-    /// Whether this is a handover note, which no person has passed.
-    pub fn is_note(&self) -> bool {
-        self.note_by.is_some() && !self.core
-    }
-
-    pub fn is_json(&self) -> bool {
-        self.mime_type
-            .split(';')
-            .next()
-            .is_some_and(|mime| mime.trim().eq_ignore_ascii_case(JSON))
-    }
-
-    /// The folder of a skill that has one to itself.
-    pub fn folder(&self) -> Option<RelPath> {
-        let folder = self.path.parent()?;
-        (self.is_skill() && self.path.name() == SKILL_FILE && folder.parent().is_some())
-            .then_some(folder)
-    }
-
-    /// Whether `text` may become this entry's content.
-    pub fn check_content(&self, text: &str) -> Result<()> {
-        limits::content(text)?;
-        if self.is_json() {
-            json::check_document(text)
-        } else {
-            Ok(())
-        }
-    }
-}
-
-/// The types a new document can have, each with its file extension.
-pub const DOCUMENT_TYPES: [(&str, &str); 6] = [
-    (MARKDOWN, "md"),
-    (JSON, "json"),
-    ("text/css", "css"),
-    ("text/plain", "txt"),
-    ("application/yaml", "yaml"),
-    ("text/x-scss", "scss"),
-];
-
-fn usual_path(id: &EntryId, kind: Kind, mime_type: &str) -> RelPath {
-    let extension = DOCUMENT_TYPES
-        .iter()
-        .find(|(mime, _)| *mime == mime_type)
-        .map_or("txt", |known| known.1);
-    RelPath::trusted(match kind {
-        Kind::Document => format!("documents/{id}.{extension}"),
-        Kind::Skill => format!("skills/{id}/{SKILL_FILE}"),
-    })
 }
 
 /// Something that has revisions and a history: an entry, or one more file in a skill's folder.
