@@ -12,6 +12,7 @@ use super::limits::{Description, Title};
 /// The parser's time grows with nesting times lines, and its memory with the marks.
 const MAX_NESTING: usize = 50;
 const MAX_MARKS: usize = 300_000;
+const MAX_HEADINGS: usize = 50_000;
 
 pub struct Heading {
     pub level: usize,
@@ -19,7 +20,7 @@ pub struct Heading {
     pub start: usize,
 }
 
-/// None in a text that is too complex.
+/// The first `MAX_HEADINGS`, and none in a text that is too complex.
 pub fn headings(text: &str) -> Vec<Heading> {
     let body = Frontmatter::skip(text);
     if is_too_complex(body) {
@@ -28,7 +29,7 @@ pub fn headings(text: &str) -> Vec<Heading> {
     let skipped = text.len() - body.len();
     let mut found = Vec::new();
     let mut events = Parser::new(body).into_offset_iter();
-    while let Some((event, range)) = events.next() {
+    while let Some((event, range)) = events.next().filter(|_| found.len() < MAX_HEADINGS) {
         if let Event::Start(Tag::Heading { level, .. }) = event {
             found.push(Heading {
                 level: level as usize,
@@ -54,7 +55,7 @@ pub fn is_too_complex(markdown: &str) -> bool {
             + containers
             + line
                 .bytes()
-                .filter(|byte| b"*_~`[]<&\\|".contains(byte))
+                .filter(|byte| b"*_~`[](<&\\|".contains(byte))
                 .count();
         if deepest > MAX_NESTING || marks > MAX_MARKS {
             return true;

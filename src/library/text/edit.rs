@@ -6,6 +6,8 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::append::set_apart;
+use super::draft::Draft;
+use super::lines::line_at;
 use super::nearest::nearest;
 use super::sections::Format;
 use crate::entry::{Error, Result, limits};
@@ -45,68 +47,41 @@ impl<'a> Edits<'a> {
         })
     }
 
-    pub fn apply(&self, text: &str) -> Result<String> {
-        self.apply_to(text, Format::Plain)
-    }
-
     pub fn apply_to(&self, text: &str, format: Format) -> Result<String> {
-        let mut text = text.to_owned();
+        let mut draft = Draft::new(text);
         for (index, (old, new)) in self.replacements.iter().enumerate() {
-            let range = locate(&text, old).map_err(|cause| {
+            let range = locate(&draft, old).map_err(|cause| {
                 Error::refused(format!(
                     "Edit {} of {} failed, so none was applied: {cause}",
                     index + 1,
                     self.replacements.len()
                 ))
             })?;
-            let new = with_line_ends(new, &text, range.start);
-            text.replace_range(range, &new);
-            limits::content(&text)?;
+            let new = with_line_ends(new, draft.stored(), range.start);
+            draft.replace(range, &new);
+            limits::content(draft.stored())?;
         }
+        let text = draft.stored();
         let ending = match format {
-            Format::Markdown => set_apart(&text, self.append),
+            Format::Markdown => set_apart(text, self.append),
             _ => self.append.into(),
         };
-        let ending = with_line_ends(&ending, &text, text.len());
-        Ok(text + &ending)
+        let ending = with_line_ends(&ending, text, text.len());
+        Ok(format!("{text}{ending}"))
     }
 }
 
 /// Matches with CRLF read as LF on both sides, so that typed text finds a Windows file's lines.
-fn locate(text: &str, old: &str) -> std::result::Result<Range<usize>, String> {
-    // A text without line ends matches the same either way, and one that ends between CR and LF
-    // can only match as it is.
-    if !old.contains(['\r', '\n']) || old.ends_with('\r') {
-        let start = only_match(text.as_bytes(), old).map_err(|miss| miss.explain(text, old))?;
+fn locate(draft: &Draft, old: &str) -> std::result::Result<Range<usize>, String> {
+    let explain = |miss: Miss| miss.explain(draft.stored(), old);
+    // An old text that ends between CR and LF can only match as it is.
+    if old.ends_with('\r') {
+        let start = only_match(draft.stored(), old).map_err(explain)?;
         return Ok(start..start + old.len());
     }
     let old = old.replace("\r\n", "\n");
-    let start = only_match(&without_crlf(text), &old).map_err(|miss| miss.explain(text, &old))?;
-    let start = stored_length(text.as_bytes(), start);
-    Ok(start..start + stored_length(&text.as_bytes()[start..], old.len()))
-}
-
-/// A plain loop, since a search for each line end costs more than a short line does.
-fn without_crlf(text: &str) -> Vec<u8> {
-    let mut plain = text.as_bytes().to_vec();
-    if text.contains('\r') {
-        let mut following = text.bytes().skip(1);
-        plain.retain(|byte| (*byte, following.next()) != (b'\r', Some(b'\n')));
-    }
-    plain
-}
-
-/// How many stored bytes it takes to give the first `length` bytes without CRLF.
-fn stored_length(stored: &[u8], length: usize) -> usize {
-    let mut at = 0;
-    for _ in 0..length {
-        at += if stored[at..].starts_with(b"\r\n") {
-            2
-        } else {
-            1
-        };
-    }
-    at
+    let start = only_match(draft.plain(), &old).map_err(explain)?;
+    Ok(draft.stored_offset(start)..draft.stored_offset(start + old.len()))
 }
 
 enum Miss {
@@ -117,12 +92,14 @@ enum Miss {
     },
 }
 
-fn only_match(text: &[u8], old: &str) -> std::result::Result<usize, Miss> {
-    let mut matches = memmem::find_iter(text, old);
+fn only_match(text: &str, old: &str) -> std::result::Result<usize, Miss> {
+    let mut matches = memmem::find_iter(text.as_bytes(), old);
     let mut starts: Vec<usize> = matches.by_ref().take(LINES_NAMED).collect();
     // A second match may overlap the first.
     if let [start] = starts[..] {
-        starts.extend(memmem::find(&text[start + 1..], old.as_bytes()).map(|at| start + 1 + at));
+        starts.extend(
+            memmem::find(&text.as_bytes()[start + 1..], old.as_bytes()).map(|at| start + 1 + at),
+        );
     }
     match starts[..] {
         [start] => Ok(start),
@@ -161,7 +138,7 @@ fn advice(text: &str, old: &str) -> String {
     let Some(range) = nearest(text, old) else {
         return COPY.into();
     };
-    let line = line_at(text.as_bytes(), range.start);
+    let line = line_at(text, range.start);
     let passage = &text[range];
     if passage.len() > PASSAGE_BYTES {
         return format!("The nearest passage begins on line {line}. {COPY}");
@@ -182,10 +159,6 @@ fn advice(text: &str, old: &str) -> String {
     format!(
         "The nearest passage is on line {line}{note}. If you meant it, copy it exactly:\n{passage}"
     )
-}
-
-fn line_at(text: &[u8], offset: usize) -> usize {
-    memchr::memchr_iter(b'\n', &text[..offset]).count() + 1
 }
 
 /// `typed`, with CRLF if the line of `text` at `offset` (or else its last line) ends that way.

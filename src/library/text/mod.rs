@@ -2,10 +2,11 @@
 
 mod append;
 pub mod diff;
+mod draft;
 pub mod edit;
+mod lines;
 pub mod merge;
 mod nearest;
-pub mod section;
 pub mod sections;
 pub mod skill_file;
 #[cfg(test)]

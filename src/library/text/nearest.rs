@@ -10,11 +10,15 @@ use crate::entry::warning::is_invisible;
 
 /// Two texts are alike as far as they share runs of this many bytes.
 const RUN: usize = 3;
+const MAX_WANTED_BYTES: usize = 64 << 10;
 /// How far a passage may grow on each side to take in whole lines.
 const LINE_REACH: usize = 200;
 
 /// Where `text` says `wanted` but for typography, or else has most in common with it.
 pub fn nearest(text: &str, wanted: &str) -> Option<Range<usize>> {
+    if wanted.len() > MAX_WANTED_BYTES {
+        return None;
+    }
     let needle = Folded::of(wanted.trim()).text;
     if needle.is_empty() {
         return None;

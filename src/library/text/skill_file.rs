@@ -181,7 +181,7 @@ fn is_common_yaml(block: &str) -> bool {
         return false;
     }
     let mut in_text_block = false;
-    fields.iter().all(|line| {
+    fields.iter().zip(&lines[2..]).all(|(line, next)| {
         let content = line.trim_start_matches(' ');
         let is_indented = content.len() < line.len();
         if content.is_empty() || (in_text_block && is_indented) {
@@ -190,7 +190,9 @@ fn is_common_yaml(block: &str) -> bool {
         let field = content
             .split_once(": ")
             .or_else(|| Some((content.strip_suffix(':')?, "")));
-        in_text_block = !is_indented && matches!(field, Some((_, ">" | ">-" | "|" | "|-")));
+        in_text_block = !is_indented
+            && next.starts_with(' ')
+            && matches!(field, Some((_, ">" | ">-" | "|" | "|-")));
         match (content.strip_prefix("- "), field) {
             (Some(item), _) => is_simple_value(item),
             (None, Some((key, value))) => {

@@ -250,6 +250,10 @@ fn other_frontmatter_is_served_with_one_line_a_field() {
             "---\nname: ton\ndescription: a\ncompatibility:\n__proto__: b",
             "",
         ),
+        (
+            "---\nname: ton\ndescription: a\nhint: >\nb: c",
+            "hint: \"\"\nb: \"c\"\n",
+        ),
         ("--- \nname: ton\ndescription: a", ""),
     ] {
         let stored = format!("{stored}\n---\nText");
@@ -272,4 +276,18 @@ fn a_refusal_by_a_client_has_its_true_cause() {
     assert_eq!(cause("name: ton"), "its frontmatter needs a description");
     assert!(cause("name: Ton\ndescription: a").ends_with("`name: ton`"));
     assert!(cause("name: ton\ndescription: a: b").contains("not valid YAML"));
+}
+
+#[test]
+fn each_edit_sees_the_lines_that_those_before_it_made() {
+    let filler = "a\r\n".repeat(3000);
+    let edits = vec![
+        ("eins\nzwei", "1\n2\n3"),
+        ("3\r\ndrei\r", "4\r"),
+        ("2\n4\n", "fertig\n"),
+    ];
+    let edited = Edits::new(edits, "")
+        .unwrap()
+        .apply_to(&format!("{filler}eins\r\nzwei\r\ndrei\r\nb"), Format::Plain);
+    assert_eq!(edited, Ok(format!("{filler}1\r\nfertig\r\nb")));
 }

@@ -281,7 +281,8 @@ impl Page<'_> {
     fn start_link(&mut self, url: &str, title: &str, range: &Range<usize>) {
         let is_in_link = !self.open_links.is_empty();
         let href = links::href(url, self.links).filter(|_| !is_in_link);
-        let after_bracket = self.body[range.clone()].trim_start_matches(['!', '[']);
+        let written = &self.body[range.clone()];
+        let after_bracket = written.split_once('[').unwrap_or_default().1;
         let has_no_words = after_bracket.trim_start().starts_with(']');
         let mut link = OpenLink {
             end_tag: "",
@@ -294,7 +295,7 @@ impl Page<'_> {
             if has_no_words {
                 self.out.text(url);
             }
-        } else if !self.body[range.clone()].starts_with('<') {
+        } else if !written.starts_with('<') {
             link.aside = format!("({url}) {title}");
         }
         self.open_links.push(link);

@@ -16,7 +16,8 @@ pub fn are_affordable(markdown: &str) -> bool {
         }
         cells += columns;
     }
-    cells <= MAX_CELLS
+    // A cell that was typed takes at least its bar.
+    cells <= MAX_CELLS.min(2 * markdown.len())
 }
 
 /// In a row with too many cells, a bar between backticks was meant as code.

@@ -33,12 +33,13 @@ fn candidates<'a>(text: &str, all: &'a [Section], wanted: &str) -> Vec<&'a Secti
     let key_ending = format!(".{key_path}");
     let steps: Vec<String> = wanted.splitn(4 * MAX_DEPTH, '>').map(folded).collect();
     let spellings: Vec<_> = all.iter().map(|section| spellings(text, section)).collect();
+    let names: Vec<String> = all.iter().map(|section| folded(&section.name)).collect();
     let is_key = |index: usize| all[index].kind == Kind::Key;
     let ways: [&dyn Fn(usize) -> bool; 5] = [
         &|index| !is_key(index) && spellings[index].contains(&plain),
-        &|index| folded(&all[index].name) == plain,
-        &|index| is_key(index) && folded(&all[index].name) == key_path,
-        &|index| is_key(index) && folded(&all[index].name).ends_with(&key_ending),
+        &|index| names[index] == plain,
+        &|index| is_key(index) && names[index] == key_path,
+        &|index| is_key(index) && names[index].ends_with(&key_ending),
         &|index| ends_path(all, &spellings, index, &steps),
     ];
     let fitting = |fits: &dyn Fn(usize) -> bool| -> Vec<&Section> {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::entry::warning::is_invisible;
+use crate::library::text::lines::line_at;
 
 /// Whatever comes later or lies deeper is still text of the section around it.
 const MAX_SECTIONS: usize = 50_000;
@@ -71,7 +72,7 @@ impl Section {
 
     /// Where it begins, counted from 1.
     pub fn line(&self, text: &str) -> usize {
-        memchr::memchr_iter(b'\n', &text.as_bytes()[..self.range.start]).count() + 1
+        line_at(text, self.range.start)
     }
 }
 

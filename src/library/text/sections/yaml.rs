@@ -85,7 +85,8 @@ impl Reader<'_> {
                     );
                 }
                 Event::SequenceEnd | Event::MappingEnd => {
-                    if self.open.pop()?.has_open_section {
+                    let ended = self.open.pop()?;
+                    if ended.has_open_section {
                         self.tree.close(self.cursor.boundary_at(marker));
                     }
                 }
