@@ -30,4 +30,9 @@ mod tests {
     fn the_rpc_seeds_pass() {
         replay("rpc", rpc::check);
     }
+
+    #[test]
+    fn the_text_seeds_pass() {
+        replay("text", text::check);
+    }
 }

@@ -1,1 +1,91 @@
-//! Frontmatter, Markdown and the other parsers of stored text.
+//! Frontmatter, Markdown and the other parsers of stored text. The fuzzer's own limits on time
+//! and memory are half of the check.
+
+use std::collections::HashSet;
+
+use crate::entry::{Frontmatter, Kind, Metadata, outline};
+use crate::library::skill::Served;
+use crate::library::text::edit::Edits;
+use crate::library::text::merge::merge;
+use crate::library::text::sections::{self, Format};
+use crate::web::{diff, markdown};
+
+const FORMATS: [Format; 4] = [Format::Markdown, Format::Json, Format::Yaml, Format::Css];
+/// No other element may come of a stored text.
+const ELEMENTS: &str = "a blockquote br code del details div em h1 h2 h3 h4 h5 h6 hr img input ins \
+    li ol p pre rect span strong summary sup svg table tbody td th thead tr ul";
+
+/// A text, and after a form feed another version of it.
+pub fn check(bytes: &[u8]) {
+    let input = String::from_utf8_lossy(bytes);
+    let (text, other) = input.split_once('\u{c}').unwrap_or((&input, ""));
+    check_frontmatter(text);
+    for format in FORMATS {
+        check_sections(text, format, other);
+    }
+    check_changes(text, other);
+    check_pages(text, other);
+}
+
+/// A host that parses the served file gets the fields that were listed.
+fn check_frontmatter(text: &str) {
+    let (title, description) = outline::describe(text, "skill");
+    let id = "skill".parse().expect("a valid id");
+    let served = Served::new(&Metadata::new(id, Kind::Skill, title, description), text);
+    let front = Frontmatter::of(&served.text);
+    assert!(front.is_standard());
+    // What was repaired field by field may be too much for one reading.
+    if Frontmatter::of(text).is_standard() && text.len() < 4096 {
+        assert_eq!(front.fields, served.frontmatter);
+    }
+}
+
+/// Names are unique and accepted back, and each section lies within its parent.
+fn check_sections(text: &str, format: Format, wanted: &str) {
+    let all = sections::sections(text, format);
+    let mut names = HashSet::new();
+    for section in &all {
+        assert!(names.insert(&section.name), "{:?} twice", section.name);
+        assert!(text.get(section.range.clone()).is_some());
+        let outer = section
+            .parent
+            .map_or(0..text.len(), |parent| all[parent].range.clone());
+        assert!(outer.start <= section.range.start && section.range.end <= outer.end);
+    }
+    if let Some(last) = all.last() {
+        assert_eq!(
+            sections::section(text, format, &last.name),
+            Ok(&text[last.range.clone()])
+        );
+    }
+    let _ = sections::section(text, format, wanted);
+    assert!(sections::outline_within(text, format, 100).len() <= 100);
+}
+
+fn check_changes(text: &str, other: &str) {
+    assert_eq!(merge(text, other, text).as_deref(), Ok(other));
+    for (replacements, append) in [(vec![(other, "neu\n")], ""), (Vec::new(), other)] {
+        let _ = Edits::new(replacements, append)
+            .and_then(|edits| edits.apply_to(text, Format::Markdown));
+    }
+}
+
+fn check_pages(text: &str, other: &str) {
+    let words = diff::Words {
+        unchanged: &|lines| lines.to_string(),
+        no_line_end: "",
+    };
+    for page in [
+        markdown::document(text, &|path: &str| Some(format!("/ui/{path}"))).body,
+        markdown::source(text, Format::Css).body,
+        diff::render(text, other, &words),
+    ] {
+        for tag in page.into_string().split('<').skip(1) {
+            let name = tag.trim_start_matches('/').split([' ', '>']).next();
+            assert!(
+                ELEMENTS.split(' ').any(|known| Some(known) == name),
+                "<{tag:.40}"
+            );
+        }
+    }
+}
