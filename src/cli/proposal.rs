@@ -5,7 +5,7 @@ use lexopt::{Arg, Parser, ValueExt};
 use super::{Failure, Outcome, no_more, operand, operator, print, remark, storage};
 use crate::entry::limits::Summary;
 use crate::entry::warning::is_invisible;
-use crate::entry::{Body, Details, Revision, Target, Timestamp};
+use crate::entry::{Body, Details, RelPath, Revision, Target, Timestamp};
 use crate::library::review::{Effect, Review};
 use crate::library::text::diff::Diff;
 use crate::library::{Door, Notice};
@@ -197,20 +197,27 @@ fn fields(details: &Details) -> serde_json::Value {
     details.fields().into()
 }
 
-/// Never cut: a reviewer must see all of it.
+/// Never cut, and with no way round it: one stray byte must not hide a script from a reviewer.
 fn diff(target: &Target, old: &[u8], new: &[u8]) -> String {
-    let body = |bytes: &[u8]| {
-        let text = str::from_utf8(bytes).ok()?.to_owned();
-        Some(Body {
-            text,
-            revision: Revision::of(bytes),
-            updated_at: Timestamp::default(),
-        })
-    };
-    match (body(old), body(new)) {
-        (Some(old), Some(new)) => Diff::between(target, &old, &new, usize::MAX).text,
-        _ => format!("Not text: {} bytes become {}.\n", old.len(), new.len()),
+    let is_text = str::from_utf8(new).is_ok();
+    let mime_type = target.file.as_ref().and_then(RelPath::mime_type);
+    if !is_text && mime_type.is_some_and(|name| name.starts_with("image/")) {
+        return format!("An image: {} bytes become {}.\n", old.len(), new.len());
     }
+    let body = |bytes: &[u8]| Body {
+        text: String::from_utf8_lossy(bytes).into_owned(),
+        revision: Revision::of(bytes),
+        updated_at: Timestamp::default(),
+    };
+    let caveat = if is_text {
+        ""
+    } else {
+        "This is not valid UTF-8 text.\n"
+    };
+    format!(
+        "{caveat}{}",
+        Diff::between(target, &body(old), &body(new), usize::MAX).text
+    )
 }
 
 /// Spells out what a terminal would hide or obey.

@@ -140,7 +140,10 @@ impl Metadata {
             project,
             archived,
         } = details;
+        // Once a person has made it a rule, it is no longer its writer's own.
+        let note_by = self.note_by.clone().filter(|_| !core && !self.core);
         Self {
+            note_by,
             title,
             description,
             core,

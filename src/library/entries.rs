@@ -90,7 +90,7 @@ impl Entries {
     }
 
     /// The same without those that only a handover note names, which no person has passed.
-    pub(super) fn known_projects(&self) -> BTreeSet<&Project> {
+    pub fn known_projects(&self) -> BTreeSet<&Project> {
         let passed = self
             .iter()
             .filter(|entry| !entry.meta.archived && !entry.meta.is_note());

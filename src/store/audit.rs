@@ -132,6 +132,7 @@ pub struct Mark {
     pub call: Option<Box<str>>,
     /// The project that the entry left with this line.
     pub moved_from: Option<Project>,
+    pub is_creation: bool,
     place: Range<u64>,
 }
 
@@ -177,7 +178,7 @@ impl Log<'_> {
         self.listed(self.index.by_id.get(id))
     }
 
-    /// The lines with which an entry left a project.
+    /// The lines with which an entry was created, or left a project.
     pub fn moves(&self, id: &str) -> impl Iterator<Item = &Mark> + use<'_> {
         self.listed(self.index.moves.get(id))
     }
@@ -255,7 +256,8 @@ impl Index {
         let moved_from = line
             .metadata
             .and_then(|fields| fields["project"]["from"].as_str()?.parse().ok());
-        if moved_from.is_some() {
+        let is_creation = line.action.starts_with("create-");
+        if moved_from.is_some() || is_creation {
             self.moves.entry(id.clone()).or_default().push(number);
         }
         let mark = Mark {
@@ -268,6 +270,7 @@ impl Index {
             reviewer: line.remarks.reviewer.map(|reviewer| self.name(&reviewer)),
             call: line.remarks.call.map(String::into_boxed_str),
             moved_from,
+            is_creation,
             place,
         };
         self.marks.push(mark);

@@ -190,3 +190,35 @@ fn for_a_limited_token_the_past_begins_when_the_entry_left_a_hidden_project() {
     );
     assert_has(limited.refusal("read_entry", earlier), &["has no version"]);
 }
+
+#[test]
+fn an_id_that_was_freed_by_hand_brings_no_past_with_it() {
+    let server = TestServer::start();
+    let manifest = server.dir.read("data/manifest.json");
+    let hidden = json!({ "id": "brand", "title": "t", "description": "d", "content": "geheim", "project": "b" });
+    server.owner().write("create_document", hidden);
+    server.owner().put("brand", "auch geheim");
+    server.dir.write("data/manifest.json", manifest);
+    let limited = server.client(&server.add_token(&["for-a", "--project", "a"]));
+    limited.create("create_document", "brand", "eigen");
+    assert_eq!(
+        limited.call("entry_history", json!({ "id": "brand" }))["history"],
+        json!([])
+    );
+    assert_eq!(
+        column(
+            &limited.call("list_changes", json!({}))["changes"],
+            "toRevision"
+        ),
+        [sha256("eigen")]
+    );
+    for earlier in ["geheim", "auch geheim"] {
+        assert_has(
+            limited.refusal(
+                "read_entry",
+                json!({ "id": "brand", "revision": sha256(earlier) }),
+            ),
+            &["has no version"],
+        );
+    }
+}

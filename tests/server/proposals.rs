@@ -200,6 +200,10 @@ fn its_own_handover_notes_are_written_directly() {
     )
     .ok();
     chat.put("note", "Jetzt eine Regel");
+    server
+        .owner()
+        .set_metadata("note", json!({ "core": false }));
+    chat.put("note", "Keine Regel mehr, aber geprüft");
     assert_eq!(chat.read("note")["content"], "Untergeschoben");
 }
 

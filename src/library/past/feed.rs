@@ -7,10 +7,11 @@ use crate::entry::{Entry, Result, Revision, Target};
 use crate::library::{Entries, Scope};
 use crate::store::past::{Log, Mark};
 
-/// The change that last brought an entry from a project outside `scope`.
+/// The change that created the entry, or last brought it from a project outside `scope`.
+/// Lines before a creation are of an entry that had this id until it was removed by hand.
 pub fn arrival<'a>(log: &'a Log, scope: &Scope, id: &str) -> Option<&'a Mark> {
     log.moves(id)
-        .find(|mark| !scope.reads(mark.moved_from.as_ref()))
+        .find(|mark| mark.is_creation || !scope.reads(mark.moved_from.as_ref()))
 }
 
 pub struct Feed<'a> {
@@ -29,7 +30,10 @@ impl Feed<'_> {
             return true;
         }
         let arrival = arrival(&self.log, self.scope, &mark.id);
-        self.entry(mark).is_some() && arrival.is_none_or(|arrival| mark.number > arrival.number)
+        self.entry(mark).is_some()
+            && arrival.is_none_or(|arrival| {
+                mark.number > arrival.number || (mark.number == arrival.number && mark.is_creation)
+            })
     }
 
     pub fn marks<'f>(&'f self, filter: &'f ChangeFilter) -> impl Iterator<Item = &'f Mark> {

@@ -166,7 +166,7 @@ impl Door<'_> {
         })
     }
 
-    /// When the entry came from a hidden project, if it did.
+    /// Before this, the entry may have been in a hidden project.
     fn beginning(&self, id: &EntryId) -> Result<Option<Timestamp>> {
         if self.caller.scope == Scope::All {
             return Ok(None);

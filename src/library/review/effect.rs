@@ -136,6 +136,7 @@ impl Door<'_> {
             }
             Proposed::Details { from, to } => {
                 let merged = entry.as_ref().map(|entry| {
+                    // Its writer can still change a note, so all of it must be as it was proposed.
                     if entry.meta.is_note() && entry.text().as_bytes() != content {
                         let seen = Some(proposal.revision);
                         return Err(self.conflict(
@@ -146,6 +147,9 @@ impl Door<'_> {
                         ));
                     }
                     let old = entry.meta.details();
+                    if entry.meta.is_note() && old != *from {
+                        return Err(self.metadata_conflict(&entry.meta));
+                    }
                     let new = old
                         .merged(from, to)
                         .ok_or_else(|| self.metadata_conflict(&entry.meta))?;

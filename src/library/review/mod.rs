@@ -28,7 +28,7 @@ impl Door<'_> {
     pub fn own_proposals(&self, filter: &ChangeFilter) -> Result<Vec<Arc<Proposal>>> {
         let mut all = self.proposals()?;
         all.retain(|proposal| {
-            proposal.actor == self.caller.actor
+            self.made(proposal)
                 && filter.id.as_ref().is_none_or(|id| *id == proposal.entry)
                 && (proposal.is_waiting() || Some(proposal.last_time()) > filter.since)
         });
@@ -112,6 +112,11 @@ impl Door<'_> {
         change.commit()
     }
 
+    /// A proposing grant has its token's name, but that token's other agents are not the proposer.
+    fn made(&self, proposal: &Proposal) -> bool {
+        self.caller.rights == Rights::Propose && proposal.actor == self.caller.actor
+    }
+
     fn sees(&self, entries: &Entries, proposal: &Proposal) -> bool {
         let scope = &self.caller.scope;
         let mut projects = vec![proposal.project.as_ref()];
@@ -124,7 +129,7 @@ impl Door<'_> {
             };
             projects.push(entry.meta.project.as_ref());
         }
-        let is_own = proposal.actor == self.caller.actor;
+        let is_own = self.made(proposal);
         let decides = self.caller.rights == Rights::Write;
         projects
             .into_iter()

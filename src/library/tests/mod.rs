@@ -2,6 +2,7 @@
 
 mod crashes;
 mod model;
+mod review;
 mod search;
 mod undo;
 
