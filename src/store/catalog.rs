@@ -48,9 +48,20 @@ impl Catalog {
         self.version += 1;
     }
 
+    /// The entry keeps its id and its path.
     pub(super) fn set(&mut self, at: usize, entry: Arc<Entry>) {
         self.text_bytes = self.text_bytes - self.entries[at].text().len() + entry.text().len();
         self.entries[at] = entry;
+        self.version += 1;
+    }
+
+    pub(super) fn push(&mut self, entry: Arc<Entry>) {
+        Arc::make_mut(&mut self.positions).insert(entry.meta.id.clone(), self.entries.len());
+        if let Some(paths) = Arc::make_mut(&mut self.paths).get_mut() {
+            paths.insert(entry.meta.path.clone());
+        }
+        self.text_bytes += entry.text().len();
+        self.entries.push(entry);
         self.version += 1;
     }
 

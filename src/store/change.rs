@@ -4,6 +4,7 @@ use super::commit::{NewFile, Over};
 use super::disk::{EXECUTABLE, PLAIN, optional};
 use super::draft::{Draft, Reason};
 use super::layout::{self, MANIFEST};
+use super::mirror::Revised;
 use super::{Manifest, Remarks, Store, hand, kept, manifest, unreadable};
 use crate::entry::{Error, Metadata, RelPath, Result, Revision, Target, Timestamp};
 
@@ -168,8 +169,12 @@ impl<'a> Change<'a> {
             manifest.set(row);
         }
         let new = manifest.into_bytes();
-        self.draft
-            .keep(layout::kept_manifest(), &new, self.store.now());
+        let now = self.store.now();
+        self.store.mirror.expect(Revised {
+            from: revision,
+            to: self.draft.keep(layout::kept_manifest(), &new, now),
+            rows: self.rows.clone(),
+        });
         // Last, so that no reader meets a row before its file.
         let file = NewFile::plain(path, Over::Revision(revision), new);
         self.draft.files.push(file);

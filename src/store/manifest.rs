@@ -1,5 +1,6 @@
 //! `manifest.json`, of a store or a seed: read leniently, and changed without losing unknown fields.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
@@ -152,44 +153,41 @@ pub fn damaged(cause: impl std::fmt::Display) -> Error {
 /// A manifest to change. Only the rows that change are parsed; the others keep their text.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Manifest {
+pub struct Manifest<'a> {
     #[serde(flatten)]
-    other_fields: BTreeMap<String, Box<RawValue>>,
-    entries: Vec<Box<RawValue>>,
+    other_fields: BTreeMap<String, &'a RawValue>,
+    entries: Vec<Cow<'a, RawValue>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     erased_ids: Vec<Revision>,
     #[serde(skip)]
-    positions: HashMap<EntryId, usize>,
+    positions: HashMap<Cow<'a, str>, usize>,
 }
 
 #[derive(Deserialize)]
-struct Named {
-    id: EntryId,
+struct Named<'a> {
+    #[serde(borrow)]
+    id: Cow<'a, str>,
 }
 
-impl Manifest {
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        let text = text(bytes)?;
+impl<'a> Manifest<'a> {
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, String> {
         let mut manifest = Self::default();
-        if is_bare_array(text) {
-            manifest.entries = decode(text)?;
-        } else {
-            let fields: BTreeMap<String, &RawValue> = decode(text)?;
-            for (name, value) in fields {
-                match name.as_str() {
-                    "entries" => manifest.entries = decode(value.get())?,
-                    "erasedIds" => manifest.erased_ids = decode(value.get())?,
-                    _ => {
-                        manifest.other_fields.insert(name, value.to_owned());
-                    }
-                }
+        let mut list = text(bytes)?;
+        if !is_bare_array(list) {
+            manifest.other_fields = decode(list)?;
+            let entries = manifest.other_fields.remove("entries");
+            list = entries.ok_or("it has no \"entries\"")?.get();
+            if let Some(hashes) = manifest.other_fields.remove("erasedIds") {
+                manifest.erased_ids = decode(hashes.get())?;
             }
         }
-        manifest.positions.reserve(manifest.entries.len());
-        for (at, row) in manifest.entries.iter().enumerate() {
+        let rows: Vec<&RawValue> = decode(list)?;
+        manifest.positions.reserve(rows.len());
+        for (at, row) in rows.iter().enumerate() {
             let Named { id } = decode(row.get())?;
             manifest.positions.insert(id, at);
         }
+        manifest.entries = rows.into_iter().map(Cow::Borrowed).collect();
         Ok(manifest)
     }
 
@@ -199,13 +197,16 @@ impl Manifest {
     }
 
     /// Like `set`, with the unknown fields that the row has in `source`.
-    pub fn copy(&mut self, meta: &Metadata, source: &Self) {
+    pub fn copy(&mut self, meta: &Metadata, source: &Manifest) {
         self.put(meta, source.row(&meta.id));
     }
 
     /// The bytes without these rows. Their ids are remembered, so that no seed brings them back.
     pub fn without(mut self, ids: &[EntryId]) -> Vec<u8> {
-        let gone: HashSet<&usize> = ids.iter().filter_map(|id| self.positions.get(id)).collect();
+        let gone: HashSet<&usize> = ids
+            .iter()
+            .filter_map(|id| self.positions.get(id.as_str()))
+            .collect();
         let rows = self.entries.into_iter().enumerate();
         let staying = rows.filter(|(at, _)| !gone.contains(at));
         self.entries = staying.map(|(_, row)| row).collect();
@@ -224,7 +225,7 @@ impl Manifest {
     }
 
     fn row(&self, id: &EntryId) -> Map<String, Value> {
-        let row = self.positions.get(id).map(|at| &self.entries[*at]);
+        let row = self.positions.get(id.as_str()).map(|at| &self.entries[*at]);
         row.and_then(|row| decode(row.get()).ok())
             .unwrap_or_default()
     }
@@ -248,11 +249,12 @@ impl Manifest {
             };
         }
         let indented = format!("{:#}", Value::from(row)).replace('\n', "\n    ");
-        let row = RawValue::from_string(indented).expect("a value prints as JSON");
-        match self.positions.get(&meta.id) {
+        let row = Cow::Owned(RawValue::from_string(indented).expect("a value prints as JSON"));
+        match self.positions.get(meta.id.as_str()) {
             Some(at) => self.entries[*at] = row,
             None => {
-                self.positions.insert(meta.id.clone(), self.entries.len());
+                let id = meta.id.to_string().into();
+                self.positions.insert(id, self.entries.len());
                 self.entries.push(row);
             }
         }

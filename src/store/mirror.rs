@@ -45,8 +45,17 @@ struct Published {
     fault: Option<Arc<str>>,
 }
 
+/// What this process is about to make of the manifest. No row in it gets another path.
+pub struct Revised {
+    pub from: Revision,
+    pub to: Revision,
+    /// The new and the changed ones.
+    pub rows: Vec<Metadata>,
+}
+
 #[derive(Default)]
 struct Seen {
+    expected: Option<Revised>,
     manifest: Option<Stat>,
     manifest_revision: Option<Revision>,
     /// By position in the catalog. `None` has the file read again.
@@ -96,6 +105,11 @@ impl Mirror {
 
     pub fn rescan(&self) {
         self.scan(&mut locked(&self.seen));
+    }
+
+    /// Saves parsing a long manifest for the sake of a few rows, if it turns out as expected.
+    pub fn expect(&self, revised: Revised) {
+        locked(&self.seen).expected = Some(revised);
     }
 
     /// Reads the manifest if it changed.
@@ -256,6 +270,13 @@ impl Mirror {
         if seen.manifest_revision == Some(revision) {
             return Ok(());
         }
+        if let Some(Revised { from, to, rows }) = seen.expected.take()
+            && (Some(from), to) == (seen.manifest_revision, revision)
+        {
+            self.put_rows(seen, rows);
+            seen.manifest_revision = Some(revision);
+            return Ok(());
+        }
         let rows = manifest::parse(bytes)?.rows;
         match kept::label(&*self.disk, &layout::kept_manifest()) {
             Ok(Some(label)) => seen.is_manifest_suspect = label.revision != revision,
@@ -268,6 +289,29 @@ impl Mirror {
         self.set_rows(seen, rows);
         seen.manifest_revision = Some(revision);
         Ok(())
+    }
+
+    /// Readers get all of them at once.
+    fn put_rows(&self, seen: &mut Seen, rows: Vec<Metadata>) {
+        let old = self.catalog();
+        let mut entries = Vec::new();
+        for meta in rows {
+            let body = match old.get(&meta.id) {
+                Some(known) => known.body.clone(),
+                None => self.load(&meta, None, &mut seen.suspects).1,
+            };
+            entries.push(Arc::new(Entry { meta, body }));
+        }
+        drop(old);
+        let mut published = locked(&self.published);
+        let catalog = Arc::make_mut(&mut published.catalog);
+        for entry in entries {
+            match catalog.position(&entry.meta.id) {
+                Some(at) => catalog.set(at, entry),
+                None => catalog.push(entry),
+            }
+        }
+        seen.files.resize(catalog.entries().len(), None);
     }
 
     fn set_rows(&self, seen: &mut Seen, rows: Vec<Metadata>) {

@@ -118,10 +118,10 @@ impl Seed {
         commit(&batch)?;
 
         let path = layout::path(MANIFEST);
-        let parse = |bytes: &[u8]| Manifest::from_bytes(bytes).map_err(manifest::damaged);
-        let ours = parse(self.source.text(&path).map_err(Error::Storage)?.as_bytes())?;
+        let ours = self.source.text(&path).map_err(Error::Storage)?;
+        let ours = Manifest::from_bytes(ours.as_bytes()).map_err(manifest::damaged)?;
         let mut manifest = match &stored {
-            Some(bytes) => parse(bytes)?,
+            Some(bytes) => Manifest::from_bytes(bytes).map_err(manifest::damaged)?,
             None => Manifest::default(),
         };
         for addition in &additions {

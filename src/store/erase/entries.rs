@@ -65,7 +65,8 @@ fn erase(
     if is_listed || !job.report.is_empty() {
         let path = layout::path(MANIFEST);
         let stat = job.disk.stat(&path).map_err(unreadable)?;
-        let old = Manifest::from_bytes(&job.read(&path, &path)?).map_err(manifest::damaged)?;
+        let bytes = job.read(&path, &path)?;
+        let old = Manifest::from_bytes(&bytes).map_err(manifest::damaged)?;
         job.replace_manifest(&old.without(ids), &stat)?;
     }
 
