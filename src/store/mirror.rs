@@ -107,6 +107,11 @@ impl Mirror {
         self.scan(&mut locked(&self.seen));
     }
 
+    /// Has the next request look at every file.
+    pub fn expire(&self) {
+        locked(&self.published).scanned = None;
+    }
+
     /// Saves parsing a long manifest for the sake of a few rows, if it turns out as expected.
     pub fn expect(&self, revised: Revised) {
         locked(&self.seen).expected = Some(revised);

@@ -63,9 +63,11 @@ impl Store {
             .commit()
             .map_err(|cause| self.report(Failure::InDoubt(cause)))?;
         self.mirror.announce(&[]);
-        self.mirror.rescan();
-        // For files that got new names. The erase is done, whatever becomes of this.
-        let _ = hand::keep_missing(self);
+        if matches!(erasure, Erasure::Text(_)) {
+            // For skills' files that got new names. The erase is done, whatever becomes of this.
+            let _ = hand::keep_missing(self);
+        }
+        self.mirror.expire();
         Ok(report)
     }
 
