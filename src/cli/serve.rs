@@ -39,7 +39,7 @@ pub fn run(args: lexopt::Parser) -> Outcome {
     let access = Access::open(&access_dir, main_token, oauth);
     let on = |is_on: bool| if is_on { "on" } else { "off" };
     let summary = format!(
-        "{} entries in {}; writes {}, OAuth {}, view {}; the manual is at {}/docs/",
+        "{} entries in {}; writes {}, OAuth {}, pages {}; the manual is at {}/docs/",
         library.entry_count(),
         data.path.display(),
         on(library.writes_enabled()),
@@ -122,7 +122,7 @@ fn site(address: SocketAddr) -> Outcome<Site> {
         .then(|| Sessions::new(Arc::new(SystemClock)));
     if options.research_url.is_some() && sessions.is_none() {
         log::warn!(
-            "the research tools cite pages of the view, which needs {}=true",
+            "the research tools cite the pages, which need {}=true",
             UI.name
         );
     }

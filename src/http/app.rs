@@ -20,7 +20,7 @@ pub struct Site {
     /// Beside the public URL's and the well-known ones.
     pub more_origins: Vec<String>,
     pub options: mcp::Options,
-    /// With these, the view is on.
+    /// With these, the pages are on.
     pub sessions: Option<Sessions>,
 }
 

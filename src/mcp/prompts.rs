@@ -10,7 +10,7 @@ use super::message::Object;
 use super::paging::Page;
 use super::payload::Payload;
 use super::uri::ENTRY_TEMPLATE;
-use crate::entry::{Entry, Metadata, quoted};
+use crate::entry::{Entry, Metadata, Project, quoted};
 use crate::library::{Door, Selection};
 
 /// No id has an underscore, so no skill can take this name.
@@ -143,30 +143,30 @@ pub fn complete(door: Door, params: Object) -> Result<Payload, RpcError> {
         reference,
         argument,
     } = params.decode()?;
-    let value_of: fn(&Metadata) -> Option<&str> = match (reference, &*argument.name) {
+    let entries = door.entries();
+    let mut values: Vec<&str> = match (reference, &*argument.name) {
         (Reference::Resource { uri }, _) if uri != ENTRY_TEMPLATE => {
             return Err(RpcError::invalid_params(format!(
                 "`ref` must name a prompt or {ENTRY_TEMPLATE}."
             )));
         }
-        (Reference::Resource { .. }, "id") => |meta| Some(meta.id.as_str()),
+        (Reference::Resource { .. }, "id") => {
+            let live = entries.iter().filter(|entry| !entry.meta.archived);
+            live.map(|entry| entry.meta.id.as_str()).collect()
+        }
         (Reference::Prompt { name }, _) if name != CONTEXT => {
             skill_named(door, &name)?;
-            |_| None
+            Vec::new()
         }
-        (Reference::Prompt { .. }, "project") => |meta| Some(meta.project.as_ref()?.as_str()),
-        _ => |_| None,
+        (Reference::Prompt { .. }, "project") => {
+            let projects = entries.known_projects().into_iter();
+            projects.map(Project::as_str).collect()
+        }
+        _ => Vec::new(),
     };
     let typed = argument.value.to_lowercase();
-    let entries = door.entries();
-    let mut values: Vec<&str> = entries
-        .iter()
-        .filter(|entry| !entry.meta.archived)
-        .filter_map(|entry| value_of(&entry.meta))
-        .filter(|value| value.contains(&typed))
-        .collect();
+    values.retain(|value| value.contains(&typed));
     values.sort_unstable_by_key(|value| (!value.starts_with(&typed), *value));
-    values.dedup();
     let total = values.len();
     values.truncate(MAX_COMPLETIONS);
     let completion =

@@ -41,7 +41,7 @@ pub struct Server {
 
 #[derive(Clone)]
 pub struct Options {
-    /// Where the view shows an entry, up to its id. Turns on the two research tools.
+    /// Where the pages show an entry, up to its id. Turns on the two research tools.
     pub research_url: Option<String>,
 }
 

@@ -499,4 +499,15 @@ fn prompts_and_completion() {
         owner.rpc("completion/complete", asked)["result"]["completion"]["values"],
         json!(["design-architecture", "21st-design"])
     );
+    for id in [DOC, SKILL] {
+        owner.set_metadata(id, json!({ "project": "bakery" }));
+    }
+    let asked = json!({
+        "ref": { "type": "ref/prompt", "name": "design_context" },
+        "argument": { "name": "project", "value": "B" },
+    });
+    assert_eq!(
+        owner.rpc("completion/complete", asked)["result"]["completion"]["values"],
+        json!(["bakery"])
+    );
 }
