@@ -151,6 +151,7 @@ words! {
     Preview: "Preview", "Vorschau";
     NotSavedYet: "This is a preview. Nothing has been saved yet.",
         "Dies ist eine Vorschau. Noch ist nichts gespeichert.";
+    BackToText: "Back to the text, to save it", "Zurück zum Text und zum Speichern";
     NoDifference: "The text is the same.", "Der Text ist unverändert.";
     UnchangedLines: "{} unchanged lines", "{} unveränderte Zeilen";
     NoLineEnd: "no line end", "ohne Zeilenende";
@@ -209,7 +210,7 @@ words! {
     Older: "Older changes", "Ältere Änderungen";
     Newest: "Back to the newest", "Zurück zu den neuesten";
     NoChanges: "No changes to show.", "Keine Änderungen vorhanden.";
-    Person: "Person", "Person oder Agent";
+    Person: "Person", "Von wem";
     All: "All", "Alle";
     OnlyCore: "Core documents only", "Nur Kerndokumente";
     Filter: "Filter", "Filtern";

@@ -52,8 +52,9 @@ impl Comparison {
         })
     }
 
+    /// How much text it would show.
     pub fn bytes(&self) -> usize {
-        self.old_bytes().len() + self.new.bytes.len()
+        self.texts().map_or(0, |(old, new)| old.len() + new.len())
     }
 
     /// In lines, or for a file that is not text, in bytes.

@@ -107,9 +107,10 @@ pub fn preview(
         None => meta.check_content(new),
     };
     let mut shown = html!(
-        r#"<h2 id="Preview">{}</h2>{}"#,
+        r#"<h2 id="Preview">{}</h2><p class="caution">{} {}</p>"#,
         view.say(Word::Preview),
-        note(view, "caution", Word::NotSavedYet)
+        view.say(Word::NotSavedYet),
+        link(view, "#Form", Word::BackToText)
     );
     if let Err(error) = checked {
         shown.push(Problem::from(error).alert(view.language));

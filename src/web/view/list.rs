@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::frame::{Outcome, View};
-use super::parts::{button, facts, format_of, list_or, name, name_link, note, tags, title_bar};
+use super::parts::{
+    button, description, facts, format_of, list_or, name, name_link, note, tags, title_bar,
+};
 use crate::entry::limits::Query;
 use crate::entry::{Entry, Project, Target};
 use crate::library::Filter;
@@ -73,7 +75,7 @@ fn card(view: &View, entry: &Entry) -> Html {
     html!(
         r#"<li class="card">{}<p class="about">{}</p>{}</li>"#,
         name_link(&href, &entry.meta.title),
-        visible(&entry.meta.description),
+        description(&entry.meta),
         facts(view, entry)
     )
 }
@@ -113,12 +115,14 @@ fn row(view: &View, query: &Query, hit: &Hit) -> Html {
             href += &format!("#{anchor}");
         }
     }
+    let lines = hit.snippet().lines();
+    let passage: Vec<&str> = lines.filter(|line| !line.trim().is_empty()).collect();
     html!(
-        r#"<li><p><a class="name" href="{}">{}</a>{}</p><p class="about">{}</p></li>"#,
+        r#"<li><p><a class="name" href="{}">{}</a>{}</p><p class="passage">{}</p></li>"#,
         href,
         marked(query, &name),
         tags(view, meta),
-        marked(query, hit.snippet())
+        marked(query, &passage.join("\n"))
     )
 }
 

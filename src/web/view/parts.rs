@@ -14,11 +14,16 @@ pub fn heading(view: &View, entry: &Entry, target: &Target, actions: Html) -> Ht
     html!(
         r#"{title}<p class="lead">{description}</p>{facts}<nav class="tabs" aria-label="{label}">{tabs}</nav>"#,
         title = title_bar(visible(&entry.meta.title), actions),
-        description = visible(&entry.meta.description),
+        description = description(&entry.meta),
         facts = facts(view, entry),
         label = view.say(Word::Entry),
         tabs = tabs(view, &entry.meta, target),
     )
+}
+
+/// An imported file without a description has its title there.
+pub fn description(meta: &Metadata) -> Html {
+    visible(&meta.description).only_if(meta.description != meta.title)
 }
 
 fn tabs(view: &View, meta: &Metadata, target: &Target) -> Html {
