@@ -45,7 +45,7 @@ impl Keys {
     }
 
     /// The main token needs no file, so it also holds while one is damaged.
-    pub(super) fn identify(&self, token: Digest) -> Result<Option<Caller>> {
+    pub fn identify(&self, token: Digest) -> Result<Option<Caller>> {
         if token == self.main.hash {
             return Ok(Some(Caller::unlimited(actor::OWNER)));
         }

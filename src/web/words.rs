@@ -153,6 +153,8 @@ words! {
         "Dies ist eine Vorschau. Noch ist nichts gespeichert.";
     BackToText: "Back to the text, to save it", "Zurück zum Text und zum Speichern";
     NoDifference: "The text is the same.", "Der Text ist unverändert.";
+    InvalidText: "This file is not valid text. What can be read of it follows; compare the downloads for the rest.",
+        "Diese Datei ist kein gültiger Text. Es folgt, was sich davon lesen lässt; den Rest zeigen nur die heruntergeladenen Dateien.";
     UnchangedLines: "{} unchanged lines", "{} unveränderte Zeilen";
     NoLineEnd: "no line end", "ohne Zeilenende";
     TheirChanges: "What was saved meanwhile", "Was inzwischen gespeichert wurde";

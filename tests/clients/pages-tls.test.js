@@ -22,6 +22,9 @@ async function freePort() {
 
 /** Only the ports and the paths of files differ from deploy/nginx.conf. */
 async function startNginx(t, port, upstream) {
+  // Hooks run in order, and nginx must stop before its folder goes.
+  let stop;
+  t.after(() => stop?.());
   const dir = scratch(t);
   // Workers that have dropped root keep large bodies here.
   chmodSync(dir, 0o755);
@@ -37,7 +40,7 @@ async function startNginx(t, port, upstream) {
   writeFileSync(join(dir, "nginx.conf"), `daemon off; pid ${dir}/pid; events {} http { ${folders.join("")}\n${site} }`);
   const nginx = spawn("/usr/sbin/nginx", ["-e", "stderr", "-c", join(dir, "nginx.conf")], { stdio: "inherit" });
   const exited = once(nginx, "exit");
-  t.after(() => (nginx.kill(), exited));
+  stop = () => (nginx.kill(), exited);
   while (!existsSync(join(dir, "pid"))) {
     assert.equal(nginx.exitCode, null);
     await setTimeout(50);
@@ -85,5 +88,7 @@ test("through nginx with TLS: a Secure cookie, a 1 MiB entry, and consent", asyn
   await page.goto(`${url}/ui/proposals`);
   await page.getByRole("heading", { name: "Proposals" }).waitFor();
   await page.getByRole("link", { name: "From a chat" }).waitFor();
+  const asClient = await page.request.post(`${url}/ui/sign-in`, { form: { token: access_token } });
+  assert.equal(asClient.status(), 401, "an OAuth client has signed in as a person");
   assert.deepEqual(problems.filter((problem) => !problem.startsWith(url)), []);
 });

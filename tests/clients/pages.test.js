@@ -72,7 +72,7 @@ test("typing survives Back, a double click, and someone else's save", async (t) 
 
 test("a long text survives the end of a sign-in", async (t) => {
   const { server, page, stored } = await begin(t, `entries/${ID}/edit`);
-  const content = `\n${"Größe\n".repeat(5000)}`;
+  const content = `\n${"Größe ".repeat(5000)}\n`;
   await text(page).fill(content);
   await page.getByLabel(SUMMARY).fill("Long");
   await server.stop();

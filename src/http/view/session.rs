@@ -38,8 +38,9 @@ impl Session<'_> {
         self.header("", Duration::ZERO)
     }
 
+    /// Only a fixed token will do: an OAuth client must not pass for the person who reviews.
     fn identify(&self, token: Digest) -> Result<Caller, Problem> {
-        match self.app.access.identify(token) {
+        match self.app.access.keys.identify(token) {
             Ok(caller) => caller.ok_or(Problem::WrongToken),
             Err(error) => Err(Problem::Unreadable(error.to_string())),
         }

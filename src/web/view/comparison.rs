@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::frame::View;
 use super::parts::{note, picture};
-use crate::entry::{Revision, Target};
+use crate::entry::{RelPath, Revision, Target};
 use crate::library::text::diff::count;
 use crate::web::diff;
 use crate::web::html::Html;
@@ -54,7 +54,10 @@ impl Comparison {
 
     /// How much text it would show.
     pub fn bytes(&self) -> usize {
-        self.texts().map_or(0, |(old, new)| old.len() + new.len())
+        if self.is_bitmap() {
+            return 0;
+        }
+        self.old_bytes().len() + self.new.bytes.len()
     }
 
     /// In lines, or for a file that is not text, in bytes.
@@ -90,10 +93,21 @@ impl Comparison {
                 self.figure(view, Word::After, &self.new)
             );
         }
-        if let Some((old, new)) = texts {
-            shown.push(text_diff(view, old, new));
+        if !self.is_bitmap() {
+            // One invalid byte must not hide a whole script from its reviewer.
+            let old = String::from_utf8_lossy(self.old_bytes());
+            let new = String::from_utf8_lossy(&self.new.bytes);
+            shown.push(note(view, "caution", Word::InvalidText).only_if(texts.is_none()));
+            shown.push(text_diff(view, &old, &new));
         }
         shown
+    }
+
+    fn is_bitmap(&self) -> bool {
+        let mime_type = self.target.file.as_ref().and_then(RelPath::mime_type);
+        let is_named_so =
+            mime_type.is_some_and(|mime| mime.starts_with("image/") && mime != "image/svg+xml");
+        is_named_so && self.texts().is_none()
     }
 
     fn figure(&self, view: &View, caption: Word, side: &Side) -> Html {

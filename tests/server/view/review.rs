@@ -66,3 +66,13 @@ fn a_rejection_needs_a_reason_which_the_proposer_reads() {
     assert_eq!(lead.send(&page, &[("decision", "accept")]).status, 409);
     assert_eq!(server.owner().read(DOC), before);
 }
+
+#[test]
+fn an_invalid_byte_hides_no_script_from_the_reviewer() {
+    let server = TestServer::with(&[ON]);
+    let designer = Visitor::new(&server, &server.add_token(&["designer", "--propose"]));
+    let form = designer.page(&format!("entries/{SKILL}/files"));
+    designer.follow(designer.upload(&form, "run.sh", b"echo surprise\n# \xff\n"));
+    let page = waiting(&Visitor::new(&server, TOKEN));
+    assert_has(page, &["echo surprise", "not valid text"]);
+}
