@@ -11,6 +11,8 @@ target=${1:-x86_64-unknown-linux-musl}
 rustup target add "$target" >&2
 # Rust's own linker serves every target, and the binary names no folder of the machine that built it.
 flags="'-Clinker=rust-lld', '--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo'"
+# Equal functions and strings are merged, and relocations packed, which musl reads since Rust 1.93.
+flags+=", '-Clink-arg=--icf=all', '-Clink-arg=-O2', '-Clink-arg=--pack-dyn-relocs=relr'"
 cargo build --release --locked --target "$target" --config "target.$target.rustflags = [$flags]" >&2
 binary=${CARGO_TARGET_DIR:-target}/$target/release/design-mcp
 bytes=$(wc -c <"$binary")
