@@ -191,14 +191,15 @@ fn its_own_handover_notes_are_written_directly() {
         &["Revisionskonflikt"],
     );
 
-    decide(
-        &server,
-        &[
-            "accept",
-            &text(&chat.set_metadata("note", json!({ "core": true }))["proposal"]),
-        ],
-    )
-    .ok();
+    let promote = || text(&chat.set_metadata("note", json!({ "core": true }))["proposal"]);
+    let id = promote();
+    chat.set_metadata("note", json!({ "title": "Untergeschoben" }));
+    assert_has(
+        decide(&server, &["accept", &id]).failed(),
+        &["Revisionskonflikt"],
+    );
+
+    decide(&server, &["accept", &promote()]).ok();
     chat.put("note", "Jetzt eine Regel");
     server
         .owner()
