@@ -84,6 +84,7 @@ impl Door<'_> {
             Action::Update
         };
         self.replace(
+            self.writer()?,
             &target,
             content,
             expected,

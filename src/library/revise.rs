@@ -51,6 +51,7 @@ impl Door<'_> {
         if !intent.merge {
             let reason = self.reason(action, intent.summary.as_str());
             return self.replace(
+                self.writer()?,
                 &intent.target,
                 content.as_bytes(),
                 Some(intent.expected),
@@ -96,12 +97,12 @@ impl Door<'_> {
     /// Puts any bytes in the place of the version `expected`. `None` expects no file there.
     pub(super) fn replace(
         &self,
+        writer: Writer,
         target: &Target,
         new: &[u8],
         expected: Option<Revision>,
         reason: Reason,
     ) -> Result<Written> {
-        let writer = self.writer()?;
         let entry = self.entry_to_change(&writer, &target.id)?;
         let old = stored(&writer, &entry, target)?;
         match &old {

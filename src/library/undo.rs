@@ -8,17 +8,26 @@ use super::write::Write;
 use super::{Door, Intent, Written};
 use crate::entry::limits::Summary;
 use crate::entry::{Details, EntryId, Error, Result, Revision, Stale, Target};
-use crate::store::{Action, Remarks};
+use crate::store::{Action, Remarks, Writer};
 
 impl Door<'_> {
     pub fn restore(&self, intent: &Intent, revision: Revision) -> Result<Written> {
+        // The lock comes first, so that no version is brought back that was erased meanwhile.
+        let writer = self.writer()?;
         let wanted = self.bytes(&intent.target, Some(revision))?;
         let reason = self.reason(Action::Restore, intent.summary.as_str());
-        self.replace(&intent.target, &wanted, Some(intent.expected), reason)
+        self.replace(
+            writer,
+            &intent.target,
+            &wanted,
+            Some(intent.expected),
+            reason,
+        )
     }
 
     /// Takes back one change and keeps the later ones. Taking back a creation archives the entry.
     pub fn take_back(&self, id: &ChangeId, summary: Summary) -> Result<Written> {
+        let writer = self.writer()?;
         let change = self.change(id)?;
         let target = change
             .target
@@ -29,16 +38,20 @@ impl Door<'_> {
         })?;
         match (change.from, change.to) {
             (Some(from), Some(to)) if change.line.metadata.is_none() => {
-                self.take_back_content(target, from, to, summary.as_str())
+                self.take_back_content(writer, target, from, to, summary.as_str())
             }
-            _ => {
-                self.take_back_details(&target.id, change.line.metadata.as_ref(), summary.as_str())
-            }
+            _ => self.take_back_details(
+                writer,
+                &target.id,
+                change.line.metadata.as_ref(),
+                summary.as_str(),
+            ),
         }
     }
 
     fn take_back_content(
         &self,
+        writer: Writer,
         target: &Target,
         from: Revision,
         to: Revision,
@@ -46,7 +59,6 @@ impl Door<'_> {
     ) -> Result<Written> {
         let before = self.bytes(target, Some(from))?;
         let after = self.bytes(target, Some(to))?;
-        let writer = self.writer()?;
         let entry = self.entry_to_change(&writer, &target.id)?;
         let current =
             stored(&writer, &entry, target)?.ok_or_else(|| no_file(&entry.meta, target))?;
@@ -79,11 +91,11 @@ impl Door<'_> {
     /// `changed` holds the fields of the audit line. A creation has none.
     fn take_back_details(
         &self,
+        writer: Writer,
         id: &EntryId,
         changed: Option<&serde_json::Value>,
         summary: &str,
     ) -> Result<Written> {
-        let writer = self.writer()?;
         let entry = self.entry_to_change(&writer, id)?;
         let current = entry.meta.details();
         let new = match changed {

@@ -1,5 +1,7 @@
 //! One history for an entry, and taking a change back.
 
+use std::sync::Mutex;
+
 use super::*;
 use crate::entry::{Error, Stale};
 use crate::library::past::{ChangeFilter, ChangeId, Event};
@@ -107,4 +109,29 @@ fn a_missing_record_is_a_gap_and_nobody_else_gets_the_credit() {
         Event::Version(version) => name(Some(version.revision)).into(),
     });
     assert_eq!(told.collect::<Vec<_>>(), ["b>c", "a?b", "o>a", "?o"]);
+}
+
+#[test]
+fn a_version_that_goes_while_a_restore_waits_is_not_brought_back() {
+    let disk = FakeDisk::new();
+    let library = open(&disk).unwrap();
+    update(anna(&library), RULES, "clean");
+    let rules = target("rules", None);
+    let history = layout::history(&rules);
+    let lock = Mutex::new(disk.try_lock(&layout::path(layout::LOCK)).unwrap());
+    // Asked only while the restore waits for the lock.
+    let waiting = Caller::unlimited("anna").while_waiting(move || {
+        for (snapshot, _) in disk.walk(&history, &|_| true).unwrap() {
+            disk.remove(&snapshot).unwrap();
+        }
+        lock.lock().unwrap().take();
+        true
+    });
+    let restored = library
+        .door(&waiting)
+        .restore(&intent(rules, "clean"), Revision::of(RULES.as_bytes()));
+    assert!(
+        matches!(restored, Err(Error::UnknownRevision { .. })),
+        "{restored:?}"
+    );
 }
