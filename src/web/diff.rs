@@ -28,12 +28,6 @@ pub struct Words<'a> {
 }
 
 pub fn render(old: &str, new: &str, words: &Words) -> Html {
-    let mut changes = spans(old, new);
-    if let [first_surplus, .., last] = &mut changes[..].get_mut(MAX_CHANGES..).unwrap_or_default() {
-        first_surplus.old.end = last.old.end;
-        first_surplus.new.end = last.new.end;
-        changes.truncate(MAX_CHANGES + 1);
-    }
     let mut page = Page {
         out: Writer::default(),
         words,
@@ -44,18 +38,26 @@ pub fn render(old: &str, new: &str, words: &Words) -> Html {
     let deadline = Instant::now() + TIME_LIMIT;
     let mut done = 0;
     page.out.tag(r#"<div class="diff">"#);
-    for change in changes {
-        page.unchanged(
-            &new[done..change.new.start],
-            done > 0 || page.old_line > 1,
-            true,
-        );
+    for (index, change) in changes(old, new).into_iter().enumerate() {
+        page.unchanged(&new[done..change.new.start], index > 0, true);
         done = change.new.end;
         page.changed(&old[change.old], &new[change.new], deadline);
     }
     page.unchanged(&new[done..], old != new, false);
     page.out.tag("</div>");
     page.out.finish()
+}
+
+fn changes(old: &str, new: &str) -> Vec<Span> {
+    let mut changes = spans(old, new);
+    let surplus = changes.split_off(changes.len().min(MAX_CHANGES));
+    if let (Some(first), Some(last)) = (surplus.first(), surplus.last()) {
+        changes.push(Span {
+            old: first.old.start..last.old.end,
+            new: first.new.start..last.new.end,
+        });
+    }
+    changes
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -103,6 +103,11 @@ fn frontmatter_goes_by_key_path_beside_the_headings() {
     assert_eq!(read("colors.primary"), "  primary: \"#1a1c1e\"\n");
     assert_eq!(read("colors:"), "colors:\n  primary: \"#1a1c1e\"\n");
     assert_eq!(read("colors"), "## Colors\nInk.\n");
+    let old_mac = text.replace('\n', "\r");
+    assert_eq!(
+        names(&old_mac, Format::Markdown),
+        names(text, Format::Markdown)
+    );
     assert_eq!(read("name"), "name: Heritage\n");
 }
 

@@ -55,7 +55,7 @@ pub fn read(text: &str, block: Range<usize>, tree: &mut Tree) {
 
 /// Where the next line begins that is not indented.
 fn next_field(yaml: &str) -> Option<usize> {
-    let mut line_starts = yaml.match_indices('\n').map(|(at, _)| at + 1);
+    let mut line_starts = yaml.match_indices(['\n', '\r']).map(|(at, _)| at + 1);
     line_starts.find(|start| yaml[*start..].starts_with(char::is_alphanumeric))
 }
 
