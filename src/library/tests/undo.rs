@@ -1,6 +1,7 @@
 //! One history for an entry, and taking a change back.
 
-use std::sync::Mutex;
+use std::sync::mpsc;
+use std::thread;
 
 use super::*;
 use crate::entry::{Error, Stale};
@@ -117,19 +118,25 @@ fn a_version_that_goes_while_a_restore_waits_is_not_brought_back() {
     let library = open(&disk).unwrap();
     update(anna(&library), RULES, "clean");
     let rules = target("rules", None);
-    let history = layout::history(&rules);
-    let lock = Mutex::new(disk.try_lock(&layout::path(layout::LOCK)).unwrap());
+    let (tell, told) = mpsc::channel();
     // Asked only while the restore waits for the lock.
-    let waiting = Caller::unlimited("anna").while_waiting(move || {
-        for (snapshot, _) in disk.walk(&history, &|_| true).unwrap() {
+    let waiting = Caller::unlimited("anna").while_waiting(move || tell.send(()).is_ok());
+    let restore = || {
+        library.door(&waiting).restore(
+            &intent(rules.clone(), "clean"),
+            Revision::of(RULES.as_bytes()),
+        )
+    };
+    let restored = thread::scope(|scope| {
+        let lock = library.store.writer(&|| true).unwrap();
+        let restoring = scope.spawn(restore);
+        told.recv().unwrap();
+        for (snapshot, _) in disk.walk(&layout::history(&rules), &|_| true).unwrap() {
             disk.remove(&snapshot).unwrap();
         }
-        lock.lock().unwrap().take();
-        true
+        drop(lock);
+        restoring.join().unwrap()
     });
-    let restored = library
-        .door(&waiting)
-        .restore(&intent(rules, "clean"), Revision::of(RULES.as_bytes()));
     assert!(
         matches!(restored, Err(Error::UnknownRevision { .. })),
         "{restored:?}"
