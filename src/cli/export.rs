@@ -10,7 +10,7 @@ use lexopt::{Arg, Parser, ValueExt};
 use super::{Failure, Outcome, operator, remark, storage};
 use crate::entry::{Entry, Metadata, Project, RelPath};
 use crate::library::Door;
-use crate::library::skill::{self, Served};
+use crate::library::skill;
 use crate::store::disk::{EXECUTABLE, PLAIN};
 use crate::store::{Manifest, Seed, layout};
 
@@ -119,10 +119,8 @@ fn export(door: Door, entry: &Entry, dir: &Path) -> Outcome<Metadata> {
         remark(&format!(
             "note: {folder} is archived; leave it out when you copy skills to a client"
         ));
-    } else if !skill::is_listed(&meta) || !Served::new(&meta, text).is_as_stored() {
-        remark(&format!(
-            "note: a client may refuse {folder}: its frontmatter needs a description, and the folder's name as a legal name"
-        ));
+    } else if let Some(cause) = skill::refusal_cause(&meta, text) {
+        remark(&format!("note: a client may refuse {folder}: {cause}"));
     }
     Ok(meta)
 }

@@ -24,23 +24,23 @@ pub struct Project(EntryId);
 
 impl EntryId {
     /// The id for a name as people write it: `Übergabe Regeln` gives `uebergabe-regeln`.
-    /// A name that is too long, or has no Latin letter or digit, is told apart by its hash.
-    pub fn for_name(name: &str) -> Self {
-        let name: String = name.nfc().collect();
-        let slug = slug(&name);
-        if let Ok(id) = name.parse().or_else(|_| slug.parse()) {
-            return id;
-        }
-        let hash = Revision::of(name.as_bytes()).to_string();
-        let start = match &slug[..slug.len().min(SKILL_NAME_CHARS - HASH_CHARS - 1)] {
-            "" => "entry",
-            start => start.trim_end_matches('-'),
-        };
-        Self(format!("{start}-{}", &hash[..HASH_CHARS]))
-    }
-
     pub fn from_name(name: &str) -> Result<Self> {
         name.parse().or_else(|_| slug(name).parse())
+    }
+
+    /// The same for any name: one that is too long, or in another script, is told apart by its hash.
+    pub fn for_name(name: &str) -> Self {
+        Self::from_name(name).unwrap_or_else(|_| {
+            let name: String = name.nfc().collect();
+            let hash = Revision::of(name.as_bytes()).to_string();
+            let mut start = slug(&name);
+            start.truncate(SKILL_NAME_CHARS - HASH_CHARS - 1);
+            let start = match start.trim_end_matches('-') {
+                "" => "entry",
+                start => start,
+            };
+            Self(format!("{start}-{}", &hash[..HASH_CHARS]))
+        })
     }
 
     pub fn as_str(&self) -> &str {

@@ -261,6 +261,21 @@ fn frontmatter_is_read_with_every_line_ending() {
 }
 
 #[test]
+fn an_export_names_the_true_cause_why_a_client_may_refuse_a_skill() {
+    let dir = Scratch::new();
+    let description = "x".repeat(1068);
+    dir.write(
+        "in/pdf/SKILL.md",
+        format!("---\nname: pdf\ndescription: {description}\n---\n"),
+    );
+    dir.run(&["import", "in"]).ok();
+    assert_has(
+        dir.run(&["export", "out"]).err,
+        &["skills/pdf", "1068", "1024"],
+    );
+}
+
+#[test]
 fn an_export_that_is_no_valid_seed_says_so() {
     let server = TestServer::start();
     server.dir.write("data/documents/21st-design.json", "{");

@@ -82,7 +82,11 @@ impl Report {
             line("  note", path, &warning);
         }
         if meta.mime_type == MARKDOWN && Frontmatter::is_broken(&item.text) {
-            let note = "Its frontmatter is not valid YAML. Quote values that have a colon.";
+            let note = if Frontmatter::of(&item.text).fields.is_empty() {
+                "Its frontmatter is not valid YAML, and was ignored."
+            } else {
+                "Its frontmatter is not valid YAML, but was understood. Strict clients need quotes around its values."
+            };
             line("  note", path, note);
         }
     }

@@ -1,8 +1,9 @@
 //! Search for plain questions in German and English, and for design vocabulary as typed.
 //!
 //! `passage` cuts texts into what is ranked, `segment` indexes that, and `index` keeps it current.
-//! A `query` becomes `terms` within the caller's `view`; `rank` scores them, and `snippet` quotes.
+//! `expand` turns a `query` into terms within the caller's `view`, `rank` scores, `snippet` quotes.
 
+mod expand;
 mod glossary;
 mod index;
 mod passage;
@@ -14,7 +15,7 @@ mod segment;
 mod sentences;
 mod snippet;
 mod source;
-mod terms;
+mod term;
 mod view;
 mod words;
 
@@ -30,7 +31,7 @@ use crate::entry::{Entry, Project, RelPath};
 use rank::{Ranked, Ranking};
 use snippet::Mark;
 use source::Source;
-use terms::{FULL_WEIGHT, Term};
+use term::{FULL_WEIGHT, Term};
 use view::View;
 
 /// An entry, with its best passage.
@@ -74,7 +75,7 @@ impl Door<'_> {
 }
 
 fn search(view: &View, query: &str, project: Option<&Project>, limit: usize) -> Vec<Hit> {
-    let terms = terms::terms(view, &query::parse(query));
+    let terms = expand::terms(view, &query::parse(query));
     let mut ranking = Ranking::new(view);
     let worths: Vec<f32> = terms.iter().map(|term| ranking.add(term)).collect();
     let best = ranking.best(project, limit);

@@ -15,12 +15,12 @@ pub fn places(segment: &Segment, phrase: &[Pattern]) -> Vec<Place> {
     let mut distinct: Vec<Vec<&[Place]>> = Vec::new();
     let mut order = Vec::new();
     for pattern in phrase {
-        let terms: Vec<usize> = segment.terms(pattern).map(|(term, _)| term).collect();
-        if terms.is_empty() {
+        let words: Vec<usize> = segment.words(pattern).map(|(word, _)| word).collect();
+        if words.is_empty() {
             return Vec::new();
         }
-        order.push(*numbers.entry(terms).or_insert_with_key(|terms| {
-            distinct.push(terms.iter().map(|term| segment.places(*term)).collect());
+        order.push(*numbers.entry(words).or_insert_with_key(|words| {
+            distinct.push(words.iter().map(|word| segment.places(*word)).collect());
             distinct.len() - 1
         }));
     }

@@ -1,7 +1,7 @@
 //! Scores passages by BM25, with their headings and their entry's title as further fields.
 
 use super::source::Source;
-use super::terms::{FULL_WEIGHT, Term};
+use super::term::{FULL_WEIGHT, Term};
 use super::view::View;
 use crate::entry::Project;
 

@@ -14,7 +14,7 @@ use crate::library::text::sections::sections;
 
 /// A segment takes no further text past either number. They bound a build's time and memory.
 const FULL_WORDS: usize = 1 << 20;
-const FULL_TERMS: usize = 100_000;
+const FULL_VOCABULARY: usize = 100_000;
 /// The number of a passage's first own word. Its path comes before, and a gap that ends phrases.
 const FIRST_WORD: usize = PATH_WORDS + 1;
 
@@ -72,13 +72,13 @@ pub struct Segment {
     pub is_full: bool,
     extents: Vec<Extent>,
     names: String,
-    /// The spellings of all terms, one a line, to find the inside of compounds in one pass.
+    /// The spellings of all distinct words, one a line, to find the inside of compounds in one pass.
     lines: String,
-    /// By term: where its lines begin.
+    /// By distinct word: where its lines begin.
     line_starts: Vec<u32>,
-    /// The places of one term after those of another, each in order.
+    /// The places of one word after those of another, each in order.
     places: Vec<Place>,
-    /// By term: where its places end.
+    /// By distinct word: where its places end.
     place_ends: Vec<u32>,
 }
 
@@ -88,7 +88,7 @@ impl Segment {
         let mut builder = Builder::default();
         for source in sources {
             builder.add(source);
-            if builder.found.len() >= FULL_WORDS || builder.terms.len() >= FULL_TERMS {
+            if builder.found.len() >= FULL_WORDS || builder.vocabulary.len() >= FULL_VOCABULARY {
                 builder.segment.is_full = true;
                 break;
             }
@@ -110,34 +110,34 @@ impl Segment {
         self.texts.partition_point(|text| text.title <= passage) - 1
     }
 
-    pub fn places(&self, term: usize) -> &[Place] {
-        let start = term
+    pub fn places(&self, word: usize) -> &[Place] {
+        let start = word
             .checked_sub(1)
             .map_or(0, |before| self.place_ends[before]);
-        &self.places[widened(&(start..self.place_ends[term]))]
+        &self.places[widened(&(start..self.place_ends[word]))]
     }
 
-    /// The terms that answer a pattern. One may come more than once.
-    pub fn terms<'a>(&'a self, pattern: &'a Pattern) -> impl Iterator<Item = (usize, Fit)> {
+    /// The numbers of the words that answer a pattern. One may come more than once.
+    pub fn words<'a>(&'a self, pattern: &'a Pattern) -> impl Iterator<Item = (usize, Fit)> {
         let hits = pattern.hits(&self.lines);
-        hits.map(|(at, fit)| (self.term_at(at), fit))
+        hits.map(|(at, fit)| (self.word_at(at), fit))
     }
 
-    /// Every spelling, with its term.
+    /// Every spelling, with its word's number.
     pub fn spellings(&self) -> impl Iterator<Item = (&str, usize)> {
         let mut at = 0;
-        let mut term = 0;
+        let mut word = 0;
         memchr::memchr_iter(b'\n', self.lines.as_bytes()).map(move |end| {
-            if self.line_starts.get(term + 1) == Some(&(at as u32)) {
-                term += 1;
+            if self.line_starts.get(word + 1) == Some(&(at as u32)) {
+                word += 1;
             }
             let line = &self.lines[at..end];
             at = end + 1;
-            (line, term)
+            (line, word)
         })
     }
 
-    fn term_at(&self, offset: usize) -> usize {
+    fn word_at(&self, offset: usize) -> usize {
         let starts = &self.line_starts;
         starts.partition_point(|start| *start as usize <= offset) - 1
     }
@@ -150,8 +150,9 @@ fn widened(range: &Range<u32>) -> Range<usize> {
 #[derive(Default)]
 struct Builder {
     segment: Segment,
-    terms: HashMap<Box<str>, u32>,
-    /// The term and the place of each word so far.
+    /// The number of each distinct word.
+    vocabulary: HashMap<Box<str>, u32>,
+    /// The number and the place of each word so far.
     found: Vec<(u32, Place)>,
     folded: String,
 }
@@ -197,8 +198,8 @@ impl Builder {
         let passage = self.segment.extents.len();
         let before = self.found.len();
         for (number, word) in (first..).zip(words) {
-            let term = self.term(word);
-            self.found.push((term, Place::new(passage, number)));
+            let word = self.number_of(word);
+            self.found.push((word, Place::new(passage, number)));
         }
         self.found.len() - before
     }
@@ -214,37 +215,37 @@ impl Builder {
         self.segment.lengths.push(length as u16);
     }
 
-    fn term(&mut self, word: &str) -> u32 {
+    fn number_of(&mut self, word: &str) -> u32 {
         fold(word, &mut self.folded);
-        if let Some(term) = self.terms.get(self.folded.as_str()) {
-            return *term;
+        if let Some(number) = self.vocabulary.get(self.folded.as_str()) {
+            return *number;
         }
-        let term = self.terms.len() as u32;
-        self.terms.insert(self.folded.as_str().into(), term);
+        let number = self.vocabulary.len() as u32;
+        self.vocabulary.insert(self.folded.as_str().into(), number);
         let segment = &mut self.segment;
         segment.line_starts.push(segment.lines.len() as u32);
         for spelling in spellings(&self.folded) {
             segment.lines.push_str(&spelling);
             segment.lines.push('\n');
         }
-        term
+        number
     }
 
-    /// Sorts the places by term, by counting.
+    /// Sorts the places by word, by counting.
     fn finish(self) -> Segment {
         let mut segment = self.segment;
-        let mut next = vec![0_u32; self.terms.len()];
-        drop(self.terms);
-        for (term, _) in &self.found {
-            next[*term as usize] += 1;
+        let mut next = vec![0_u32; self.vocabulary.len()];
+        drop(self.vocabulary);
+        for (word, _) in &self.found {
+            next[*word as usize] += 1;
         }
         let mut start = 0;
         for count in &mut next {
             start += std::mem::replace(count, start);
         }
         segment.places = vec![Place::default(); self.found.len()];
-        for (term, place) in self.found {
-            let at = &mut next[term as usize];
+        for (word, place) in self.found {
+            let at = &mut next[word as usize];
             segment.places[*at as usize] = place;
             *at += 1;
         }

@@ -46,8 +46,8 @@ impl<'a> View<'a> {
     pub fn has(&self, word: &str) -> bool {
         let pattern = Pattern::new(word, Fit::Inflected);
         self.parts.iter().any(|part| {
-            let mut terms = part.segment.terms(&pattern);
-            terms.any(|(term, _)| part.has_term(term))
+            let mut numbers = part.segment.words(&pattern);
+            numbers.any(|(number, _)| part.has_word(number))
         })
     }
 
@@ -56,7 +56,8 @@ impl<'a> View<'a> {
         let mut found = Vec::new();
         for part in &self.parts {
             let spellings = part.segment.spellings();
-            let wanted = spellings.filter(|(word, term)| is_wanted(word) && part.has_term(*term));
+            let wanted =
+                spellings.filter(|(word, number)| is_wanted(word) && part.has_word(*number));
             found.extend(wanted.map(|(word, _)| word));
         }
         found
@@ -79,8 +80,8 @@ impl<'a> PartView<'a> {
         Some(&source.text()[self.segment.range(passage)])
     }
 
-    fn has_term(&self, term: usize) -> bool {
-        let mut places = self.segment.places(term).iter();
+    fn has_word(&self, number: usize) -> bool {
+        let mut places = self.segment.places(number).iter();
         places.any(|place| self.has_passage(place.passage()))
     }
 }

@@ -1,18 +1,12 @@
 //! Turns what a query names into what is counted: words with their synonyms, phrases,
 //! the parts of compounds, and corrections of typing errors.
 
-use std::borrow::Cow;
-use std::cmp::Reverse;
-
-use super::pattern::Fit;
 use super::query::{Item, Wording, without_sigils};
-use super::segment::{Place, Segment};
+use super::segment::Place;
+use super::term::Term;
 use super::view::{PartView, View};
 use super::words::{is_plain, spellings};
 use super::{glossary, phrase};
-
-/// What one hit of the very word weighs.
-pub const FULL_WEIGHT: u8 = Fit::Whole as u8 * 10;
 
 /// How much each kind of term counts beside a word that was typed.
 const FILLER: f32 = 0.1;
@@ -30,14 +24,7 @@ const SHORTEST_PART: usize = 4;
 /// Anything longer is no word, and is neither split nor corrected.
 const LONGEST_WORD: usize = 40;
 
-/// One thing that is counted, however a text words it.
-pub struct Term<'a> {
-    pub importance: f32,
-    /// For each part of the view: lists of places, each with what one of them weighs.
-    places: Vec<Vec<(Cow<'a, [Place]>, u8)>>,
-}
-
-pub fn terms<'a>(view: &View<'a>, items: &[Item]) -> Vec<Term<'a>> {
+pub fn terms(view: &View, items: &[Item]) -> Vec<Term> {
     let mut terms = Vec::new();
     let mut words: Vec<&str> = Vec::new();
     for item in items {
@@ -60,7 +47,7 @@ pub fn terms<'a>(view: &View<'a>, items: &[Item]) -> Vec<Term<'a>> {
     terms
 }
 
-fn add_word<'a>(view: &View<'a>, word: &str, terms: &mut Vec<Term<'a>>) {
+fn add_word(view: &View, word: &str, terms: &mut Vec<Term>) {
     if glossary::is_filler(word) {
         return terms.push(Term::new(view, &Wording::all_of(word), FILLER));
     }
@@ -88,36 +75,41 @@ fn add_word<'a>(view: &View<'a>, word: &str, terms: &mut Vec<Term<'a>>) {
 }
 
 /// Where a token such as `--space-4` or `color.brand` gets its value, which beats where it is used.
-fn definitions<'a>(view: &View<'a>, words: &[String]) -> Option<Term<'a>> {
+fn definitions(view: &View, words: &[String]) -> Option<Term> {
     let token = words.concat();
-    let is_variable = token.starts_with("--") || token.starts_with('$');
-    let is_key_path = token.starts_with(char::is_alphabetic) && token.contains('.');
-    if !is_variable && !is_key_path {
+    let places: Vec<Vec<Place>> = if token.starts_with("--") || token.starts_with('$') {
+        view.parts
+            .iter()
+            .map(|part| declarations(part, words))
+            .collect()
+    } else if token.starts_with(char::is_alphabetic) && token.contains('.') {
+        view.parts
+            .iter()
+            .map(|part| sections_at(part, &token))
+            .collect()
+    } else {
         return None;
-    }
-    let declaration = format!("{token}:");
-    let in_part = |part: &PartView<'a>| {
-        let mut places = Vec::new();
-        if is_variable {
-            places = phrase::places(part.segment, &Wording::exact(words).patterns);
-            places.retain(|place| {
-                let text = part.text(place.passage()).unwrap_or_default();
-                text.to_ascii_lowercase().contains(&declaration)
-            });
-        } else {
-            let passages = part.texts().flat_map(|(text, _)| text.content.clone());
-            let named = passages.filter(|passage| {
-                let name = part.segment.section(*passage);
-                name.is_some_and(|name| name.to_lowercase().contains(&token))
-            });
-            places.extend(named.map(|passage| Place::new(passage, 0)));
-        }
-        vec![(places.into(), FULL_WEIGHT)]
     };
-    Some(Term {
-        importance: DEFINITION,
-        places: view.parts.iter().map(in_part).collect(),
-    })
+    Some(Term::at(places, DEFINITION))
+}
+
+fn declarations(part: &PartView, variable: &[String]) -> Vec<Place> {
+    let declaration = format!("{}:", variable.concat());
+    let mut places = phrase::places(part.segment, &Wording::exact(variable).patterns);
+    places.retain(|place| {
+        let text = part.text(place.passage()).unwrap_or_default();
+        text.to_ascii_lowercase().contains(&declaration)
+    });
+    places
+}
+
+fn sections_at(part: &PartView, key_path: &str) -> Vec<Place> {
+    let passages = part.texts().flat_map(|(text, _)| text.content.clone());
+    let named = passages.filter(|passage| {
+        let name = part.segment.section(*passage);
+        name.is_some_and(|name| name.to_lowercase().contains(key_path))
+    });
+    named.map(|passage| Place::new(passage, 0)).collect()
 }
 
 /// The known words that are one typing error away.
@@ -137,9 +129,9 @@ fn corrections<'a>(view: &View<'a>, word: &str) -> Vec<&'a str> {
 }
 
 fn is_one_error_apart(typed: &str, known: &str) -> bool {
-    // One error leaves the first or the last letter alone, which rules out most words cheaply.
-    let shares_an_end = typed.chars().next() == known.chars().next()
-        || typed.chars().next_back() == known.chars().next_back();
+    // One error leaves the start or the end alone, which rules out most words cheaply.
+    let shares_an_end = typed.as_bytes().first_chunk::<2>() == known.as_bytes().first_chunk()
+        || typed.as_bytes().last_chunk::<2>() == known.as_bytes().last_chunk();
     let is_near = || typed.chars().count().abs_diff(known.chars().count()) <= 1;
     shares_an_end && is_near() && strsim::osa_distance(typed, known) == 1
 }
@@ -170,53 +162,4 @@ fn compound_parts<'w>(view: &View, word: &'w str) -> Vec<&'w str> {
     let mut heads = cuts.iter().rev().map(|(head, _)| *head);
     let longest_head = heads.find(|head| is_known(head));
     longest_head.into_iter().chain(longest_tail).collect()
-}
-
-impl<'a> Term<'a> {
-    fn new(view: &View<'a>, wordings: &[Wording], importance: f32) -> Self {
-        let places = view.parts.iter().map(|part| places(part.segment, wordings));
-        Self {
-            importance,
-            places: places.collect(),
-        }
-    }
-
-    /// Visits each place with its passage's number in the view, and its weight.
-    pub fn for_each_place(&self, view: &View, mut visit: impl FnMut(usize, Place, u8)) {
-        for (part, lists) in view.parts.iter().zip(&self.places) {
-            for (places, weight) in lists {
-                for place in places.iter() {
-                    visit(part.offset + place.passage(), *place, *weight);
-                }
-            }
-        }
-    }
-
-    fn is_found(&self, view: &View) -> bool {
-        view.parts.iter().zip(&self.places).any(|(part, lists)| {
-            let mut places = lists.iter().flat_map(|(places, _)| places.iter());
-            places.any(|place| part.has_passage(place.passage()))
-        })
-    }
-}
-
-fn places<'a>(segment: &'a Segment, wordings: &[Wording]) -> Vec<(Cow<'a, [Place]>, u8)> {
-    let mut lists = Vec::new();
-    let mut words = Vec::new();
-    for Wording { patterns, weight } in wordings {
-        if let [pattern] = &patterns[..] {
-            let found = segment.terms(pattern);
-            words.extend(found.map(|(term, fit)| (term, Reverse(fit as u8 * weight))));
-        } else {
-            let places = phrase::places(segment, patterns);
-            lists.push((places.into(), Fit::Whole as u8 * weight));
-        }
-    }
-    // A word that fits in several ways counts once, with the best.
-    words.sort_unstable();
-    words.dedup_by_key(|(term, _)| *term);
-    for (term, Reverse(weight)) in words {
-        lists.push((segment.places(term).into(), weight));
-    }
-    lists
 }
