@@ -45,10 +45,6 @@ impl<'a> Served<'a> {
         let text = format!("---\n{lines}---\n{}", front.body).into();
         Self { frontmatter, text }
     }
-
-    pub fn is_as_stored(&self) -> bool {
-        matches!(self.text, Cow::Borrowed(_))
-    }
 }
 
 /// Why a client that reads the stored file from a folder may refuse it.
