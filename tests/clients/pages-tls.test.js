@@ -88,7 +88,7 @@ test("through nginx with TLS: a Secure cookie, a 1 MiB entry, and consent", asyn
   await page.goto(`${url}/ui/proposals`);
   await page.getByRole("heading", { name: "Proposals" }).waitFor();
   await page.getByRole("link", { name: "From a chat" }).waitFor();
-  const asClient = await page.request.post(`${url}/ui/sign-in`, { form: { token: access_token } });
-  assert.equal(asClient.status(), 401, "an OAuth client has signed in as a person");
+  const asClient = await page.request.post(`${url}/ui/sign-in`, { form: { token: access_token, next: "/ui/new" } });
+  assert.match(await asClient.text(), /Your token can only read/);
   assert.deepEqual(problems.filter((problem) => !problem.startsWith(url)), []);
 });

@@ -6,7 +6,7 @@ use crate::access::oauth::Problem;
 use crate::access::{Digest, Sessions};
 use crate::http::head::Head;
 use crate::http::{App, browser};
-use crate::library::Caller;
+use crate::library::{Caller, Rights};
 
 const COOKIE: &str = "design_mcp_session";
 /// Far longer than a sign-in: after that, the cookie only shows that its owner once had one.
@@ -38,12 +38,18 @@ impl Session<'_> {
         self.header("", Duration::ZERO)
     }
 
-    /// Only a fixed token will do: an OAuth client must not pass for the person who reviews.
+    /// An OAuth client's token only reads here: it must not pass for the person who reviews.
     fn identify(&self, token: Digest) -> Result<Caller, Problem> {
-        match self.app.access.keys.identify(token) {
-            Ok(caller) => caller.ok_or(Problem::WrongToken),
-            Err(error) => Err(Problem::Unreadable(error.to_string())),
+        let access = &self.app.access;
+        let mut caller = match access.identify(token) {
+            Ok(caller) => caller.ok_or(Problem::WrongToken)?,
+            Err(error) => return Err(Problem::Unreadable(error.to_string())),
+        };
+        let is_fixed = matches!(access.keys.identify(token), Ok(Some(_)));
+        if !is_fixed {
+            caller.rights = Rights::Read;
         }
+        Ok(caller)
     }
 
     fn header(&self, value: &str, lifetime: Duration) -> String {
