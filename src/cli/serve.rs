@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::settings::{self, CLIENT_TIMEOUT, OAUTH, PUBLIC_URL, RESEARCH, TOKEN, UI, WRITES};
+use super::settings::{self, OAUTH, PUBLIC_URL, RESEARCH, TOKEN, UI, WRITES};
 use super::storage::DataDir;
 use super::{Failure, Outcome, remark, systemd};
 use crate::access::{Access, AccessDir, MainToken, Sessions, Url, oauth};
@@ -25,7 +25,7 @@ pub fn run(args: lexopt::Parser) -> Outcome {
     let address = listener.local_addr()?;
     let site = site(address)?;
     let oauth = oauth_settings(&site.public_url)?;
-    let limits = limits()?;
+    let limits = limits();
     let writes_enabled = WRITES.flag(true)?;
     let stop = stop_signals()?;
 
@@ -87,10 +87,16 @@ fn listen(has_token: bool) -> Outcome<TcpListener> {
     passed.map_or_else(bind, Ok)
 }
 
-fn limits() -> Outcome<Limits> {
-    let default = Limits::default();
-    let slack = CLIENT_TIMEOUT.seconds()?.unwrap_or(default.slack);
-    Ok(Limits { slack, ..default }.within_descriptors())
+/// A debug build takes the slack from the tests, so that they race no deadline on a busy machine.
+fn limits() -> Limits {
+    let mut limits = Limits::default();
+    if cfg!(debug_assertions)
+        && let Ok(text) = std::env::var("DESIGN_MCP_TEST_SLACK")
+        && let Ok(slack) = humantime::parse_duration(&text)
+    {
+        limits.slack = slack;
+    }
+    limits.within_descriptors()
 }
 
 fn stop_signals() -> Outcome<UnixStream> {

@@ -3,7 +3,6 @@
 use std::env::{self, VarError};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::{Failure, Outcome};
 use crate::access::Url;
@@ -34,7 +33,6 @@ settings! {
     REDIRECT_URIS = "LS_DESIGN_OAUTH_REDIRECT_URIS": "More redirect URIs, comma-separated",
     UI = "LS_DESIGN_UI_ENABLED": "The pages at /ui/, where people read, edit and review [false]",
     RESEARCH = "LS_DESIGN_RESEARCH_TOOLS": "The tools `search` and `fetch`, for ChatGPT [false]",
-    CLIENT_TIMEOUT = "LS_DESIGN_CLIENT_TIMEOUT": "Seconds that a slow client may fall behind [10]",
     LOG = "RUST_LOG": "Log level [info]",
 }
 
@@ -84,19 +82,6 @@ impl Setting {
             "false" | "0" | "no" | "off" => Ok(false),
             _ => Err(self.wrong(format!(
                 "{} is none of true/false, 1/0, yes/no, on/off",
-                quoted(&value)
-            ))),
-        }
-    }
-
-    pub fn seconds(self) -> Outcome<Option<Duration>> {
-        let Some(value) = self.text()? else {
-            return Ok(None);
-        };
-        match value.parse() {
-            Ok(seconds @ 1..=3600) => Ok(Some(Duration::from_secs(seconds))),
-            _ => Err(self.wrong(format!(
-                "{} is not a number of seconds from 1 to 3600",
                 quoted(&value)
             ))),
         }

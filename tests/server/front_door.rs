@@ -8,7 +8,7 @@ use crate::support::*;
 const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
 const HEALTH: &str = "GET /health HTTP/1.1\r\nHost: test\r\n\r\n";
 /// With this, no client is ever too slow, so a test on a busy machine races no deadline.
-pub const PATIENT: (&str, &str) = ("LS_DESIGN_CLIENT_TIMEOUT", "3600");
+pub const PATIENT: (&str, &str) = ("DESIGN_MCP_TEST_SLACK", "1h");
 
 fn patient_server() -> TestServer {
     TestServer::with(&[PATIENT])
