@@ -63,6 +63,8 @@ under_load() {
     while [[ -e loading ]]; do post -w '%{http_code}\n' --json "$body" "${urls[@]}" >>codes || echo failed >>codes; done &
     clients+=($!)
   done
+  # So that the command is not starved. While it waits for a restart, the clients have the processor.
+  renice --priority 10 "${clients[@]}" >/dev/null
   eventually test -s codes
   "$@"
   rm loading && wait "${clients[@]}"
