@@ -225,7 +225,7 @@ fn import(library: &Library, id: &str) -> Result<()> {
         text: "imported".into(),
         files,
     };
-    anna(&library)
+    anna(library)
         .import(
             &[item],
             ImportOptions {
