@@ -101,23 +101,40 @@ struct State {
     edit_at_commit: Option<(RelPath, Vec<u8>)>,
 }
 
-pub struct FakeDisk(Mutex<State>);
+/// Something else that happens, just before the operation with this number.
+type Interruption = (usize, Box<dyn FnOnce() + Send>);
+
+pub struct FakeDisk(Mutex<State>, Mutex<Option<Interruption>>);
 
 impl FakeDisk {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self(Mutex::new(State {
-            nodes: vec![Node {
-                is_dir: true,
-                ..Node::default()
-            }],
-            ..State::default()
-        })))
+        Arc::new(Self(
+            Mutex::new(State {
+                nodes: vec![Node {
+                    is_dir: true,
+                    ..Node::default()
+                }],
+                ..State::default()
+            }),
+            Mutex::default(),
+        ))
     }
 
     /// Lets `good` more operations pass.
     pub fn fail_after(&self, good: usize, fault: Fault) {
         let mut state = self.0.lock().unwrap();
         state.fault = Some((state.operations + good, fault));
+    }
+
+    /// Runs `work` once `good` more operations have passed.
+    pub fn interrupt_after(&self, good: usize, work: impl FnOnce() + Send + 'static) {
+        let at = self.0.lock().unwrap().operations + good;
+        *self.1.lock().unwrap() = Some((at, Box::new(work)));
+    }
+
+    /// Calls the interruption off, and says whether it had come.
+    pub fn was_interrupted(&self) -> bool {
+        self.1.lock().unwrap().take().is_none()
     }
 
     pub fn set_room(&self, bytes: u64) {
@@ -157,7 +174,7 @@ impl FakeDisk {
                 state.lose_power(|bound| dice.below(bound));
             }
         }
-        Arc::new(Self(Mutex::new(state)))
+        Arc::new(Self(Mutex::new(state), Mutex::default()))
     }
 
     fn run<T>(
@@ -165,6 +182,11 @@ impl FakeDisk {
         changes: bool,
         work: impl FnOnce(&mut State, bool) -> io::Result<T>,
     ) -> io::Result<T> {
+        let next = self.0.lock().unwrap().operations;
+        let due = self.1.lock().unwrap().take_if(|(at, _)| *at <= next);
+        if let Some((_, interrupt)) = due {
+            interrupt();
+        }
         let mut state = self.0.lock().unwrap();
         let number = state.operations;
         state.operations += 1;

@@ -4,6 +4,7 @@
 //! 2. The plan is renamed to `.staging/rewrite`. **Its presence is the commit.**
 //! 3. The files are renamed into place or removed, and then the plan is.
 //!
+//! A hand edit of a guarded file stops step 1. After the commit, it is moved aside.
 //! Recovery repeats step 3 if there is a plan. The caller holds the store's lock.
 
 use std::collections::BTreeSet;
@@ -13,7 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use super::disk::{Disk, PLAIN, make_dir, optional};
 use super::layout::{self, STAGING};
-use crate::entry::{RelPath, json};
+use crate::entry::{RelPath, Revision, json};
+
+/// Added to the name of a hand edit that is moved aside. The tilde keeps it from being served.
+pub const ASIDE: &str = ".edited~";
 
 pub struct Rewrite<'a> {
     disk: &'a dyn Disk,
@@ -22,14 +26,30 @@ pub struct Rewrite<'a> {
     written: u64,
 }
 
-/// Holds names only, never content.
+/// Holds names and hashes only, never content.
 #[derive(Default, Serialize, Deserialize)]
 struct Plan {
     /// Where each staged file goes, by its number.
     places: Vec<StoredPath>,
+    guards: Vec<Guard>,
     removals: Vec<StoredPath>,
     /// Removed in this order, each if it is empty by then.
     folders: Vec<StoredPath>,
+}
+
+/// The file that a staged one was made from, as it was then.
+#[derive(Serialize, Deserialize)]
+struct Guard {
+    number: usize,
+    path: StoredPath,
+    revision: Revision,
+}
+
+impl Guard {
+    fn is_edited(&self, disk: &dyn Disk) -> io::Result<bool> {
+        let found = optional(disk.read(&self.path.0))?;
+        Ok(found.is_some_and(|bytes| Revision::of(&bytes) != self.revision))
+    }
 }
 
 /// Any path within the store. Names that people gave by hand need not be ones that a caller may use.
@@ -77,6 +97,15 @@ impl<'a> Rewrite<'a> {
         Ok(())
     }
 
+    /// The file that was put last was made from `old` at `path`, which people may edit.
+    pub fn guard(&mut self, path: RelPath, old: &[u8]) {
+        self.plan.guards.push(Guard {
+            number: self.plan.places.len() - 1,
+            path: StoredPath(path),
+            revision: Revision::of(old),
+        });
+    }
+
     pub fn remove(&mut self, path: RelPath) {
         self.plan.removals.push(StoredPath(path));
     }
@@ -98,6 +127,15 @@ impl<'a> Rewrite<'a> {
         self.disk.write(&new_plan(), 0, plan.as_bytes(), PLAIN)?;
         self.disk.sync(&new_plan())?;
         self.disk.sync(&layout::path(STAGING))
+    }
+
+    pub fn is_overtaken(&self) -> io::Result<bool> {
+        for guard in &self.plan.guards {
+            if guard.is_edited(self.disk)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Steps 2 and 3.
@@ -131,10 +169,30 @@ impl Plan {
         paths.flat_map(|path| layout::folders_of(&path.0)).collect()
     }
 
+    fn move_edits_aside(&self, disk: &dyn Disk) -> io::Result<()> {
+        for guard in &self.guards {
+            let Some(StoredPath(to)) = self.places.get(guard.number) else {
+                continue;
+            };
+            let is_placed = optional(disk.stat(&staged(guard.number)))?.is_none();
+            let was_replaced = is_placed && guard.path.0 == *to;
+            if !was_replaced && guard.is_edited(disk)? {
+                let aside = RelPath::trusted(format!("{to}{ASIDE}"));
+                disk.rename(&guard.path.0, &aside)?;
+                log::warn!(
+                    "a hand edit made during an erase was moved to {:?}, and may hold what was erased",
+                    aside.as_str()
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// What is already gone was dealt with before a crash.
     fn carry_out(&self, disk: &dyn Disk) -> io::Result<()> {
         let staging = layout::path(STAGING);
         disk.sync(&staging)?;
+        self.move_edits_aside(disk)?;
         for (number, StoredPath(to)) in self.places.iter().enumerate() {
             optional(disk.rename(&staged(number), to))?;
         }

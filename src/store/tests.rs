@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::disk::{Disk, PLAIN};
 use super::erase::{Erasure, Needle};
-use super::fake::{FakeClock, FakeDisk};
+use super::fake::{FakeClock, FakeDisk, Fault};
 use super::layout::{self, AUDIT, KEPT, LOCK, MANIFEST};
 use super::{Action, Health, RESERVE_BYTES, Reason, Seed, Store, verify};
 use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, Revision, Target};
@@ -247,4 +247,76 @@ fn below_the_reserve_writes_stop_and_erasing_works() {
 
     fixture.disk.set_room(RESERVE_BYTES);
     fixture.update("fits again").unwrap();
+}
+
+fn erase_text(store: &Store, text: &str) -> Result<()> {
+    let erasure = Erasure::Text(Needle::new(text)?);
+    store.erase(&erasure, "cli", "anna").map(drop)
+}
+
+#[test]
+fn a_hand_edit_before_an_erases_commit_stops_it() {
+    let mut refusals = 0;
+    for step in 0.. {
+        let fixture = Fixture::new();
+        let disk = fixture.disk.clone();
+        fixture.disk.interrupt_after(step, move || {
+            disk.write(&RelPath::trusted(FILE), 6, b" by hand", PLAIN)
+                .unwrap();
+        });
+        let outcome = erase_text(&fixture.store, "seeded");
+        if !fixture.disk.was_interrupted() {
+            break;
+        }
+        if let Err(refusal) = outcome {
+            assert!(refusal.to_string().contains("edited by hand"), "{refusal}");
+            assert_eq!(fixture.read(FILE), "seeded by hand");
+            refusals += 1;
+        }
+    }
+    assert!(refusals > 0);
+}
+
+#[test]
+fn a_hand_edit_after_an_erase_was_cut_short_is_kept() {
+    for (file, text) in [(FILE, "seeded"), (MANIFEST, "Rules")] {
+        let mut moved_aside = 0;
+        for step in 0.. {
+            let fixture = Fixture::new();
+            fixture.disk.fail_after(step, Fault::Dead);
+            let _ = erase_text(&fixture.store, text);
+            if !fixture.disk.mend() {
+                break;
+            }
+            let edited = fixture.read(file) + "  ";
+            fixture.edit(file, &edited);
+            fixture.another_process();
+            if fixture.read(file) != edited {
+                assert_eq!(
+                    fixture.read(&format!("{file}.edited~")),
+                    edited,
+                    "at {step}"
+                );
+                assert!(fixture.read(file).contains("[erased]"), "at {step}");
+                moved_aside += 1;
+            }
+        }
+        assert!(moved_aside > 0);
+    }
+}
+
+#[test]
+fn an_erase_during_verify_is_no_damage() {
+    for step in 0.. {
+        let fixture = Fixture::new();
+        fixture.update("later").unwrap();
+        let store = fixture.store.clone();
+        let erase = move || erase_text(&store, "seeded").unwrap();
+        fixture.disk.interrupt_after(step, erase);
+        let report = verify::verify(&*fixture.disk, &seed()).unwrap();
+        assert_eq!(report.damage, [""; 0], "at {step}");
+        if !fixture.disk.was_interrupted() {
+            break;
+        }
+    }
 }

@@ -25,18 +25,34 @@ pub struct Report {
 }
 
 pub fn verify(disk: &dyn Disk, seed: &Seed) -> io::Result<Report> {
+    let log_inode = || disk.stat(&layout::path(AUDIT)).ok().map(|stat| stat.inode);
+    loop {
+        let before = log_inode();
+        if rewrite::is_unfinished(disk) {
+            let note = format!(
+                "{STAGING}/ holds an unfinished erase, so nothing else was checked. \
+                 The next start finishes it."
+            );
+            return Ok(Report {
+                notes: vec![note],
+                ..Report::default()
+            });
+        }
+        let report = check(disk, seed);
+        // An erase replaces the log and removes files, which would look like damage.
+        if !rewrite::is_unfinished(disk) && log_inode() == before {
+            return report;
+        }
+    }
+}
+
+fn check(disk: &dyn Disk, seed: &Seed) -> io::Result<Report> {
     let mut check = Check {
         disk,
         report: Report::default(),
         snapshots: HashSet::new(),
         last_written: HashMap::new(),
     };
-    if rewrite::is_unfinished(disk) {
-        check.note(format!(
-            "{STAGING}/ holds an unfinished erase, so nothing else was checked. The next start finishes it."
-        ));
-        return Ok(check.report);
-    }
     let audit_end = commit::finished_audit_len(disk)?;
     if commit::is_pending(disk)? {
         check.note(format!(

@@ -282,3 +282,71 @@ fn erasing_history_keeps_the_newest_versions() {
     assert_sound(dir);
     assert_eq!(dir.run(&["erase", "history", "--yes"]).code, Some(2));
 }
+
+#[test]
+fn erasing_history_keeps_the_line_of_creation_but_no_rejected_version() {
+    let server = TestServer::start();
+    let (dir, owner) = (&server.dir, server.owner());
+    create(&owner, "regeln", "Fassung A", json!({}));
+    owner.set_metadata("regeln", json!({ "project": "meier" }));
+    let chat = server.client(&server.add_token(&["chat", "--propose"]));
+    let append = json!({ "id": "regeln", "expectedRevision": sha256("Fassung A"), "append": "+" });
+    let proposal = text(&chat.write("edit_entry", append)["proposal"]);
+    owner.put("regeln", "Fassung B");
+    dir.run(&["proposal", "reject", &proposal, "--reason", "Nein"])
+        .ok();
+
+    dir.run(&["erase", "history", "--keep", "0", "--yes"]).ok();
+    assert_eq!(
+        column(&json!(dir.audit()), "action"),
+        ["create-document", "update-metadata", "erase"]
+    );
+    assert_eq!(holders(dir, "Fassung A"), [""; 0]);
+    assert_sound(dir);
+}
+
+#[test]
+fn an_erase_takes_no_namesake() {
+    let server = TestServer::start();
+    let (dir, owner) = (&server.dir, server.owner());
+    let chat = server.client(&server.add_token(&["chat", "--propose"]));
+    create(
+        &chat,
+        "ton",
+        "von schulz",
+        json!({ "project": "schulz", "core": true }),
+    );
+    dir.write("data/documents/ton.md", "fremd");
+    create(&owner, "ton", "von meier", json!({ "project": "meier" }));
+
+    dir.run(&["erase", "project", "meier", "--yes"]).ok();
+    assert_eq!(holders(dir, "von meier"), [""; 0]);
+    assert_eq!(dir.read("data/documents/ton.md"), "fremd");
+    assert_has(dir.run(&["proposal", "list"]).ok(), &["ton"]);
+
+    // With no row, its content tells which file was the entry's.
+    let manifest = dir.read("data/manifest.json");
+    create(&owner, "ton", "von meier", json!({}));
+    dir.write("data/manifest.json", manifest);
+    dir.run(&["erase", "entry", "ton", "--yes"]).ok();
+    assert!(!dir.path("data/documents/ton-2.md").exists());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_cannot_be_named_stops_the_erase() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let server = TestServer::start();
+    let dir = &server.dir;
+    let name = std::ffi::OsStr::from_bytes(b"gr\xf6sse.md");
+    fs::write(dir.path(&format!("data/skills/{SKILL}")).join(name), SECRET).unwrap();
+    assert_has(
+        erase_text(dir, SECRET, &["--yes"]).failed(),
+        &[SKILL, "not UTF-8"],
+    );
+    assert_has(
+        dir.run(&["erase", "entry", SKILL, "--yes"]).failed(),
+        &["not UTF-8"],
+    );
+}

@@ -5,12 +5,13 @@ use std::collections::{HashMap, HashSet};
 use memchr::memmem;
 
 use super::job::{Fate, Job, is_proposal};
-use crate::entry::{EntryId, Error, Metadata, Project, RelPath, Result};
-use crate::store::disk::parent;
+use crate::entry::{EntryId, Error, Metadata, Project, RelPath, Result, Revision};
+use crate::store::disk::{Disk, parent};
 use crate::store::history::sound;
 use crate::store::layout::{self, DOCUMENTS, MANIFEST, SKILLS};
 use crate::store::proposals::{Proposal, Proposed};
-use crate::store::{Action, Catalog, Manifest, audit, manifest, unreadable};
+use crate::store::rewrite::ASIDE;
+use crate::store::{Action, Catalog, Manifest, audit, kept, manifest, unreadable};
 
 /// It need not be in the manifest any more, and its files may be gone.
 pub fn erase_entry(job: &mut Job, catalog: &Catalog, id: &EntryId) -> Result<()> {
@@ -43,12 +44,16 @@ fn erase(
     project: Option<&Project>,
 ) -> Result<()> {
     let doomed: HashSet<&str> = ids.iter().map(EntryId::as_str).collect();
+    let unlisted: Vec<&EntryId> = ids.iter().filter(|id| catalog.get(id).is_none()).collect();
     let places = Places::of(catalog);
     for (path, stat) in job.take_tree() {
         let goes = if is_proposal(&path, &stat) {
             concerns(job, &path, &doomed, project)?
         } else {
-            places.owner(&path).is_some_and(|id| doomed.contains(id))
+            match places.owner(&path) {
+                Some(id) => doomed.contains(id),
+                None => unlisted.iter().any(|id| is_left_of(job.disk, id, &path)),
+            }
         };
         if goes {
             job.remove(&path, stat.kind);
@@ -67,7 +72,7 @@ fn erase(
         let stat = job.disk.stat(&path).map_err(unreadable)?;
         let bytes = job.read(&path, &path)?;
         let old = Manifest::from_bytes(&bytes).map_err(manifest::damaged)?;
-        job.replace_manifest(&old.without(ids), &stat)?;
+        job.replace_manifest(&bytes, &old.without(ids), &stat)?;
     }
 
     job.rewrite_log(|line| {
@@ -95,7 +100,11 @@ fn concerns(
     };
     let is_of_project =
         project.is_some() && [proposal.project.as_ref(), moves_to].contains(&project);
-    Ok(is_of_project || ids.contains(proposal.entry.as_str()))
+    // Another project may have asked for the same id.
+    let is_mere_wish =
+        matches!(proposal.change, Proposed::Create { .. }) && !proposal.is_accepted();
+    let is_of_entry = ids.contains(proposal.entry.as_str()) && !(is_mere_wish && project.is_some());
+    Ok(is_of_project || is_of_entry)
 }
 
 /// For what is too damaged to parse.
@@ -125,12 +134,21 @@ impl<'a> Places<'a> {
         if let Some(row) = places.find_map(|place| self.0.get(&place)) {
             return Some(row.id.as_str());
         }
-        // What is left at the usual places of an entry whose row was removed by hand.
-        match Vec::from_iter(path.names())[..] {
-            [SKILLS, id, ..] => Some(id),
-            [DOCUMENTS, name] => name.split('.').next(),
-            _ => layout::id_in(path),
-        }
+        layout::id_in(path)
+    }
+}
+
+/// Whether a file of no entry belonged to this one, whose row was removed by hand.
+fn is_left_of(disk: &dyn Disk, id: &EntryId, path: &RelPath) -> bool {
+    let has_its_content = || {
+        let label = kept::label(disk, &layout::kept(&id.into())).ok()??;
+        Some(Revision::of(&disk.read(path).ok()?) == label.revision)
+    };
+    match Vec::from_iter(path.names())[..] {
+        [SKILLS, folder, ..] => folder == id.as_str(),
+        [DOCUMENTS, name] if name.split('.').next() == Some(id.as_str()) => true,
+        [DOCUMENTS, ..] => has_its_content() == Some(true),
+        _ => false,
     }
 }
 
@@ -140,6 +158,7 @@ fn edited_file(path: &RelPath) -> RelPath {
     let swapped = name
         .strip_prefix('.')
         .and_then(|name| name.strip_suffix(".swp"));
-    let original = swapped.or(name.strip_suffix('~')).unwrap_or(name);
+    let saved = name.strip_suffix(ASIDE).or(name.strip_suffix('~'));
+    let original = swapped.or(saved).unwrap_or(name);
     parent(path).join(&RelPath::trusted(original))
 }

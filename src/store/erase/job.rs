@@ -1,10 +1,11 @@
 //! An erase under way: the store's files, what is to become of them, and the report of that.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 use std::io;
 
 use crate::entry::{EntryId, Error, RelPath, Result, Revision, json};
-use crate::store::disk::{Disk, FileKind, PLAIN, Stat, optional};
+use crate::store::disk::{Disk, FileKind, PLAIN, Stat, optional, parent};
 use crate::store::kept::{self, Label};
 use crate::store::layout::{self, AUDIT, LOCK, MANIFEST, PROPOSALS, STAGING};
 use crate::store::rewrite::Rewrite;
@@ -53,12 +54,10 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn preview(disk: &'a dyn Disk) -> Result<Self> {
-        let is_ours =
-            |path: &RelPath| ![STAGING, LOCK, AUDIT, "lost+found"].contains(&path.as_str());
         Ok(Self {
             disk,
             report: Report::default(),
-            tree: disk.tree(&RelPath::root(), &is_ours).map_err(unreadable)?,
+            tree: whole_tree(disk)?,
             rewrite: None,
             new_paths: HashSet::new(),
             folders: BTreeSet::new(),
@@ -107,8 +106,15 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
+    /// The last replacement was made from `old`. A hand edit of that file must not be lost.
+    pub fn guard(&mut self, path: &RelPath, old: &[u8]) {
+        if let Some(rewrite) = &mut self.rewrite {
+            rewrite.guard(path.clone(), old);
+        }
+    }
+
     /// Its kept copy follows, or this would count as a hand edit.
-    pub fn replace_manifest(&mut self, bytes: &[u8], stat: &Stat) -> Result<()> {
+    pub fn replace_manifest(&mut self, old: &[u8], bytes: &[u8], stat: &Stat) -> Result<()> {
         let label = Label {
             revision: Revision::of(bytes),
             at: stat.modified,
@@ -116,7 +122,9 @@ impl<'a> Job<'a> {
         let copy = layout::kept_manifest();
         self.replace(&copy, copy.clone(), &kept::encode(label, bytes), stat.mode)?;
         let path = layout::path(MANIFEST);
-        self.replace(&path, path.clone(), bytes, stat.mode)
+        self.replace(&path, path.clone(), bytes, stat.mode)?;
+        self.guard(&path, old);
+        Ok(())
     }
 
     /// A folder goes once it is empty.
@@ -194,8 +202,31 @@ impl<'a> Job<'a> {
                 rewrite.remove_if_empty(folder);
             }
             rewrite.prepare().map_err(unwritable)?;
+            if rewrite.is_overtaken().map_err(unreadable)? {
+                return Err(Error::refused(
+                    "A file was edited by hand meanwhile. Nothing was erased. Try again.",
+                ));
+            }
         }
         Ok((self.report, self.rewrite))
+    }
+}
+
+/// A name that is not UTF-8 is listed but cannot be opened, so its file would escape the erase.
+fn whole_tree(disk: &dyn Disk) -> Result<Vec<(RelPath, Stat)>> {
+    let misnamed = RefCell::new(None);
+    let is_ours = |path: &RelPath| {
+        if path.name().contains(char::REPLACEMENT_CHARACTER) && disk.stat(path).is_err() {
+            misnamed.replace(Some(parent(path)));
+        }
+        ![STAGING, LOCK, AUDIT, "lost+found"].contains(&path.as_str())
+    };
+    let tree = disk.tree(&RelPath::root(), &is_ours).map_err(unreadable)?;
+    match misnamed.into_inner() {
+        Some(folder) => Err(Error::refused(format!(
+            "A name in ./{folder} is not UTF-8. Nothing was erased. Rename or remove that file."
+        ))),
+        None => Ok(tree),
     }
 }
 

@@ -174,10 +174,12 @@ impl Eraser<'_> {
     fn plain_file(&mut self, job: &mut Job, path: &RelPath, stat: &Stat) -> Result<()> {
         let to = self.path(path);
         let old = job.read(path, &to)?;
-        match self.content(&old) {
-            None if to == *path => Ok(()),
-            new => job.replace(path, to, &new.unwrap_or(old), stat.mode),
+        let new = self.content(&old);
+        if new.is_some() || to != *path {
+            job.replace(path, to, new.as_ref().unwrap_or(&old), stat.mode)?;
+            job.guard(path, &old);
         }
+        Ok(())
     }
 
     fn kept_copy(&mut self, job: &mut Job, path: &RelPath, stat: &Stat) -> Result<()> {
@@ -263,7 +265,7 @@ impl Eraser<'_> {
                 "Without the text, {MANIFEST} would be damaged: {cause}. Nothing was erased."
             ))
         })?;
-        job.replace_manifest(&new, stat)
+        job.replace_manifest(&old, &new, stat)
     }
 
     /// The file without the text, or `None` if it stays as it is. What is not JSON is taken as bytes.

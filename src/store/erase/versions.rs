@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::job::{Fate, Job, is_proposal};
-use crate::entry::{EntryId, Error, RelPath, Result, Revision, Target, Timestamp};
+use crate::entry::{EntryId, Error, RelPath, Result, Revision, Target, Timestamp, json};
 use crate::store::disk::FileKind;
 use crate::store::history::{is_snapshot_name, sound};
 use crate::store::proposals::Proposal;
-use crate::store::{AuditLine, Catalog, Snapshot, audit, layout, unreadable};
+use crate::store::{Action, AuditLine, Catalog, Snapshot, audit, layout, unreadable};
 
 /// Where a history that was shortened now begins.
 #[derive(Default)]
@@ -47,15 +47,20 @@ pub fn erase(job: &mut Job, catalog: &Catalog, keep: usize, id: Option<&EntryId>
         if let Some((proposal, _)) = sound(Proposal::read(job.disk, path)).map_err(unreadable)?
             && let Some(cut) = cuts.get(&proposal.target())
             && !proposal.is_waiting()
-            && proposal.last_time() <= cut.until
+            && proposal.at <= cut.until
         {
             job.remove(path, stat.kind);
         }
     }
     job.report.removed.sort();
-    job.rewrite_log(|line| match audit::parse(line) {
-        Some(line) if is_cut_off(&line, &cuts) => Fate::Goes,
-        _ => Fate::Stays,
+    job.rewrite_log(|line| {
+        let Some(line) = audit::parse(line) else {
+            return Fate::Stays;
+        };
+        match line.target().and_then(|target| cuts.get(&target)) {
+            Some(cut) => cut.fate_of(line),
+            None => Fate::Stays,
+        }
     })
 }
 
@@ -80,15 +85,27 @@ fn shorten(job: &mut Job, paths: Vec<RelPath>, keep: usize) -> Result<Cut> {
     Ok(cut)
 }
 
-/// A line about metadata stays: it tells in which project the entry was, and when.
-fn is_cut_off(line: &AuditLine, cuts: &HashMap<Target, Cut>) -> bool {
-    let Some(cut) = line.target().and_then(|target| cuts.get(&target)) else {
-        return false;
-    };
-    let replaced = line
-        .from_revision
-        .as_ref()
-        .and_then(|from| from.parse().ok());
-    let lost_its_snapshot = replaced.is_some_and(|from| !cut.staying.contains(&from));
-    line.metadata.is_none() && (line.at <= cut.until || lost_its_snapshot)
+impl Cut {
+    fn fate_of(&self, mut line: AuditLine) -> Fate {
+        let is_gone =
+            |revision: &String| revision.parse().is_ok_and(|it| !self.staying.contains(&it));
+        let is_metadata = line.metadata.is_some();
+        let lost_its_snapshot = !is_metadata && line.from_revision.as_ref().is_some_and(is_gone);
+        if line.at > self.until && !lost_its_snapshot {
+            return Fate::Stays;
+        }
+        // These tell since when the entry is in which project, and so what a limited caller may see.
+        let creations = [Action::CreateDocument, Action::CreateSkill].map(Action::name);
+        if !is_metadata && !creations.contains(&line.action.as_str()) {
+            return Fate::Goes;
+        }
+        let from = line.from_revision.take_if(|from| is_gone(from));
+        let to = line
+            .to_revision
+            .take_if(|to| line.at < self.until && is_gone(to));
+        match from.or(to) {
+            Some(_) => Fate::Becomes(json::to_line(&line).into_bytes()),
+            None => Fate::Stays,
+        }
+    }
 }
