@@ -121,7 +121,7 @@ fn random_write(library: &Library, model: &mut Model, dice: &mut Dice) -> usize 
     };
     let intent = intent(target(id, None), &base);
     let (outcome, new) = match dice.below(5) {
-        0 => (anna(&library).update(&intent, &text), text),
+        0 => (anna(library).update(&intent, &text), text),
         1 => (anna(library).edit(&intent, &[], "+"), format!("{current}+")),
         2 => (
             anna(library).restore(&intent, Revision::of(earlier.as_bytes())),
@@ -183,7 +183,7 @@ fn random_operations_agree_with_the_model() {
                 _ => writes += random_write(dice.pick(&processes), &mut model, &mut dice),
             }
             let library = dice.pick(&processes);
-            let context = anna(&library).context(&Selection::default());
+            let context = anna(library).context(&Selection::default());
             for (id, (versions, archived)) in &model {
                 let (target, (current, earlier)) =
                     (target(id, None), versions.split_last().unwrap());

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use similar::udiff::UnifiedDiffHunk;
-use similar::{DiffOp, DiffTag, TextDiff};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 
 use crate::entry::{Body, Target};
 
@@ -49,7 +49,7 @@ pub fn piece_spans(old: &[&str], new: &[&str], outer: &Span, deadline: Instant) 
     let mut spans = Vec::new();
     let mut old_at = outer.old.start;
     let mut new_at = outer.new.start;
-    for op in compare(old, new, deadline).ops() {
+    for op in compare(old, new, deadline) {
         let span = Span {
             old: old_at..old_at + bytes(&old[op.old_range()]),
             new: new_at..new_at + bytes(&new[op.new_range()]),
@@ -78,8 +78,8 @@ pub fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> 
     if old.len().max(new.len()) > MAX_LINES {
         return vec![(moved(0..old.len()), moved(0..new.len()))];
     }
-    let diff = compare(old, new, Instant::now() + TIME_LIMIT);
-    let changed = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
+    let ops = compare(old, new, Instant::now() + TIME_LIMIT);
+    let changed = ops.iter().filter(|op| op.tag() != DiffTag::Equal);
     changed
         .map(|op| (moved(op.old_range()), moved(op.new_range())))
         .collect()
@@ -134,10 +134,18 @@ fn is_too_long(text: &str) -> bool {
     line_count(text) > MAX_LINES
 }
 
-fn compare<'a>(old: &[&'a str], new: &[&'a str], deadline: Instant) -> TextDiff<'a, 'a, str> {
-    TextDiff::configure()
-        .deadline(deadline)
-        .diff_slices(old, new)
+/// Myers by name: `similar`'s shortcuts would link all its other algorithms too.
+fn compare(old: &[&str], new: &[&str], deadline: Instant) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff_deadline(
+        &mut hook,
+        old,
+        0..old.len(),
+        new,
+        0..new.len(),
+        Some(deadline),
+    );
+    hook.into_inner().into_inner().into_ops()
 }
 
 /// A unified diff.
@@ -173,17 +181,15 @@ impl Diff {
         }
         let skipped_lines = line_count(&old[..span.old.start]);
         let deadline = Instant::now() + TIME_LIMIT;
-        let diff = compare(&lines(&old[span.old]), &lines(&new[span.new]), deadline);
-        for op in diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
+        let old = lines(&old[span.old]);
+        let new = lines(&new[span.new]);
+        let ops = compare(&old, &new, deadline);
+        for op in ops.iter().filter(|op| op.tag() != DiffTag::Equal) {
             self.lines.removed += op.old_range().len();
             self.lines.added += op.new_range().len();
         }
-        for hunk in diff
-            .unified_diff()
-            .context_radius(CONTEXT_LINES)
-            .iter_hunks()
-        {
-            self.text += &hunk_text(&hunk, skipped_lines);
+        for hunk in similar::group_diff_ops(ops, CONTEXT_LINES) {
+            self.text += &hunk_text(&hunk, &old, &new, skipped_lines);
             if self.text.len() > max_bytes {
                 self.text.truncate(self.text.floor_char_boundary(max_bytes));
                 return self.cut(&format!("{max_bytes} bytes"));
@@ -221,11 +227,11 @@ fn compared_span(old: &str, new: &str) -> Span {
     }
 }
 
-/// `similar` would print a length of 1 as none, and take a final CR for a line end.
+/// `similar`'s own printer would print a length of 1 as none, and take a final CR for a line end.
 /// Clients have always had both the other way.
-fn hunk_text(hunk: &UnifiedDiffHunk<str>, skipped_lines: usize) -> String {
+fn hunk_text(hunk: &[DiffOp], old: &[&str], new: &[&str], skipped_lines: usize) -> String {
     let span = |range: fn(&DiffOp) -> Range<usize>| {
-        let ranges = || hunk.ops().iter().map(range);
+        let ranges = || hunk.iter().map(range);
         let first = ranges().find(|range| !range.is_empty());
         let start = first.map_or(0, |range| range.start + 1) + skipped_lines;
         format!(
@@ -238,7 +244,7 @@ fn hunk_text(hunk: &UnifiedDiffHunk<str>, skipped_lines: usize) -> String {
         span(DiffOp::old_range),
         span(DiffOp::new_range)
     );
-    for line in hunk.iter_changes() {
+    for line in hunk.iter().flat_map(|op| op.iter_changes(old, new)) {
         text += &format!("{}{}", line.tag(), line.value());
         if !line.value().ends_with('\n') {
             text += "\n\\ No newline at end of file\n";
