@@ -22,7 +22,7 @@ use lexopt::{Arg, Parser};
 
 pub use logging::{error_prefix, one_line};
 
-use crate::entry::{Error, actor};
+use crate::entry::{Error, Invalid, actor};
 use crate::library::Caller;
 use crate::mcp::{SERVER_NAME, SERVER_VERSION};
 
@@ -133,6 +133,12 @@ fn no_more(mut args: Parser) -> Outcome {
 impl From<lexopt::Error> for Failure {
     fn from(error: lexopt::Error) -> Self {
         Self::Usage(error.to_string().trim_end_matches('.').into())
+    }
+}
+
+impl From<Invalid> for Failure {
+    fn from(invalid: Invalid) -> Self {
+        Error::from(invalid).into()
     }
 }
 

@@ -6,9 +6,9 @@ use super::{Failure, Outcome, no_more, operand, operator, print, remark, storage
 use crate::entry::limits::Summary;
 use crate::entry::warning::is_invisible;
 use crate::entry::{Body, Details, RelPath, Revision, Target, Timestamp};
+use crate::library::Door;
 use crate::library::review::{Effect, Review};
 use crate::library::text::diff::Diff;
-use crate::library::{Door, Notice};
 use crate::store::proposals::{Proposal, ProposalId, Proposed};
 
 pub const HELP: &str = "
@@ -36,10 +36,8 @@ pub fn run(args: Parser) -> Outcome {
         Command::List { all } => list(door, all),
         Command::Show(id) => print(&visible(&describe(&door.review(&id)?))),
         Command::Accept(id, shown) => {
-            for notice in door.accept(&id, shown)? {
-                if let Notice::LongBrief(brief) = notice {
-                    remark(&brief.to_string());
-                }
+            for long_brief in door.accept(&id, shown)? {
+                remark(&long_brief.to_string());
             }
             print(&format!("accepted {id}\n"))
         }

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::limits::{CONTENT_BYTES, ID_CHARS, SKILL_FILES};
-use super::{Conflict, EntryId, Project, Revision, Target, quoted};
+use super::{Conflict, EntryId, Invalid, Project, Revision, Target};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -11,13 +10,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// The pages have their own words, so whatever a person can meet there has a variant.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Error {
-    BadId {
-        text: String,
-    },
-    BadPath {
-        text: String,
-        cause: String,
-    },
+    Invalid(Invalid),
     BadJson {
         cause: String,
     },
@@ -28,10 +21,12 @@ pub enum Error {
     },
     TooLarge {
         bytes: usize,
+        limit: usize,
     },
     FolderFull {
         files: usize,
         bytes: u64,
+        max_files: usize,
     },
     NotText(Target),
     IdTaken {
@@ -145,17 +140,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::BadId { text } => write!(
-                f,
-                "{} is not a valid id. Use 1 to {ID_CHARS} characters from a-z, 0-9 and -, \
-                 not starting with a hyphen.",
-                quoted(text)
-            ),
-            Self::BadPath { text, cause } => write!(
-                f,
-                "{} is not a usable path: {cause}. Use a relative path such as references/colors.md.",
-                quoted(text)
-            ),
+            Self::Invalid(invalid) => invalid.fmt(f),
             Self::BadJson { cause } => write!(
                 f,
                 "The content must be valid JSON, and is not: {cause}. Correct it and try again."
@@ -167,15 +152,19 @@ impl fmt::Display for Error {
                     "It has {chars} characters; the limit is {limit}. Shorten it."
                 )
             }
-            Self::TooLarge { bytes } => write!(
+            Self::TooLarge { bytes, limit } => write!(
                 f,
-                "The content has {bytes} bytes; the limit is 1 MiB ({CONTENT_BYTES} bytes). \
+                "The content has {bytes} bytes; the limit is 1 MiB ({limit} bytes). \
                  Split it into several entries."
             ),
-            Self::FolderFull { files, bytes } => write!(
+            Self::FolderFull {
+                files,
+                bytes,
+                max_files,
+            } => write!(
                 f,
                 "That is {files} files with {bytes} bytes; \
-                 the limit for a skill is {SKILL_FILES} files and 16 MiB."
+                 the limit for a skill is {max_files} files and 16 MiB."
             ),
             Self::NotText(target) => write!(
                 f,
@@ -306,6 +295,12 @@ impl fmt::Display for Denial {
 }
 
 impl std::error::Error for Error {}
+
+impl From<Invalid> for Error {
+    fn from(invalid: Invalid) -> Self {
+        Self::Invalid(invalid)
+    }
+}
 
 fn listed(names: &[impl ToString]) -> String {
     let names: Vec<String> = names.iter().map(ToString::to_string).collect();

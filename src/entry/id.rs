@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::limits::ID_CHARS;
-use super::{Error, Result, Revision};
+use super::{Invalid, Revision};
+
+const ID_CHARS: usize = 81;
 
 const SKILL_NAME_CHARS: usize = 64;
 const HASH_CHARS: usize = 8;
@@ -24,8 +25,9 @@ pub struct Project(EntryId);
 
 impl EntryId {
     /// The id for a name as people write it: `Übergabe Regeln` gives `uebergabe-regeln`.
-    pub fn from_name(name: &str) -> Result<Self> {
-        name.parse().or_else(|_| slug(name).parse())
+    pub fn from_name(name: &str) -> Result<Self, Invalid> {
+        name.parse()
+            .or_else(|invalid| slug(name).parse().or(Err(invalid)))
     }
 
     /// The same for any name: one that is too long, or in another script, is told apart by its hash.
@@ -68,9 +70,9 @@ fn slug(name: &str) -> String {
 }
 
 impl TryFrom<String> for EntryId {
-    type Error = Error;
+    type Error = Invalid;
 
-    fn try_from(text: String) -> Result<Self> {
+    fn try_from(text: String) -> Result<Self, Invalid> {
         let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
         if (1..=ID_CHARS).contains(&text.len())
             && !text.starts_with('-')
@@ -78,14 +80,17 @@ impl TryFrom<String> for EntryId {
         {
             return Ok(Self(text));
         }
-        Err(Error::BadId { text })
+        Err(Invalid::Id {
+            text,
+            max_chars: ID_CHARS,
+        })
     }
 }
 
 impl FromStr for EntryId {
-    type Err = Error;
+    type Err = Invalid;
 
-    fn from_str(text: &str) -> Result<Self> {
+    fn from_str(text: &str) -> Result<Self, Invalid> {
         text.to_owned().try_into()
     }
 }
@@ -103,9 +108,9 @@ impl Project {
 }
 
 impl FromStr for Project {
-    type Err = Error;
+    type Err = Invalid;
 
-    fn from_str(text: &str) -> Result<Self> {
+    fn from_str(text: &str) -> Result<Self, Invalid> {
         text.parse().map(Self)
     }
 }

@@ -2,7 +2,6 @@
 
 use super::{Error, Result};
 
-pub const ID_CHARS: usize = 81;
 pub const CONTENT_BYTES: usize = 1 << 20;
 pub const REQUEST_BYTES: usize = 8 << 20;
 pub const JSON_DEPTH: usize = 128;
@@ -64,12 +63,19 @@ pub fn content_bytes(bytes: usize) -> Result<()> {
     if bytes <= CONTENT_BYTES {
         return Ok(());
     }
-    Err(Error::TooLarge { bytes })
+    Err(Error::TooLarge {
+        bytes,
+        limit: CONTENT_BYTES,
+    })
 }
 
 pub fn skill_folder(files: usize, bytes: u64) -> Result<()> {
     if files <= SKILL_FILES && bytes <= SKILL_BYTES as u64 {
         return Ok(());
     }
-    Err(Error::FolderFull { files, bytes })
+    Err(Error::FolderFull {
+        files,
+        bytes,
+        max_files: SKILL_FILES,
+    })
 }

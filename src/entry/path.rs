@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result};
+use super::Invalid;
 
 const MAX_NAME: usize = 255;
 const MAX_DEPTH: usize = 16;
@@ -119,9 +119,9 @@ impl RelPath {
 }
 
 impl TryFrom<String> for RelPath {
-    type Error = Error;
+    type Error = Invalid;
 
-    fn try_from(text: String) -> Result<Self> {
+    fn try_from(text: String) -> Result<Self, Invalid> {
         let cause = if text.starts_with('/') || text.split('/').any(|name| name == "..") {
             "it leaves its folder".into()
         } else if text.contains(|c: char| c.is_control() || c == '\\') {
@@ -137,14 +137,14 @@ impl TryFrom<String> for RelPath {
         } else {
             return Ok(Self(text));
         };
-        Err(Error::BadPath { text, cause })
+        Err(Invalid::Path { text, cause })
     }
 }
 
 impl FromStr for RelPath {
-    type Err = Error;
+    type Err = Invalid;
 
-    fn from_str(text: &str) -> Result<Self> {
+    fn from_str(text: &str) -> Result<Self, Invalid> {
         text.to_owned().try_into()
     }
 }

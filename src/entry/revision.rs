@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
-use super::{Error, Result, quoted};
+use super::Invalid;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "String")]
@@ -40,9 +40,9 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 impl FromStr for Revision {
-    type Err = Error;
+    type Err = Invalid;
 
-    fn from_str(text: &str) -> Result<Self> {
+    fn from_str(text: &str) -> Result<Self, Invalid> {
         let digits: Vec<u8> = text
             .chars()
             .take(64)
@@ -54,17 +54,14 @@ impl FromStr for Revision {
                 digits[2 * i] << 4 | digits[2 * i + 1]
             })));
         }
-        Err(Error::refused(format!(
-            "{} is not a revision. Pass all 64 hex digits, as a read gives them.",
-            quoted(text)
-        )))
+        Err(Invalid::Revision(text.into()))
     }
 }
 
 impl TryFrom<String> for Revision {
-    type Error = Error;
+    type Error = Invalid;
 
-    fn try_from(text: String) -> Result<Self> {
+    fn try_from(text: String) -> Result<Self, Invalid> {
         text.parse()
     }
 }
@@ -82,7 +79,7 @@ impl fmt::Debug for Revision {
 }
 
 impl Serialize for Revision {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&hex(&self.0))
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Error, Result, quoted};
+use super::Invalid;
 
 pub trait Clock: Send + Sync {
     fn now(&self) -> Timestamp;
@@ -56,10 +56,10 @@ impl From<SystemTime> for Timestamp {
 }
 
 impl FromStr for Timestamp {
-    type Err = Error;
+    type Err = Invalid;
 
     /// Also takes a bare date, as midnight UTC.
-    fn from_str(text: &str) -> Result<Self> {
+    fn from_str(text: &str) -> Result<Self, Invalid> {
         let upper = text.to_ascii_uppercase();
         let (local, offset) = split_offset(&upper).unwrap_or((&upper, 0));
         let midnight = if text.len() == "2026-01-31".len() {
@@ -69,10 +69,7 @@ impl FromStr for Timestamp {
         };
         match humantime::parse_rfc3339_weak(&format!("{local}{midnight}")) {
             Ok(time) => Ok(Self::from_millis(Self::from(time).millis() - offset)),
-            Err(_) => Err(Error::refused(format!(
-                "{} is not a time. Write it like 2026-01-31T09:30:00Z or 2026-01-31.",
-                quoted(text)
-            ))),
+            Err(_) => Err(Invalid::Time(text.into())),
         }
     }
 }
@@ -95,9 +92,9 @@ fn split_offset(text: &str) -> Option<(&str, i64)> {
 }
 
 impl TryFrom<String> for Timestamp {
-    type Error = Error;
+    type Error = Invalid;
 
-    fn try_from(text: String) -> Result<Self> {
+    fn try_from(text: String) -> Result<Self, Invalid> {
         text.parse()
     }
 }
@@ -109,7 +106,7 @@ impl fmt::Display for Timestamp {
 }
 
 impl Serialize for Timestamp {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::context::SEPARATOR;
 use super::text::sections::{self, Format};
-use super::{Door, Entries, Notice, contents, paging};
+use super::{Door, Entries, contents, paging};
 use crate::entry::{Entry, EntryId, Metadata, Project, Result, Revision};
 
 /// The most that Codex shows its model whole.
@@ -65,18 +65,16 @@ impl Door<'_> {
     }
 
     /// The briefs that hold this entry and are too long.
-    pub(super) fn long_briefs(&self, written: &Metadata) -> Vec<Notice> {
+    pub(super) fn long_briefs(&self, written: &Metadata) -> Vec<LongBrief> {
         if written.archived || !(written.core || written.is_skill()) {
             return Vec::new();
         }
         let entries = self.entries();
         let long = |project: Option<&Project>| {
             let pages = Brief::new(&entries, project.cloned()).pages.len();
-            (pages > WELCOME_PAGES).then(|| {
-                Notice::LongBrief(LongBrief {
-                    project: project.cloned(),
-                    pages,
-                })
+            (pages > WELCOME_PAGES).then(|| LongBrief {
+                project: project.cloned(),
+                pages,
             })
         };
         // A cheap bound first, so that an ordinary write builds no brief.

@@ -152,7 +152,10 @@ impl Door<'_> {
         change.commit()?;
         drop(writer);
         written.changed = true;
-        written.notices.extend(self.long_briefs(&write.after()));
+        let long_briefs = self.long_briefs(&write.after());
+        written
+            .notices
+            .extend(long_briefs.into_iter().map(Notice::LongBrief));
         Ok(written)
     }
 

@@ -137,7 +137,7 @@ pub fn record_manifest(store: &Store) -> Result<()> {
 pub fn keep_missing(store: &Store) -> Result<()> {
     let suspects = store.mirror.suspects();
     let mut draft = Draft::new(store);
-    let mut keep = |target: Target, content: &[u8], saved| {
+    let mut keep = |target: Target, content: &[u8], saved| -> Result<()> {
         if draft.last_written(&target)?.is_none() {
             draft.keep(layout::kept(&target), content, store.now().min(saved));
         }

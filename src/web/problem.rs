@@ -3,8 +3,8 @@
 use super::html::Html;
 use super::language::Language;
 use super::words::Word;
-use crate::entry::limits::{CONTENT_BYTES, ID_CHARS, SKILL_BYTES, SKILL_FILES};
-use crate::entry::{Denial, Error, ErrorClass, Stale};
+use crate::entry::limits::{CONTENT_BYTES, SKILL_BYTES, SKILL_FILES};
+use crate::entry::{Denial, Error, ErrorClass, Invalid, Stale};
 
 pub enum Problem {
     Library(Error),
@@ -14,6 +14,12 @@ pub enum Problem {
     Collision,
     NoSuchPage,
     Other(Word),
+}
+
+impl From<Invalid> for Problem {
+    fn from(invalid: Invalid) -> Self {
+        Error::from(invalid).into()
+    }
 }
 
 impl From<Error> for Problem {
@@ -64,14 +70,18 @@ fn explain(language: Language, error: &Error) -> Html {
     let number = |number| language.number(number);
     let with_cause = |word, cause| html!("{}{}", say(word), technical_cause(language, cause));
     match error {
-        Error::BadId { text } => language.fill(Word::BadId, &[&excerpt(text), &ID_CHARS]),
-        Error::BadPath { text, .. } => language.fill(Word::BadPath, &[&excerpt(text)]),
+        Error::Invalid(Invalid::Id { text, max_chars }) => {
+            language.fill(Word::BadId, &[&excerpt(text), max_chars])
+        }
+        Error::Invalid(Invalid::Path { text, .. }) => {
+            language.fill(Word::BadPath, &[&excerpt(text)])
+        }
         Error::BadJson { cause } => with_cause(Word::BadJson, cause),
         Error::Blank => say(Word::Blank),
         Error::TooLong { chars, limit } => {
             language.fill(Word::TooLong, &[&number(*chars), &number(*limit)])
         }
-        Error::TooLarge { bytes } => {
+        Error::TooLarge { bytes, .. } => {
             language.fill(Word::TooLarge, &[&number(*bytes), &number(CONTENT_BYTES)])
         }
         Error::FolderFull { .. } => {
@@ -100,7 +110,7 @@ fn explain(language: Language, error: &Error) -> Html {
         } => language.fill(Word::AlreadyAccepted, &[reviewer]),
         Error::AlreadyDecided { reviewer, .. } => language.fill(Word::AlreadyRejected, &[reviewer]),
         Error::NotAsShown => say(Word::NotAsShown),
-        Error::Refused(cause) => with_cause(Word::OtherRefusal, cause),
+        Error::Invalid(_) | Error::Refused(_) => with_cause(Word::OtherRefusal, &error.to_string()),
         Error::UnknownEntry { id, closest } => {
             let unknown = language.fill(Word::UnknownEntry, &[id]);
             let guess = language.fill(Word::DidYouMean, &[&listed(closest)]);

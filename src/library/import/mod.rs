@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 
 pub use found::{Files, Found};
 
+use super::Door;
 use super::brief::LongBrief;
 use super::write::Write;
-use super::{Door, Notice};
 use crate::entry::warning::Warning;
 use crate::entry::{Entry, EntryId, Error, Metadata, Project, RelPath, Result, limits};
 use crate::store::{Action, Change, Remarks, Writer};
@@ -85,18 +85,8 @@ impl Door<'_> {
     /// To be asked once, after a run that wrote these entries. They are all of one project.
     pub fn briefs_too_long_with(&self, written: &[Metadata]) -> Vec<LongBrief> {
         let is_in_briefs = |meta: &&Metadata| !meta.archived && (meta.core || meta.is_skill());
-        let notices = written
-            .iter()
-            .find(is_in_briefs)
-            .map(|meta| self.long_briefs(meta));
-        let briefs = notices
-            .into_iter()
-            .flatten()
-            .filter_map(|notice| match notice {
-                Notice::LongBrief(brief) => Some(brief),
-                _ => None,
-            });
-        briefs.collect()
+        let first = written.iter().find(is_in_briefs);
+        first.map(|meta| self.long_briefs(meta)).unwrap_or_default()
     }
 
     fn take(

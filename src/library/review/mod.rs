@@ -5,9 +5,10 @@ mod propose;
 
 use std::sync::Arc;
 
+use super::brief::LongBrief;
 use super::past::ChangeFilter;
 use super::revise::stored;
-use super::{Door, Entries, Notice, Rights};
+use super::{Door, Entries, Rights};
 use crate::entry::limits::Summary;
 use crate::entry::{Denial, Error, Result, Revision};
 use crate::store::proposals::{Decision, Proposal, ProposalId, Proposed};
@@ -58,7 +59,7 @@ impl Door<'_> {
     }
 
     /// Merges with what changed meanwhile, in one commit. `shown` is the seal of what the reviewer saw.
-    pub fn accept(&self, id: &ProposalId, shown: Option<Revision>) -> Result<Vec<Notice>> {
+    pub fn accept(&self, id: &ProposalId, shown: Option<Revision>) -> Result<Vec<LongBrief>> {
         let writer = self.writer()?;
         let (proposal, content) = self.load(id)?;
         self.may_decide(&proposal)?;

@@ -124,9 +124,9 @@ pub fn preview(
     shown
 }
 
-pub fn parse<T: FromStr<Err = Error>>(field: Field, text: &str) -> Result<T, Problem> {
-    text.parse()
-        .map_err(|error| Problem::Field(field.label, error))
+pub fn parse<T: FromStr<Err: Into<Error>>>(field: Field, text: &str) -> Result<T, Problem> {
+    text.parse::<T>()
+        .map_err(|error| Problem::Field(field.label, error.into()))
 }
 
 pub fn summary(form: &Fields) -> Result<Summary, Problem> {
@@ -140,7 +140,7 @@ pub fn base_revision(form: &Fields) -> Result<Revision, Problem> {
 
 /// `Müller Bau` gives `mueller-bau`.
 pub fn id_from_name(field: Field, name: &str) -> Result<EntryId, Problem> {
-    let bad_id = |_| Problem::Field(field.label, Error::BadId { text: name.into() });
+    let bad_id = |invalid| Problem::Field(field.label, Error::Invalid(invalid));
     EntryId::from_name(name).map_err(bad_id)
 }
 

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::editor::{self, BASE, Form};
 use super::frame::{Outcome, View};
 use super::parts::{button, heading, may_change, name, name_link, picture};
-use crate::entry::{Entry, Error, RelPath, Revision, Target};
+use crate::entry::{Entry, Error, Invalid, RelPath, Revision, Target};
 use crate::web::controls::{Field, identity};
 use crate::web::fields::Fields;
 use crate::web::html::Html;
@@ -51,10 +51,13 @@ pub fn write(
     form: &Fields,
 ) -> Outcome {
     if let Some(file) = target.file.as_ref().filter(|file| file.is_clutter()) {
-        return Err(Problem::Library(Error::BadPath {
-            text: file.to_string(),
-            cause: String::new(),
-        }));
+        return Err(Problem::Library(
+            Invalid::Path {
+                text: file.to_string(),
+                cause: String::new(),
+            }
+            .into(),
+        ));
     }
     let summary = editor::summary(form)?;
     match view.door.write_skill_file(target, bytes, expected, summary) {
