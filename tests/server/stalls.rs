@@ -2,7 +2,7 @@
 //! the slow requests cannot end before the quick ones are answered.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixDatagram;
 use std::process::Stdio;
@@ -113,8 +113,13 @@ fn slow_readers_of_batches_share_memory_and_learn_that_their_writes_are_stored()
     }
     assert_peak_below_mib(&server, 64 + 5 * 4);
     for (number, wire) in wires.iter_mut().enumerate() {
-        let start = String::from_utf8_lossy(wire.0.fill_buf().unwrap());
-        assert_has(start, &[&sha256(number.to_string())]);
+        // The update's answer comes first, in however many pieces.
+        let mut start = [0; 4096];
+        wire.0.read_exact(&mut start).unwrap();
+        assert_has(
+            String::from_utf8_lossy(&start),
+            &[&sha256(number.to_string())],
+        );
     }
 }
 
