@@ -62,8 +62,13 @@ fn skill_list(skills: &[&Metadata]) -> String {
         .map(|meta| line(meta, "", 0).len() + "\n".len())
         .sum();
     let share = SKILLS_BYTES.saturating_sub(ids) / skills.len();
-    lines(usize::MAX).or_else(|| lines(share.max(SHORTEST_DESCRIPTION))).unwrap_or_else(|| {
-        format!("There are {} skills. Find the one for a task with design_search {{\"kind\": \"skill\", \"query\": \"…\"}}.", skills.len())
+    let fitting = lines(usize::MAX).or_else(|| lines(share.max(SHORTEST_DESCRIPTION)));
+    fitting.unwrap_or_else(|| {
+        format!(
+            "There are {} skills. Find the one for a task with design_search \
+             {{\"kind\": \"skill\", \"query\": \"…\"}}.",
+            skills.len()
+        )
     })
 }
 

@@ -5,6 +5,7 @@ mod model;
 mod review;
 mod search;
 mod undo;
+mod writes;
 
 use std::sync::LazyLock;
 

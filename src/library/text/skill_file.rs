@@ -53,7 +53,10 @@ pub fn refusal_cause(meta: &Metadata, stored: &str) -> Option<String> {
     let front = Frontmatter::of(stored);
     let mut causes = Vec::new();
     if !id.is_skill_name() {
-        causes.push(format!("{id} is not a legal name for a skill (at most 64 characters, no doubled or final hyphen)"));
+        causes.push(format!(
+            "{id} is not a legal name for a skill \
+             (at most 64 characters, no doubled or final hyphen)"
+        ));
     }
     if Frontmatter::is_broken(stored) {
         causes.push(

@@ -3,52 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::ops::Range;
-use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use super::disk::{Disk, FileKind, Stat};
-use super::layout::AUDIT;
-use crate::entry::{Clock, RelPath, Timestamp};
-
-/// Seeded, so that a failure can be run again.
-pub struct Dice(pub u64);
-
-impl Dice {
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound
-    }
-
-    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
-        &items[self.below(items.len())]
-    }
-}
-
-pub struct FakeClock(AtomicI64);
-
-impl FakeClock {
-    pub fn new() -> Arc<Self> {
-        Arc::new(Self(AtomicI64::new(1_800_000_000_000)))
-    }
-
-    pub fn advance(&self, span: Duration) {
-        self.0.fetch_add(span.as_millis() as i64, Ordering::Relaxed);
-    }
-
-    pub fn step_back(&self, span: Duration) {
-        self.0.fetch_sub(span.as_millis() as i64, Ordering::Relaxed);
-    }
-}
-
-impl Clock for FakeClock {
-    fn now(&self) -> Timestamp {
-        Timestamp::from_millis(self.0.load(Ordering::Relaxed))
-    }
-}
+use super::dice::Dice;
+use crate::entry::{RelPath, Timestamp};
+use crate::store::disk::{Disk, FileKind, Stat};
+use crate::store::layout::AUDIT;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Fault {

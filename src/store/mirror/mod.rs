@@ -4,20 +4,17 @@
 //! Hand edits give no such sign, so a request also looks at every file if none has for a second.
 //! No timer runs: an idle server does nothing.
 
+mod read;
+
 use std::collections::HashMap;
-use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rustix::io::Errno;
-
 use super::catalog::Catalog;
-use super::disk::{Disk, Stat, as_text};
-use super::layout::{self, LOCK, MANIFEST};
-use super::{kept, locked, manifest};
-use crate::entry::{
-    Body, Clock, Entry, EntryId, Error, Metadata, RelPath, Result, Revision, Timestamp,
-};
+use super::disk::{Disk, Stat};
+use super::layout::{self, LOCK};
+use super::locked;
+use crate::entry::{Body, Clock, Entry, EntryId, Metadata, RelPath, Revision, Timestamp};
 
 const SCAN_AFTER: Duration = Duration::from_millis(1000);
 /// Until then, other requests use the catalog they have while one of them scans.
@@ -230,187 +227,4 @@ impl Mirror {
         published.sign = sign;
         published.scanned = Some(started);
     }
-
-    fn changed_files(&self, seen: &Seen) -> Vec<usize> {
-        let catalog = self.catalog();
-        let has_changed = |at: &usize| {
-            let path = &catalog.entries()[*at].meta.path;
-            seen.files[*at].is_none_or(|known| self.disk.stat(path).ok() != Some(known))
-        };
-        (0..seen.files.len()).filter(has_changed).collect()
-    }
-
-    fn settled_stat(&self, path: &RelPath) -> Option<Stat> {
-        self.disk.stat(path).ok()?.settled(self.clock.now())
-    }
-
-    fn read_manifest(&self, seen: &mut Seen) {
-        let path = layout::path(MANIFEST);
-        let stat = self.settled_stat(&path);
-        if stat.is_some() && stat == seen.manifest {
-            return;
-        }
-        let read = self.disk.read(&path);
-        if is_shortage(&read) && seen.manifest_revision.is_some() {
-            return;
-        }
-        let taken = match read {
-            Ok(bytes) => self.take_manifest(seen, &bytes),
-            Err(cause) => Err(cause.to_string()),
-        };
-        seen.manifest = stat.filter(|_| taken.is_ok());
-        let mut published = locked(&self.published);
-        let was_sound = published.fault.is_none() && seen.manifest_revision.is_some();
-        published.fault = taken.clone().err().map(Arc::from);
-        drop(published);
-        if was_sound && let Err(cause) = taken {
-            log::error!(
-                "{MANIFEST} cannot be used, so writes are refused until it is mended: {cause}"
-            );
-        }
-    }
-
-    fn take_manifest(&self, seen: &mut Seen, bytes: &[u8]) -> std::result::Result<(), String> {
-        let revision = Revision::of(bytes);
-        if seen.manifest_revision == Some(revision) {
-            return Ok(());
-        }
-        if let Some(Revised { from, to, rows }) = seen.expected.take()
-            && (Some(from), to) == (seen.manifest_revision, revision)
-        {
-            self.put_rows(seen, rows);
-            seen.manifest_revision = Some(revision);
-            return Ok(());
-        }
-        let rows = manifest::parse(bytes)?.rows;
-        match kept::label(&*self.disk, &layout::kept_manifest()) {
-            Ok(Some(label)) => seen.is_manifest_suspect = label.revision != revision,
-            _ if seen.manifest_revision.is_some() => {
-                seen.is_manifest_suspect = true;
-                seen.earlier_catalog.get_or_insert_with(|| self.catalog());
-            }
-            _ => {}
-        }
-        self.set_rows(seen, rows);
-        seen.manifest_revision = Some(revision);
-        Ok(())
-    }
-
-    /// Readers get all of them at once.
-    fn put_rows(&self, seen: &mut Seen, rows: Vec<Metadata>) {
-        let old = self.catalog();
-        let mut entries = Vec::new();
-        for meta in rows {
-            let body = match old.get(&meta.id) {
-                Some(known) => known.body.clone(),
-                None => self.load(&meta, None, &mut seen.suspects).1,
-            };
-            entries.push(Arc::new(Entry { meta, body }));
-        }
-        drop(old);
-        let mut published = locked(&self.published);
-        let catalog = Arc::make_mut(&mut published.catalog);
-        for entry in entries {
-            match catalog.position(&entry.meta.id) {
-                Some(at) => catalog.set(at, entry),
-                None => catalog.push(entry),
-            }
-        }
-        seen.files.resize(catalog.entries().len(), None);
-    }
-
-    fn set_rows(&self, seen: &mut Seen, rows: Vec<Metadata>) {
-        let old = self.catalog();
-        let mut files = Vec::with_capacity(rows.len());
-        let mut entries = Vec::with_capacity(rows.len());
-        for meta in rows {
-            let position = old.position(&meta.id);
-            let known = position.map(|at| (seen.files[at], &old.entries()[at]));
-            let (stat, entry) = match known {
-                Some((stat, entry)) if entry.meta == meta => (stat, entry.clone()),
-                Some((stat, entry)) if entry.meta.path == meta.path => {
-                    let body = entry.body.clone();
-                    (stat, Arc::new(Entry { meta, body }))
-                }
-                _ => {
-                    let (stat, body) = self.load(&meta, None, &mut seen.suspects);
-                    (stat, Arc::new(Entry { meta, body }))
-                }
-            };
-            files.push(stat);
-            entries.push(entry);
-        }
-        drop(old);
-        seen.files = files;
-        Arc::make_mut(&mut locked(&self.published).catalog).set_all(entries);
-    }
-
-    fn read_entry(&self, seen: &mut Seen, at: usize) {
-        let old = self.catalog().entries()[at].clone();
-        let (stat, body) = self.load(&old.meta, Some(&old.body), &mut seen.suspects);
-        seen.files[at] = stat;
-        if body != old.body {
-            let entry = Arc::new(Entry {
-                meta: old.meta.clone(),
-                body,
-            });
-            Arc::make_mut(&mut locked(&self.published).catalog).set(at, entry);
-        }
-    }
-
-    fn load(
-        &self,
-        meta: &Metadata,
-        before: Option<&Result<Arc<Body>>>,
-        suspects: &mut Suspects,
-    ) -> (Option<Stat>, Result<Arc<Body>>) {
-        // Before the read, so that an edit in between shows at the next scan.
-        let stat = self.disk.stat(&meta.path).ok();
-        let read = self.disk.read(&meta.path);
-        if let Some(known) = before.filter(|_| is_shortage(&read)) {
-            return (None, known.clone());
-        }
-        let text = match as_text(read) {
-            Ok(text) => text,
-            Err(cause) => {
-                if before.is_none_or(Result::is_ok) {
-                    log::error!("entry {} cannot be read: {cause}", meta.id);
-                }
-                let id = meta.id.clone();
-                return (None, Err(Error::Unreadable { id, cause }));
-            }
-        };
-        let revision = Revision::of(text.as_bytes());
-        let mut updated_at = stat.map(|stat| stat.modified).unwrap_or_default();
-        let before = before.and_then(|body| body.as_ref().ok());
-        match kept::label(&*self.disk, &layout::kept(&(&meta.id).into())) {
-            Ok(Some(label)) if label.revision == revision => {
-                updated_at = label.at;
-                suspects.remove(&meta.id);
-            }
-            Ok(Some(_)) => {
-                suspects.insert(meta.id.clone(), None);
-            }
-            _ if before.is_some_and(|body| body.revision != revision) => {
-                let earlier = suspects.entry(meta.id.clone());
-                earlier.or_insert_with(|| before.cloned());
-            }
-            _ => {}
-        }
-        let body = Body {
-            text,
-            revision,
-            updated_at,
-        };
-        let settled = stat.and_then(|stat| stat.settled(self.clock.now()));
-        (settled, Ok(Arc::new(body)))
-    }
-}
-
-/// Running out of descriptors says nothing about a file, so what is known of it stays.
-fn is_shortage(read: &io::Result<Vec<u8>>) -> bool {
-    matches!(
-        read.as_ref().err().and_then(Errno::from_io_error),
-        Some(Errno::MFILE | Errno::NFILE)
-    )
 }
