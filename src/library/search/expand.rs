@@ -32,7 +32,7 @@ pub fn terms(view: &View, items: &[Item]) -> Vec<Term> {
         match item {
             Item::Word(word) => words.push(word),
             Item::Exact(exact) => terms.push(Term::new(view, &[Wording::exact(exact)], 1.0)),
-            Item::Pair(pair) => terms.push(Term::new(view, &Wording::all_of(pair), JOINED)),
+            Item::Known(known) => terms.push(Term::new(view, &Wording::all_of(known), JOINED)),
             Item::Joined(joined) => {
                 terms.push(Term::new(view, &[Wording::exact(joined)], JOINED));
                 words.extend(joined.iter().map(|word| without_sigils(word)));

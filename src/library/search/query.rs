@@ -18,14 +18,14 @@ pub enum Item {
     Exact(Expression),
     /// `Hero-Bild` or `8-Punkt-Raster`: best found as typed, but its words count too.
     Joined(Expression),
-    /// Two neighbours that the glossary knows as one, such as `line height`.
-    Pair(String),
+    /// Neighbours that the glossary knows as one, such as `line height` or `Call-to-Action`.
+    Known(String),
 }
 
 impl Item {
     pub fn words(&self) -> &[String] {
         match self {
-            Self::Word(word) | Self::Pair(word) => std::slice::from_ref(word),
+            Self::Word(word) | Self::Known(word) => std::slice::from_ref(word),
             Self::Exact(words) | Self::Joined(words) => words,
         }
     }
@@ -40,7 +40,7 @@ pub fn parse(query: &str) -> Vec<Item> {
             items.push(Item::Exact(folded_words(piece)));
         } else {
             items.extend(piece.split_whitespace().filter_map(unquoted));
-            items.extend(pairs(piece));
+            items.extend(known_expressions(piece));
         }
     }
     let mut distinct = Vec::new();
@@ -63,13 +63,15 @@ fn unquoted(token: &str) -> Option<Item> {
     })
 }
 
-fn pairs(text: &str) -> Vec<Item> {
+fn known_expressions(text: &str) -> Vec<Item> {
     let words = folded_words(text);
-    let joined = words
-        .windows(2)
-        .map(|pair| format!("{}{}", pair[0], without_sigils(&pair[1])));
-    let known = joined.filter(|pair| !glossary::synonyms(pair).is_empty());
-    known.map(Item::Pair).collect()
+    let neighbours = words.windows(2).chain(words.windows(3));
+    let joined = neighbours.map(|words| {
+        let rest = words[1..].iter().map(|word| without_sigils(word));
+        words[0].clone() + &rest.collect::<String>()
+    });
+    let known = joined.filter(|joined| !glossary::synonyms(joined).is_empty());
+    known.map(Item::Known).collect()
 }
 
 pub fn without_sigils(word: &str) -> &str {
@@ -139,7 +141,7 @@ impl Matcher {
         for item in items {
             match item {
                 _ if is_filler(&item) && !has_only_fillers => {}
-                Item::Word(word) | Item::Pair(word) => wordings.extend(Wording::all_of(&word)),
+                Item::Word(word) | Item::Known(word) => wordings.extend(Wording::all_of(&word)),
                 Item::Exact(words) => wordings.push(Wording::exact(&words)),
                 Item::Joined(words) => {
                     let parts = words.iter().map(|word| without_sigils(word));

@@ -74,6 +74,7 @@ fn finds_german_and_design_vocabulary() {
         ("color: red", &["colour", "Farben"]),
         ("lineHeight: 1.5", &["Zeilenhöhe", "line height"]),
         ("The line-height is tight", &["Zeilenabstand"]),
+        ("Der CTA ist grün", &["Call-to-Action", "call to action"]),
         (
             "Das Akkordeon klappt auf",
             &["Akordeon", "klapptt", "accordion"],
