@@ -1,5 +1,8 @@
 //! What tests and fuzzers use in place of the disk, the clock and chance.
 
+// The fuzzers inject no faults.
+#![cfg_attr(fuzzing, allow(dead_code, unused_imports))]
+
 mod clock;
 mod dice;
 mod disk;

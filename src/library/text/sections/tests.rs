@@ -137,6 +137,12 @@ fn css_goes_by_selector() {
 }
 
 #[test]
+fn a_block_without_a_selector_leaves_no_space_around_a_name() {
+    let names = names("{ a {} A {} } b { {} }", Format::Css);
+    assert_eq!(names, ["[1]", "> a", "> A", "b", "b >"]);
+}
+
+#[test]
 fn a_long_outline_loses_levels_first_and_then_its_end() {
     let text = "# T\n## Eins\n### a\n### b\n## Zwei\n### c\n";
     let within = |bytes| outline_within(text, Format::Markdown, bytes);

@@ -140,11 +140,13 @@ fn name_by_path(sections: &mut [Section]) {
         let section = &sections[index];
         let label = single_spaced(&section.label);
         let parent = section.parent.map(|parent| &sections[parent].name);
-        sections[index].name = shortened(match (section.kind, parent) {
+        let path = match (section.kind, parent) {
             (Kind::Key, Some(parent)) => format!("{parent}.{label}"),
             (Kind::Rule, Some(parent)) => format!("{parent} > {label}"),
             _ => label,
-        });
+        };
+        // A block may have no selector, and a name is trimmed when it comes back.
+        sections[index].name = shortened(path.trim().into());
     }
 }
 
