@@ -1,13 +1,13 @@
-//! A disk in memory that can fail any operation, and lose at a power cut whatever was not synced.
+//! A disk in memory that can fail or interrupt any operation.
 
-use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::dice::Dice;
-use crate::entry::{RelPath, Timestamp};
-use crate::store::disk::{Disk, FileKind, Stat};
+use super::volume::Volume;
+use crate::entry::RelPath;
+use crate::store::disk::{Disk, Stat};
 use crate::store::layout::AUDIT;
 
 #[derive(Debug, Clone, Copy)]
@@ -31,30 +31,9 @@ pub enum Survivors {
     Some(u64),
 }
 
-/// A directory's inode, and a name in it.
-type Name = (usize, String);
-
-#[derive(Clone, Default)]
-struct Node {
-    is_dir: bool,
-    bytes: Vec<u8>,
-    synced: Vec<u8>,
-    changed: i64,
-}
-
-/// Names that change together, as in a rename.
-#[derive(Clone)]
-struct Step {
-    names: Vec<(Name, Option<usize>)>,
-    is_synced: bool,
-}
-
 #[derive(Clone, Default)]
 struct State {
-    nodes: Vec<Node>,
-    names: BTreeMap<Name, usize>,
-    steps: Vec<Step>,
-    ticks: i64,
+    volume: Volume,
     fault: Option<(usize, Fault)>,
     operations: usize,
     room: Option<u64>,
@@ -68,16 +47,7 @@ pub struct FakeDisk(Mutex<State>, Mutex<Option<Interruption>>);
 
 impl FakeDisk {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self(
-            Mutex::new(State {
-                nodes: vec![Node {
-                    is_dir: true,
-                    ..Node::default()
-                }],
-                ..State::default()
-            }),
-            Mutex::default(),
-        ))
+        Arc::new(Self(Mutex::default(), Mutex::default()))
     }
 
     /// Lets `good` more operations pass.
@@ -108,7 +78,7 @@ impl FakeDisk {
 
     /// Rises with each change and each sync, and with nothing else.
     pub fn generation(&self) -> i64 {
-        self.0.lock().unwrap().ticks
+        self.0.lock().unwrap().volume.generation()
     }
 
     /// Ends the fault, and says whether it had struck.
@@ -128,10 +98,10 @@ impl FakeDisk {
         };
         match survivors {
             Survivors::All => {}
-            Survivors::None => state.lose_power(|_| 0),
+            Survivors::None => state.volume.lose_power(|_| 0),
             Survivors::Some(seed) => {
                 let mut dice = Dice(seed);
-                state.lose_power(|bound| dice.below(bound));
+                state.volume.lose_power(|bound| dice.below(bound));
             }
         }
         Arc::new(Self(Mutex::new(state), Mutex::default()))
@@ -165,10 +135,10 @@ impl FakeDisk {
     }
 
     /// A change that happens whole or not at all.
-    fn change<T: Default>(&self, work: impl FnOnce(&mut State) -> io::Result<T>) -> io::Result<T> {
+    fn change<T: Default>(&self, work: impl FnOnce(&mut Volume) -> io::Result<T>) -> io::Result<T> {
         self.run(true, |state, completes| {
             if completes {
-                work(state)
+                work(&mut state.volume)
             } else {
                 Ok(T::default())
             }
@@ -176,194 +146,40 @@ impl FakeDisk {
     }
 }
 
-impl State {
-    fn find(&self, path: &RelPath) -> io::Result<usize> {
-        path.names().try_fold(0, |dir, name| {
-            self.names
-                .get(&(dir, name.into()))
-                .copied()
-                .ok_or(ErrorKind::NotFound.into())
-        })
-    }
-
-    fn name(&self, path: &RelPath) -> io::Result<Name> {
-        Ok((
-            self.find(&path.parent().unwrap_or_else(RelPath::root))?,
-            path.name().into(),
-        ))
-    }
-
-    fn touch(&mut self, node: usize) -> &mut Node {
-        self.ticks += 2;
-        self.nodes[node].changed = self.ticks + 1;
-        &mut self.nodes[node]
-    }
-
-    fn link(&mut self, names: Vec<(Name, Option<usize>)>) {
-        for (name, node) in names.clone() {
-            self.touch(name.0);
-            match node {
-                Some(node) => self.names.insert(name, node),
-                None => self.names.remove(&name),
-            };
-        }
-        self.steps.push(Step {
-            names,
-            is_synced: false,
-        });
-    }
-
-    fn create(&mut self, path: &RelPath, is_dir: bool) -> io::Result<usize> {
-        let name = self.name(path)?;
-        let node = self.nodes.len();
-        self.nodes.push(Node {
-            is_dir,
-            ..Node::default()
-        });
-        self.link(vec![(name, Some(node))]);
-        Ok(node)
-    }
-
-    /// A step takes with it the earlier ones on the same names, and no others.
-    fn persist(&mut self, mut chosen: impl FnMut(&Step) -> bool) {
-        let mut needed: Vec<Name> = Vec::new();
-        for step in self.steps.iter_mut().rev().filter(|step| !step.is_synced) {
-            if chosen(step) || step.names.iter().any(|(name, _)| needed.contains(name)) {
-                step.is_synced = true;
-                needed.extend(step.names.iter().map(|(name, _)| name.clone()));
-            }
-        }
-    }
-
-    fn lose_power(&mut self, mut roll: impl FnMut(usize) -> usize) {
-        self.persist(|_| roll(2) == 1);
-        self.names.clear();
-        for step in std::mem::take(&mut self.steps)
-            .into_iter()
-            .filter(|step| step.is_synced)
-        {
-            self.link(step.names);
-        }
-        self.persist(|_| true);
-        for node in self
-            .nodes
-            .iter_mut()
-            .filter(|node| node.bytes != node.synced)
-        {
-            let kept = node.synced.len().min(node.bytes.len());
-            let cut = kept + roll(node.bytes.len() - kept + 1);
-            match roll(4) {
-                0 => node.bytes.clone_from(&node.synced),
-                1 => node.bytes.truncate(cut),
-                2 => node.bytes[cut..].fill(0),
-                _ => {}
-            }
-            node.synced.clone_from(&node.bytes);
-        }
-    }
-}
-
 impl Disk for FakeDisk {
     fn stat(&self, path: &RelPath) -> io::Result<Stat> {
-        self.run(false, |state, _| {
-            let inode = state.find(path)?;
-            let Node {
-                is_dir,
-                bytes,
-                changed,
-                ..
-            } = &state.nodes[inode];
-            let kind = if *is_dir {
-                FileKind::Dir
-            } else {
-                FileKind::File
-            };
-            let changed = Timestamp::from_millis(*changed);
-            Ok(Stat {
-                kind,
-                len: bytes.len() as u64,
-                mode: 0o600,
-                inode: inode as u64,
-                modified: changed,
-                changed,
-            })
-        })
+        self.run(false, |state, _| state.volume.stat(path))
     }
 
     fn read_range(&self, path: &RelPath, range: Range<u64>) -> io::Result<Vec<u8>> {
-        self.run(false, |state, _| {
-            let Node {
-                is_dir: false,
-                bytes,
-                ..
-            } = &state.nodes[state.find(path)?]
-            else {
-                return Err(ErrorKind::IsADirectory.into());
-            };
-            let end = bytes.len().min(range.end as usize);
-            Ok(bytes[end.min(range.start as usize)..end].into())
-        })
+        self.run(false, |state, _| state.volume.read_range(path, range))
     }
 
     fn list(&self, dir: &RelPath) -> io::Result<Vec<String>> {
-        self.run(false, |state, _| {
-            let dir = state.find(dir)?;
-            Ok(state
-                .names
-                .keys()
-                .filter(|name| name.0 == dir)
-                .map(|name| name.1.clone())
-                .collect())
-        })
+        self.run(false, |state, _| state.volume.list(dir))
     }
 
     fn write(&self, path: &RelPath, offset: u64, bytes: &[u8], _: u32) -> io::Result<()> {
         self.run(true, |state, completes| {
-            let node = state.find(path).or_else(|_| state.create(path, false))?;
-            let start = offset as usize;
             let bytes = &bytes[..bytes.len() / if completes { 1 } else { 2 }];
-            let file = &mut state.touch(node).bytes;
-            file.resize(file.len().max(start + bytes.len()), 0);
-            file[start..start + bytes.len()].copy_from_slice(bytes);
-            Ok(())
+            state.volume.write(path, offset as usize, bytes)
         })
     }
 
     fn truncate(&self, path: &RelPath, len: u64) -> io::Result<()> {
-        self.change(|state| {
-            state
-                .find(path)
-                .map(|node| state.touch(node).bytes.resize(len as usize, 0))
-        })
+        self.change(|volume| volume.edit(path).map(|bytes| bytes.resize(len as usize, 0)))
     }
 
     fn make_dir(&self, path: &RelPath) -> io::Result<bool> {
-        self.change(|state| {
-            state
-                .find(path)
-                .map(|_| false)
-                .or_else(|_| state.create(path, true).map(|_| true))
-        })
+        self.change(|volume| volume.make_dir(path))
     }
 
     fn rename(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
-        self.change(|state| {
-            let names = vec![
-                (state.name(from)?, None),
-                (state.name(to)?, Some(state.find(from)?)),
-            ];
-            state.link(names);
-            Ok(())
-        })
+        self.change(|volume| volume.rename(from, to))
     }
 
     fn remove(&self, path: &RelPath) -> io::Result<()> {
-        self.change(|state| {
-            state
-                .find(path)
-                .and(state.name(path))
-                .map(|name| state.link(vec![(name, None)]))
-        })
+        self.change(|volume| volume.remove(path))
     }
 
     fn remove_dir(&self, path: &RelPath) -> io::Result<()> {
@@ -380,26 +196,21 @@ impl Disk for FakeDisk {
 
     fn sync(&self, path: &RelPath) -> io::Result<()> {
         self.run(false, |state, completes| {
-            let node = state.find(path)?;
+            let node = state.volume.find(path)?;
             if path.as_str() == AUDIT
                 && let Some((file, bytes)) = state.edit_at_commit.take()
             {
-                let edited = state.find(&file)?;
-                state.touch(edited).bytes = bytes;
+                *state.volume.edit(&file)? = bytes;
             }
             if completes {
-                state.ticks += 2;
-                state.nodes[node].synced = state.nodes[node].bytes.clone();
-                state.persist(|step| step.names.iter().any(|(name, _)| name.0 == node));
+                state.volume.sync(node);
             }
             Ok(())
         })
     }
 
     fn try_lock(&self, path: &RelPath) -> io::Result<Option<Box<dyn Send>>> {
-        self.run(false, |state, _| {
-            state.find(path).or_else(|_| state.create(path, false))
-        })?;
+        self.run(false, |state, _| state.volume.open_or_create(path))?;
         Ok(Some(Box::new(())))
     }
 }

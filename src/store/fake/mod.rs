@@ -6,6 +6,7 @@
 mod clock;
 mod dice;
 mod disk;
+mod volume;
 
 pub use clock::FakeClock;
 pub use dice::Dice;
