@@ -65,14 +65,14 @@ impl<'a> Edits<'a> {
         let mut text = text.to_owned();
         let mut places = 0;
         for (index, edit) in self.replacements.iter().enumerate() {
-            let ranges = locate(&text, edit).map_err(|miss| {
-                Error::refused(format!(
-                    "Edit {} of {} failed, so none was applied: {}",
+            let ranges = locate(&text, edit);
+            if let Some(cause) = refusal_cause(&text, edit, &ranges) {
+                return Err(Error::refused(format!(
+                    "Edit {} of {} failed, so none was applied: {cause}",
                     index + 1,
                     self.replacements.len(),
-                    miss.explain(&text, edit.old)
-                ))
-            })?;
+                )));
+            }
             places += ranges.len();
             text = replaced(&text, &ranges, edit.new)?;
         }
@@ -86,18 +86,18 @@ impl<'a> Edits<'a> {
 }
 
 /// Matches with CRLF read as LF on both sides, so that typed text finds a Windows file's lines.
-fn locate(text: &str, edit: &Replacement) -> Result<Vec<Range<usize>>, Miss> {
+fn locate(text: &str, edit: &Replacement) -> Vec<Range<usize>> {
     // An old text that ends between CR and LF can only match as it is.
     if edit.old.ends_with('\r') {
         return matches(text, edit.old, edit.everywhere);
     }
     let old = edit.old.replace("\r\n", "\n");
-    let found = matches(&text.replace("\r\n", "\n"), &old, edit.everywhere)?;
+    let found = matches(&text.replace("\r\n", "\n"), &old, edit.everywhere);
     let crlfs = memmem::find_iter(text.as_bytes(), "\r\n").enumerate();
     let shortened_ends: Vec<usize> = crlfs.map(|(earlier, at)| at - earlier).collect();
     let stored = |offset: usize| offset + shortened_ends.partition_point(|end| *end < offset);
     let found = found.into_iter();
-    Ok(found.map(|at| stored(at.start)..stored(at.end)).collect())
+    found.map(|at| stored(at.start)..stored(at.end)).collect()
 }
 
 /// `ranges` are in order, and not empty.
@@ -115,51 +115,34 @@ fn replaced(text: &str, ranges: &[Range<usize>], new: &str) -> Result<String> {
     Ok(result + &text[done..])
 }
 
-enum Miss {
-    Nowhere,
-    Several {
-        count: usize,
-        first_lines: Vec<usize>,
-    },
-}
-
-fn matches(text: &str, old: &str, everywhere: bool) -> Result<Vec<Range<usize>>, Miss> {
+fn matches(text: &str, old: &str, everywhere: bool) -> Vec<Range<usize>> {
     let mut starts: Vec<usize> = memmem::find_iter(text.as_bytes(), old).collect();
     // A second match may overlap the first.
     if let ([start], false) = (&starts[..], everywhere) {
         let next = start + 1;
         starts.extend(memmem::find(&text.as_bytes()[next..], old.as_bytes()).map(|at| next + at));
     }
-    match starts.len() {
-        0 => Err(Miss::Nowhere),
-        count @ 2.. if !everywhere => {
-            let first = starts.iter().take(LINES_NAMED);
-            let first_lines = first.map(|start| line_at(text, *start)).collect();
-            Err(Miss::Several { count, first_lines })
-        }
-        _ => Ok(starts.iter().map(|at| *at..at + old.len()).collect()),
-    }
+    starts.iter().map(|at| *at..at + old.len()).collect()
 }
 
-impl Miss {
-    fn explain(self, text: &str, old: &str) -> String {
-        match self {
-            Self::Nowhere => format!("its oldText has 0 matches. {}", advice(text, old)),
-            Self::Several { count, first_lines } => {
-                let more = if count > first_lines.len() {
-                    " and more"
-                } else {
-                    ""
-                };
-
-                format!(
-                    "its oldText has {count} matches, on lines {}{more}. \
-                     Add surrounding text until it matches once, or set replaceAll.",
-                    listed(&first_lines)
-                )
-            }
-        }
+/// Why an edit with these matches cannot be applied.
+fn refusal_cause(text: &str, edit: &Replacement, matches: &[Range<usize>]) -> Option<String> {
+    let count = matches.len();
+    if count == 0 {
+        let advice = advice(text, edit.old);
+        return Some(format!("its oldText has 0 matches. {advice}"));
     }
+    if count == 1 || edit.everywhere {
+        return None;
+    }
+    let named = matches.iter().take(LINES_NAMED);
+    let lines: Vec<usize> = named.map(|range| line_at(text, range.start)).collect();
+    let more = if count > LINES_NAMED { " and more" } else { "" };
+    Some(format!(
+        "its oldText has {count} matches, on lines {}{more}. \
+         Add surrounding text until it matches once, or set replaceAll.",
+        listed(&lines)
+    ))
 }
 
 /// The passage comes last and unquoted, so that it can be copied as it stands.
