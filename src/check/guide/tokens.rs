@@ -23,20 +23,16 @@ const VALUE_PATHS: [&str; 5] = [
 /// `source` is a slice of the document.
 pub fn read(collector: &mut Collector, source: &str, format: Format) {
     let all = sections(source, format);
-    let is_leaf = |index: &usize| {
-        all.get(index + 1)
-            .is_none_or(|it| it.parent != Some(*index))
-    };
-    let leaves: Vec<&Section> = (0..all.len()).filter(is_leaf).map(|it| &all[it]).collect();
-    let siblings: HashMap<(Option<usize>, &str), &Section> = (leaves.iter())
+    let leaves = || all.iter().filter(|section| !section.has_children);
+    let siblings: HashMap<(Option<usize>, &str), &Section> = leaves()
         .filter(|leaf| is_listed("slug name hex components", &leaf.label))
-        .map(|leaf| ((leaf.parent, leaf.label.as_str()), *leaf))
+        .map(|leaf| ((leaf.parent, leaf.label.as_str()), leaf))
         .collect();
     let value_of = |leaf: &Section| {
         let member = &source[leaf.range.clone()];
         without_comment(member.split_once(':').map_or("", |(_, value)| value.trim()))
     };
-    for leaf in leaves.iter().filter(|leaf| !is_listed(NOTES, &leaf.label)) {
+    for leaf in leaves().filter(|leaf| !is_listed(NOTES, &leaf.label)) {
         let sibling = |key: &str| siblings.get(&(leaf.parent, key)).map(|it| value_of(it));
         let place = source[leaf.range.clone()].trim_start();
         let (name, reach) = token_name(leaf);

@@ -68,26 +68,18 @@ fn labels(sections: &[Section], section: Option<usize>) -> impl Iterator<Item = 
 
 /// The sections that are ranked by themselves. The others count as text of their parent.
 fn ranked(format: Format, sections: &[Section]) -> Vec<usize> {
-    let mut has_children = vec![false; sections.len()];
-    let mut is_token = vec![false; sections.len()];
-    for section in sections {
-        if let Some(parent) = section.parent {
-            has_children[parent] = true;
-            is_token[parent] |= section.label == "$value";
-        }
-    }
     let mut ranked = Vec::new();
     let mut spent = 0;
     for (number, section) in sections.iter().enumerate() {
-        let may_leave_parent = section
-            .parent
-            .is_none_or(|parent| !is_token[parent] && ranked.binary_search(&parent).is_ok());
+        let may_leave_parent = section.parent.is_none_or(|parent| {
+            !sections[parent].is_token && ranked.binary_search(&parent).is_ok()
+        });
         // A key with a plain value says more among its neighbours, unless they are very many.
         let is_ranked = match format {
-            Format::Markdown | Format::AsciiDoc => section.is_heading() || has_children[number],
+            Format::Markdown | Format::AsciiDoc => section.is_heading() || section.has_children,
             Format::Json | Format::Yaml => {
                 let is_large = |parent: usize| sections[parent].range.len() > PASSAGE_BYTES;
-                has_children[number] || section.parent.is_none_or(is_large)
+                section.has_children || section.parent.is_none_or(is_large)
             }
             Format::Css | Format::Plain => !section.is_variable(),
         };

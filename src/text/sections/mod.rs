@@ -42,8 +42,8 @@ fn parse(text: &str, format: Format) -> (Vec<Section>, Option<String>) {
         Format::Css => css::read(text, start, &mut tree),
         Format::Plain => {}
     }
-    let notice = tree.faults.first().map(|offset| {
-        let line = line_at(text, *offset);
+    let notice = tree.fault.map(|offset| {
+        let line = line_at(text, offset);
         let has_tab = text
             .lines()
             .nth(line - 1)

@@ -7,23 +7,14 @@ const CUT_MARK: &str = "…\n";
 
 /// All but the insides of a design token, and a frontmatter's plain fields such as `name`.
 pub fn listed(all: &[Section], format: Format) -> Vec<&Section> {
-    let mut is_token = vec![false; all.len()];
-    for section in all.iter().filter(|section| section.label == "$value") {
-        if let Some(parent) = section.parent {
-            is_token[parent] = true;
-        }
-    }
     let mut is_listed: Vec<bool> = Vec::with_capacity(all.len());
-    for (index, section) in all.iter().enumerate() {
-        let has_children = all
-            .get(index + 1)
-            .is_some_and(|next| next.parent == Some(index));
+    for section in all {
         is_listed.push(match section.parent {
             _ if section.is_heading() => true,
             Some(parent) => {
-                is_listed[parent] && !(is_token[parent] && section.label.starts_with('$'))
+                is_listed[parent] && !(all[parent].is_token && section.label.starts_with('$'))
             }
-            None => format != Format::Markdown || has_children,
+            None => format != Format::Markdown || section.has_children,
         });
     }
     let pairs = all.iter().zip(is_listed);

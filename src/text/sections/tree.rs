@@ -62,6 +62,9 @@ pub struct Section {
     /// An index into the same list.
     pub parent: Option<usize>,
     pub kind: SectionKind,
+    pub has_children: bool,
+    /// Whether it is a design token: one of its children is `$value`.
+    pub is_token: bool,
 }
 
 impl Section {
@@ -94,8 +97,8 @@ pub struct Tree {
     open: Vec<usize>,
     /// How many sections past the limits are open.
     ignored: usize,
-    /// The offsets at which the parser could not go on.
-    pub faults: Vec<usize>,
+    /// The first offset at which the parser could not go on.
+    pub fault: Option<usize>,
 }
 
 impl Tree {
@@ -105,6 +108,10 @@ impl Tree {
             return;
         }
         let parent = self.open.last().copied();
+        if let Some(parent) = parent {
+            self.sections[parent].has_children = true;
+            self.sections[parent].is_token |= label == "$value";
+        }
         self.open.push(self.sections.len());
         self.sections.push(Section {
             name: String::new(),
@@ -113,6 +120,8 @@ impl Tree {
             depth: self.open.len(),
             parent,
             kind,
+            has_children: false,
+            is_token: false,
         });
     }
 

@@ -42,18 +42,19 @@ pub fn read(text: &str, block: Range<usize>, tree: &mut Tree) {
             open: Vec::new(),
             tree,
         };
-        let fault = reader.read().err();
+        let Err(marker) = reader.read() else {
+            break;
+        };
         let reached = reader.cursor.offset;
-        let is_complete = fault.is_none();
-        let fault = fault.map(|marker| reader.cursor.boundary_at(marker));
-        tree.faults.extend(fault);
-        let next = next_field(&text[reached..block.end]).filter(|_| !is_complete);
-        start = next.map_or(block.end, |next| reached + next);
+        let fault = reader.cursor.boundary_at(marker);
+        tree.fault.get_or_insert(fault);
+        let Some(next) = next_field(&text[reached..block.end]) else {
+            break;
+        };
+        start = reached + next;
         tree.close_all(start);
-        if next.is_none() {
-            return;
-        }
     }
+    tree.close_all(block.end);
 }
 
 /// Where the next line begins that is not indented.
