@@ -33,8 +33,8 @@ pub enum FindingKind {
     /// A colour that is not in the palette. A slip is so near to `nearest` that it looks the same.
     Color {
         color: Color,
-        nearest: Color,
-        nearest_name: String,
+        /// With its name, if it has one: `#1a2744 (--navy)`.
+        nearest: String,
         is_slip: bool,
         is_far: bool,
     },
@@ -164,14 +164,7 @@ impl Finding {
 
     pub fn suggestion(&self) -> Option<String> {
         match &self.problem {
-            FindingKind::Color {
-                nearest,
-                nearest_name,
-                ..
-            } => Some(match nearest_name.as_str() {
-                "" => nearest.to_string(),
-                name => format!("{nearest} ({name})"),
-            }),
+            FindingKind::Color { nearest, .. } => Some(nearest.clone()),
             FindingKind::Variable { nearest, .. } => nearest.clone(),
             FindingKind::Font { allowed } => Some(allowed.clone()),
             FindingKind::FalseContrast { ratio, .. } => Some(format!("{ratio:.2}:1")),

@@ -11,13 +11,11 @@ use crate::text::color::{Color, Literal};
 
 const ALWAYS_ALLOWED: [(Color, &str); 2] = [(Color::BLACK, "black"), (Color::WHITE, "white")];
 
-/// Each colour, variable and font is in it once, in the order of the rules.
+/// Each colour and font is in it once, in the order of the rules.
 pub struct Palette {
     pub colors: Vec<Swatch>,
-    pub variables: Vec<Variable>,
     pub fonts: Vec<Font>,
     pub(super) guides: Vec<NamedGuide>,
-    allowed: HashSet<Color>,
     /// Of `colors`, and then of black and white.
     index: ColorIndex,
 }
@@ -30,11 +28,6 @@ pub struct Swatch {
     is_exact: bool,
 }
 
-pub struct Variable {
-    pub name: String,
-    pub source: Source,
-}
-
 pub struct Font {
     pub family: String,
     pub source: Source,
@@ -43,16 +36,9 @@ pub struct Font {
 impl Palette {
     pub fn new(guides: Vec<NamedGuide>) -> Self {
         let colors = swatches(&guides);
-        let mut variables = Vec::new();
         let mut fonts = Vec::new();
         let mut seen = HashSet::new();
         for named in &guides {
-            for (name, at) in &named.guide.facts.variables {
-                if seen.insert(name.clone()) {
-                    let (name, source) = (name.clone(), named.source(at.line));
-                    variables.push(Variable { name, source });
-                }
-            }
             for Definition { value, at, .. } in &named.guide.facts.definitions {
                 if let Value::Font(family) = value
                     && seen.insert(font::key(family))
@@ -65,10 +51,8 @@ impl Palette {
         let always = ALWAYS_ALLOWED.map(|(color, _)| color);
         let allowed = colors.iter().map(|swatch| swatch.color).chain(always);
         Self {
-            index: ColorIndex::new(allowed.clone()),
-            allowed: allowed.collect(),
+            index: ColorIndex::new(allowed),
             colors,
-            variables,
             fonts,
             guides,
         }
@@ -92,7 +76,7 @@ impl Palette {
 
     /// `None` if the colour is allowed, as any is where the rules have none.
     pub(super) fn judge(&self, literal: &Literal) -> Option<FindingKind> {
-        if self.colors.is_empty() || self.allowed.contains(&literal.color) {
+        if self.colors.is_empty() {
             return None;
         }
         let (index, distance) = self.index.nearest(literal.color, f32::INFINITY)?;
@@ -102,10 +86,13 @@ impl Palette {
             None => ALWAYS_ALLOWED[index - self.colors.len()],
         };
         let is_exact = literal.is_exact && swatch.is_none_or(|swatch| swatch.is_exact);
-        (is_exact || distance >= ROUNDING).then(|| FindingKind::Color {
+        let is_allowed = nearest == literal.color || !is_exact && distance < ROUNDING;
+        (!is_allowed).then(|| FindingKind::Color {
             color: literal.color,
-            nearest,
-            nearest_name: name.into(),
+            nearest: match name {
+                "" => nearest.to_string(),
+                name => format!("{nearest} ({name})"),
+            },
             is_slip: distance < slip_distance(nearest),
             is_far: distance > FAR,
         })

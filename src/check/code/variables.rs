@@ -21,7 +21,7 @@ pub struct Variables<'a> {
     /// The value of each variable that has only one, in the rules and in all the files.
     pub values: Values,
     /// With its source, if the rules define it.
-    defined: HashMap<&'a str, Option<&'a Source>>,
+    defined: HashMap<&'a str, Option<Source>>,
     /// `--space-` for a script that sets `--space-${step}`.
     computed: HashSet<&'a str>,
     /// The names, without `--`, that Astro's `define:vars` sets.
@@ -34,21 +34,20 @@ pub struct Variables<'a> {
 
 impl<'a> Variables<'a> {
     pub fn new(palette: &'a Palette, files: &'a [Code]) -> Self {
-        let in_rules = palette
-            .variables
-            .iter()
-            .map(|it| (it.name.as_str(), Some(&it.source)));
-        let mut defined: HashMap<_, _> = in_rules.collect();
+        let mut defined = HashMap::new();
         let mut computed = HashSet::new();
         let mut from_astro = HashSet::new();
         let mut values = Values::default();
         for named in &palette.guides {
-            let known = named
-                .guide
-                .values
-                .iter()
-                .filter(|(name, _)| is_variable(name));
-            known.for_each(|(name, value)| values.insert(name, value));
+            for (name, line) in &named.guide.facts.variables {
+                let source = || Some(named.source(*line));
+                defined.entry(name.as_str()).or_insert_with(source);
+            }
+            for (name, value) in named.guide.values.iter() {
+                if is_variable(name) {
+                    values.insert(name, value);
+                }
+            }
         }
         for code in files {
             for name in custom_properties(&code.text).filter(|name| !is_read(code, name)) {
@@ -94,7 +93,7 @@ impl<'a> Variables<'a> {
                     .nearest
                     .entry(name)
                     .or_insert_with(|| self.index.nearest(name));
-                let source = nearest.and_then(|name| self.defined[name]).cloned();
+                let source = nearest.and_then(|name| self.defined[name].clone());
                 let nearest = nearest.map(String::from);
                 faults.push(fault(code, name, FindingKind::Variable { nearest, source }));
             }

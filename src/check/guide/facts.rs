@@ -45,8 +45,8 @@ pub struct Claim {
 #[derive(Default)]
 pub struct Facts {
     pub definitions: Vec<Definition>,
-    /// Each `--name` that is defined, or would be in a stylesheet made from the tokens.
-    pub variables: Vec<(String, LineColumn)>,
+    /// Each `--name` that is defined, or would be in a stylesheet made from the tokens, and its line.
+    pub variables: Vec<(String, usize)>,
     /// The name keys of tokens.
     pub tokens: HashSet<String>,
     /// The font keys of everything that may be a family's name.
@@ -115,8 +115,8 @@ impl<'a> Collector<'a> {
 
     pub fn name_variable(&mut self, place: &str, name: &str) {
         if is_variable(name) && name.len() <= MAX_NAME_CHARS {
-            let at = self.position(place);
-            self.facts.variables.push((name.into(), at));
+            let line = self.position(place).line;
+            self.facts.variables.push((name.into(), line));
         }
     }
 
