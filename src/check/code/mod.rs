@@ -85,10 +85,8 @@ fn redefined_stock_colors(parsed: &[Code]) -> Vec<String> {
         for declaration in code.declarations() {
             if declaration.name.ends_with('0') && declaration.value.contains(['#', '(']) {
                 let parent = code.parent_keys(declaration).next().unwrap_or_default();
-                names.extend(tailwind::named_in(&format!(
-                    "{parent} {}",
-                    declaration.name
-                )));
+                let path = format!("{parent} {}", declaration.name);
+                names.extend(tailwind::named_in(&path));
             }
         }
     }

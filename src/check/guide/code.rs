@@ -27,18 +27,10 @@ pub fn read_sample(collector: &mut Collector, source: &str, syntax: Syntax, reac
     for literal in code.colors() {
         let place = &source[literal.range.start..];
         let declaration = code.declaration_at(literal.range.start);
-        let name = declaration.and_then(|it| name_in_theme(&code, it));
-        let reach = if name.is_some() {
-            reach
-        } else {
-            Reach::Mention
-        };
-        collector.define(
-            place,
-            &name.unwrap_or_default(),
-            Value::Color(literal),
-            reach,
-        );
+        match declaration.and_then(|it| name_in_theme(&code, it)) {
+            Some(name) => collector.define(place, &name, Value::Color(literal), reach),
+            None => collector.mention(place, Value::Color(literal)),
+        }
     }
     source
         .lines()
@@ -61,7 +53,7 @@ fn read_declarations(collector: &mut Collector, source: &str, code: &Code, reach
             let reach = if is_global { reach } else { Reach::Local };
             collector.define_as(place(name), name, value, reach);
         } else if is_family && let Some(family) = font::first_family(value) {
-            collector.define(place(name), "", Value::Font(family.into()), Reach::Mention);
+            collector.mention(place(name), Value::Font(family.into()));
             collector.name_fonts(font::families(value));
         }
     }

@@ -99,12 +99,17 @@ impl<'a> Collector<'a> {
         });
     }
 
+    /// For a colour or a font that has no name.
+    pub fn mention(&mut self, place: &str, value: Value) {
+        self.define(place, "", value, Reach::Mention);
+    }
+
     /// For a variable or a token. The colours within a shadow or a gradient are allowed too.
     pub fn define_as(&mut self, place: &str, name: &str, written: &str, reach: Reach) {
         let value = Value::parse(name, written);
         if !matches!(value, Value::Color(_)) {
             for literal in literals(written, true) {
-                self.define(place, "", Value::Color(literal), Reach::Mention);
+                self.mention(place, Value::Color(literal));
             }
         }
         if matches!(value, Value::Font(_)) {

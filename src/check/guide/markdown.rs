@@ -135,8 +135,7 @@ impl<'a> MarkdownReader<'a, '_> {
         for literal in literals(sample, false) {
             let place = &sample[literal.range.start..];
             if literal.range.len() > "#abcd".len() {
-                self.collector
-                    .define(place, "", Value::Color(literal), Reach::Mention);
+                self.collector.mention(place, Value::Color(literal));
             }
         }
     }
@@ -181,8 +180,7 @@ impl<'a> MarkdownReader<'a, '_> {
             };
             done = literal.range.end;
             if label.names.is_empty() {
-                let value = Value::Color(literal.clone());
-                self.collector.define(place, "", value, Reach::Mention);
+                self.collector.mention(place, Value::Color(literal.clone()));
             }
             for name in &label.names {
                 let reach = match label.is_alone {
@@ -216,16 +214,15 @@ impl<'a> MarkdownReader<'a, '_> {
         let after = after.trim_start_matches(|c: char| c.is_whitespace() || "`*(:–—-=".contains(c));
         let after = &after[..after.floor_char_boundary(60)];
         let after = after.split([')', '(', ',', ':', '|', '.', '#']).next();
-        match (Label::before(after.unwrap_or_default()), heading) {
-            (label, _) if label.is_alone && !label.names.is_empty() => Label {
-                is_alone: false,
-                ..label
-            },
-            (_, heading) => Label::before(&heading.unwrap_or_default()),
+        let mut label = Label::before(after.unwrap_or_default());
+        if !label.is_alone || label.names.is_empty() {
+            return Label::before(&heading.unwrap_or_default());
         }
+        label.is_alone = false;
+        label
     }
 
-    /// Each is named, and one that starts the line may have a value other than a colour.
+    /// Collects each `--name`. One that starts the line may define a value other than a colour.
     fn variables(&mut self, line: &'a str) {
         if line.contains("\\-\\-") {
             for name in custom_properties(&line.replace('\\', "")) {
@@ -267,8 +264,7 @@ impl<'a> MarkdownReader<'a, '_> {
             .or(labelled.map(|(_, value)| value));
         let family = value.and_then(font::after_label);
         for family in family.into_iter().chain(font::well_known_in(line)) {
-            self.collector
-                .define(family, "", Value::Font(family.into()), Reach::Mention);
+            self.collector.mention(family, Value::Font(family.into()));
         }
     }
 }
@@ -298,10 +294,6 @@ fn bare_channels(line: &str) -> Option<Literal> {
     let rest = rest.trim_start_matches([':', '*', ' ']);
     let mut numbers = rest.split([' ', ',', '/']).filter(|it| !it.is_empty());
     let mut channel = || numbers.next()?.parse::<u8>().ok();
-    Literal::parse(&format!(
-        "rgb({} {} {})",
-        channel()?,
-        channel()?,
-        channel()?
-    ))
+    let (red, green, blue) = (channel()?, channel()?, channel()?);
+    Literal::parse(&format!("rgb({red} {green} {blue})"))
 }

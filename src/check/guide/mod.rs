@@ -131,23 +131,19 @@ fn globals(definitions: &[Definition]) -> BTreeMap<String, Vec<usize>> {
     globals
 }
 
-/// Each colour once, with the index of its best definition. Code can use a variable's name.
+/// Each colour once, with the index of its best definition: a global one first, then a variable,
+/// whose name code can use, then any with a name.
 pub(super) fn best_named_colors<'a>(
     definitions: impl Iterator<Item = &'a Definition>,
 ) -> Vec<(Color, usize)> {
     let mut colors = Vec::new();
     let mut seen = HashMap::new();
-    for (
-        index,
-        Definition {
-            name, value, reach, ..
-        },
-    ) in definitions.enumerate()
-    {
-        let Value::Color(literal) = value else {
+    for (index, definition) in definitions.enumerate() {
+        let Value::Color(literal) = &definition.value else {
             continue;
         };
-        let is_global = matches!(reach, Reach::Global(_));
+        let name = &definition.name;
+        let is_global = matches!(definition.reach, Reach::Global(_));
         let rank = (is_global, is_variable(name), !name.is_empty());
         let (place, best) = seen.entry(literal.color).or_insert((colors.len(), rank));
         if *place == colors.len() {

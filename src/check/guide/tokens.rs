@@ -63,7 +63,7 @@ pub fn read(collector: &mut Collector, source: &str, format: Format) {
     // Also those in prose, in comments, and in a file too large or too broken to have keys.
     for literal in literals(source, false) {
         let place = &source[literal.range.start..];
-        collector.define(place, "", Value::Color(literal), Reach::Mention);
+        collector.mention(place, Value::Color(literal));
     }
 }
 

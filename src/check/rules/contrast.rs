@@ -29,6 +29,7 @@ pub fn false_claims(named: &NamedGuide, all: &[NamedGuide]) -> Vec<Finding> {
         let mut guides = [named].into_iter().chain(all);
         guides.find_map(|named| named.guide.values.get(name))
     };
+    // `None` for words that are no name, and `Some(None)` for a name of no single opaque colour.
     let color_of = |key: &str| match (lookup(key), key) {
         (Some(value), _) => Some(resolve(value, lookup).and_then(Value::opaque_color)),
         (None, "white") => Some(Some(Color::WHITE)),
@@ -39,38 +40,34 @@ pub fn false_claims(named: &NamedGuide, all: &[NamedGuide]) -> Vec<Finding> {
     let findings = claims.filter_map(|claim| {
         let colors = pair(&claim.sentence, color_of)?;
         let ratio = colors[0].contrast(colors[1]);
-        is_false(claim, ratio)?.then_some(())?;
         let problem = FindingKind::FalseContrast { colors, ratio };
         Finding::new(&named.name, claim.at, &claim.ratio, problem)
+            .filter(|_| is_false(claim, ratio))
     });
     findings.collect()
 }
 
-fn is_false(claim: &Claim, ratio: f32) -> Option<bool> {
-    let Claim {
-        sentence, offset, ..
-    } = claim;
-    let number = claim.ratio.split(':').next()?.trim().replace(',', ".");
-    let stated: f32 = number.parse().ok()?;
+fn is_false(claim: &Claim, ratio: f32) -> bool {
+    let sentence = claim.sentence.as_str();
+    let before = &sentence[..claim.offset];
+    let number = claim.ratio.split(':').next().unwrap_or_default();
+    let number = number.trim().replace(',', ".");
+    let Ok(stated) = number.parse::<f32>() else {
+        return false;
+    };
     let decimals = number.split_once('.').map_or(0, |(_, digits)| digits.len());
     // One unit of the last digit allows for rounding either way.
     let tolerance = [1.0, 0.1].get(decimals).unwrap_or(&0.05);
 
     let is_level = WCAG_LEVELS.contains(&stated);
-    let near = if is_level {
-        sentence
-    } else {
-        tail(&sentence[..*offset], 12)
-    };
-    let is_after_sign = sentence[..*offset]
-        .trim_end()
-        .ends_with(['≥', '≤', '<', '>']);
+    let near = if is_level { sentence } else { tail(before, 12) };
+    let is_after_sign = before.trim_end().ends_with(['≥', '≤', '<', '>']);
     let is_limit = is_after_sign || has_word(near, LIMITS);
     // A whole number may be the shape of an image, or two colours' shares of a page.
     let is_pair = has_word(sentence, "on auf") && words(sentence).count() < 12 && stated > 1.0;
     let is_contrast = decimals > 0 || is_pair || has_part(sentence, "contrast kontrast");
     let is_met = is_level && ratio >= stated;
-    Some(is_contrast && !is_limit && !is_met && (ratio - stated).abs() > *tolerance)
+    is_contrast && !is_limit && !is_met && (ratio - stated).abs() > *tolerance
 }
 
 /// The two colours of a sentence, if it has just two and both are certain.
@@ -97,10 +94,9 @@ fn pair(sentence: &str, color_of: impl Fn(&str) -> Option<Option<Color>>) -> Opt
             colors.push(color?);
         }
     }
-    colors
-        .try_into()
-        .ok()
-        .filter(|_| !sentence.contains(" %") && !sentence.contains("% "))
+    // A percentage may be an opacity or a tint.
+    let has_percentage = sentence.contains(" %") || sentence.contains("% ");
+    colors.try_into().ok().filter(|_| !has_percentage)
 }
 
 fn names(sentence: &str, color_of: impl Fn(&str) -> Option<Option<Color>>) -> Vec<Mention> {

@@ -15,11 +15,8 @@ pub type FindLinked<'a> = &'a dyn Fn(&str, &str) -> Option<Arc<Guide>>;
 pub fn broken(named: &NamedGuide, find_linked: FindLinked) -> Vec<Finding> {
     let links = named.guide.facts.links.iter();
     let broken = links.filter_map(|(url, at)| {
-        let problem = problem(
-            named,
-            &percent_decode_str(url).decode_utf8_lossy(),
-            find_linked,
-        )?;
+        let decoded = percent_decode_str(url).decode_utf8_lossy();
+        let problem = problem(named, &decoded, find_linked)?;
         Finding::new(&named.name, *at, url, problem)
     });
     broken.collect()

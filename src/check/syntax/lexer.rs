@@ -154,32 +154,25 @@ impl<'a> Lexer<'a> {
 
     /// Takes one character, and all after it that can start nothing.
     fn plain(&mut self, rest: &'a str) -> &'a str {
+        use LexicalContext::{Bare, Sheet, Template};
         let at = self.source.len() - rest.len();
         let opens_style = rest.starts_with("<style") && self.last_style_end > Some(at);
         match self.context {
-            LexicalContext::Bare | LexicalContext::Template if opens_style => {
+            Bare | Template if opens_style => {
                 self.outside_style = Some(self.context);
-                self.context = LexicalContext::Sheet;
+                self.context = Sheet;
             }
-            LexicalContext::Sheet if rest.starts_with("</style") || rest.starts_with("/>") => {
-                self.context = self.outside_style.take().unwrap_or(LexicalContext::Sheet);
+            Sheet if rest.starts_with("</style") || rest.starts_with("/>") => {
+                self.context = self.outside_style.take().unwrap_or(Sheet);
             }
-            LexicalContext::Template
-                if rest.starts_with('{') && self.source[..at].ends_with('$') =>
-            {
-                self.braces.push(LexicalContext::Template);
-                self.context = LexicalContext::Bare;
+            Template if rest.starts_with('{') && self.source[..at].ends_with('$') => {
+                self.braces.push(Template);
+                self.context = Bare;
             }
-            LexicalContext::Bare if rest.starts_with('{') => self.braces.push(LexicalContext::Bare),
-            LexicalContext::Bare if rest.starts_with('}') => {
-                self.context = self.braces.pop().unwrap_or(LexicalContext::Bare)
-            }
-            LexicalContext::Bare if rest.starts_with('`') => {
-                self.context = LexicalContext::Template
-            }
-            LexicalContext::Template if rest.starts_with('`') => {
-                self.context = LexicalContext::Bare
-            }
+            Bare if rest.starts_with('{') => self.braces.push(Bare),
+            Bare if rest.starts_with('}') => self.context = self.braces.pop().unwrap_or(Bare),
+            Bare if rest.starts_with('`') => self.context = Template,
+            Template if rest.starts_with('`') => self.context = Bare,
             _ => {}
         }
         let taken = if rest.starts_with('\\') { 2 } else { 1 };
