@@ -113,13 +113,9 @@ fn check_changes(text: &str, other: &str) {
 }
 
 fn check_pages(text: &str, other: &str) {
+    let link = |path: &str| Some(format!("/ui/{path}"));
     for page in [
-        markdown::document(
-            text,
-            &|path: &str| Some(format!("/ui/{path}")),
-            Language::English,
-        )
-        .body,
+        markdown::document(text, &markdown::Links::new(&link), Language::English).body,
         markdown::source(text, Format::Css).body,
         diff::render(text, other, Language::English),
     ] {

@@ -4,7 +4,7 @@ mod tools;
 
 use super::html::Html;
 use super::language::Language;
-use super::markdown;
+use super::markdown::{self, Links};
 use super::page::{Page, PageKind, nav_link};
 use crate::access::Url;
 use crate::mcp::SERVER_VERSION;
@@ -99,8 +99,8 @@ impl Manual<'_> {
 
     fn render(&self, doc: &Doc) -> Html {
         let text = doc.text.replace(EXAMPLE_URL, &self.public_url.to_string());
-        let links = |link: &str| Some(self.address(link.strip_suffix(".md")?));
-        markdown::document(&text, &links, Language::English).body
+        let link = |path: &str| Some(self.address(path.strip_suffix(".md")?));
+        markdown::document(&text, &Links::new(&link), Language::English).body
     }
 
     /// `manual.js` fills it from `/health`.

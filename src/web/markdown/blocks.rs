@@ -7,7 +7,7 @@ use pulldown_cmark::{
     Alignment, BlockQuoteKind, CodeBlockKind, CowStr, Event, LinkType, Tag, TagEnd,
 };
 
-use super::links::{self, Links};
+use super::links::Links;
 use super::tables::{self, MASKED_BAR};
 use super::writer::HtmlWriter;
 use crate::entry::Frontmatter;
@@ -27,7 +27,7 @@ pub fn write(
     out: &mut HtmlWriter,
     text: &str,
     headings: &[(&Section, String)],
-    links: &dyn Links,
+    links: &Links,
     language: Language,
 ) -> Option<()> {
     let body = Frontmatter::skip(text);
@@ -63,7 +63,7 @@ pub fn write(
 
 struct Renderer<'a, 'm> {
     out: &'a mut HtmlWriter<'m>,
-    links: &'a dyn Links,
+    links: &'a Links<'a>,
     body: &'a str,
     body_start: usize,
     is_masked: bool,
@@ -303,7 +303,7 @@ impl Renderer<'_, '_> {
 
     fn start_link(&mut self, url: &str, title: &str, range: &Range<usize>) {
         let is_in_link = !self.open_links.is_empty();
-        let href = links::href(url, self.links).filter(|_| !is_in_link);
+        let href = self.links.href(url).filter(|_| !is_in_link);
         let written = &self.body[range.clone()];
         let after_bracket = written.split_once('[').unwrap_or_default().1;
         let has_no_words = after_bracket.trim_start().starts_with(']');
@@ -326,7 +326,7 @@ impl Renderer<'_, '_> {
 
     /// The text that stands for an image is shown beside it, not hidden in an attribute.
     fn start_image(&mut self, url: &str, title: &str, range: &Range<usize>) {
-        let Some(source) = links::image_source(url, self.links) else {
+        let Some(source) = self.links.image_source(url) else {
             return self.start_link(url, title, range);
         };
         self.out.html(html!(

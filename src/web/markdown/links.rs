@@ -5,42 +5,42 @@ use unicode_normalization::UnicodeNormalization;
 
 const SCHEMES: [&str; 4] = ["http", "https", "mailto", "tel"];
 
-/// The addresses for relative paths, which come decoded and without a query or a fragment.
-pub trait Links {
-    fn link(&self, path: &str) -> Option<String>;
+/// Gives the address for a relative path, which comes decoded and without a query or a fragment.
+type Resolve<'a> = &'a dyn Fn(&str) -> Option<String>;
 
+pub struct Links<'a> {
+    pub link: Resolve<'a>,
     /// Without an address here, an image is a link.
-    fn image(&self, _path: &str) -> Option<String> {
-        None
-    }
-
+    pub image: Resolve<'a>,
     /// What stands before a bare `#fragment`. Empty if the whole text is on the current page.
-    fn page(&self) -> &str {
-        ""
-    }
+    pub page: &'a str,
 }
 
-impl<F: Fn(&str) -> Option<String>> Links for F {
-    fn link(&self, path: &str) -> Option<String> {
-        self(path)
+impl<'a> Links<'a> {
+    pub fn new(link: Resolve<'a>) -> Self {
+        Self {
+            link,
+            image: &|_| None,
+            page: "",
+        }
     }
-}
 
-pub fn href(url: &str, links: &dyn Links) -> Option<String> {
-    if let Some(scheme) = scheme(url) {
-        let is_safe = SCHEMES.iter().any(|safe| safe.eq_ignore_ascii_case(scheme));
-        return is_safe.then(|| url.into());
+    pub(super) fn href(&self, url: &str) -> Option<String> {
+        if let Some(scheme) = scheme(url) {
+            let is_safe = SCHEMES.iter().any(|safe| safe.eq_ignore_ascii_case(scheme));
+            return is_safe.then(|| url.into());
+        }
+        let fragment: String = url[url.find('#').unwrap_or(url.len())..].nfc().collect();
+        if url.starts_with('#') {
+            return Some(format!("{}{fragment}", self.page));
+        }
+        Some((self.link)(&local_path(url)?)? + &fragment)
     }
-    let fragment: String = url[url.find('#').unwrap_or(url.len())..].nfc().collect();
-    if url.starts_with('#') {
-        return Some(format!("{}{fragment}", links.page()));
-    }
-    Some(links.link(&local_path(url)?)? + &fragment)
-}
 
-/// Only the caller's own images are loaded, so that no outside server learns who reads.
-pub fn image_source(url: &str, links: &dyn Links) -> Option<String> {
-    links.image(&local_path(url)?)
+    /// Only the caller's own images are loaded, so that no outside server learns who reads.
+    pub(super) fn image_source(&self, url: &str) -> Option<String> {
+        (self.image)(&local_path(url)?)
+    }
 }
 
 fn scheme(url: &str) -> Option<&str> {

@@ -3,7 +3,7 @@
 mod blocks;
 mod links;
 mod outline;
-mod quote;
+mod passage;
 mod source;
 mod tables;
 #[cfg(test)]
@@ -15,7 +15,7 @@ use super::language::Language;
 use crate::entry::{Frontmatter, without_bom};
 use crate::text::sections::{Format, heading_anchors, sections};
 pub use links::Links;
-pub use quote::Quote;
+pub use passage::passage;
 use writer::{HtmlWriter, Marks};
 
 pub struct Rendered {
@@ -25,7 +25,7 @@ pub struct Rendered {
 }
 
 /// Markdown, with its frontmatter as source above it. Past the limits all of it is source.
-pub fn document(text: &str, links: &dyn Links, language: Language) -> Rendered {
+pub fn document(text: &str, links: &Links, language: Language) -> Rendered {
     let mut out = HtmlWriter::default();
     let frontmatter = &text[..text.len() - Frontmatter::skip(text).len()];
     if !without_bom(frontmatter).is_empty() {

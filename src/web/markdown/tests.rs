@@ -1,19 +1,13 @@
 use super::*;
 
-struct Skill;
-
-impl Links for Skill {
-    fn link(&self, path: &str) -> Option<String> {
-        (path != "fehlt.md").then(|| format!("/ui/{path}"))
-    }
-
-    fn image(&self, path: &str) -> Option<String> {
-        (path == "logo.png").then(|| "/raw/logo.png".into())
-    }
-}
+const SKILL: Links = Links {
+    link: &|path| (path != "fehlt.md").then(|| format!("/ui/{path}")),
+    image: &|path| (path == "logo.png").then(|| "/raw/logo.png".into()),
+    page: "",
+};
 
 fn page(markdown: &str) -> String {
-    document(markdown, &Skill, Language::German)
+    document(markdown, &SKILL, Language::German)
         .body
         .into_string()
 }
@@ -145,7 +139,7 @@ fn a_source_has_line_anchors_and_a_long_text_an_outline() {
     let outline = |filler: usize| {
         document(
             &format!("# A\n## B\n## B\n{}", "x".repeat(filler)),
-            &Skill,
+            &SKILL,
             Language::German,
         )
         .outline

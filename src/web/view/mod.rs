@@ -15,7 +15,6 @@ mod files;
 mod filter;
 mod frame;
 mod history;
-mod links;
 mod list;
 mod parts;
 mod people;

@@ -2,16 +2,16 @@
 
 use super::filter;
 use super::frame::{PROJECT, PageResult, View};
-use super::links::EntryLinks;
 use super::parts::{format_of, list_or, name, tags};
+use super::text::link_href;
 use crate::entry::Target;
 use crate::entry::limits::Query;
 use crate::library::search::{Hit, highlights};
-use crate::library::{Entries, Filter};
+use crate::library::{Filter, LinkResolver};
 use crate::text::sections::anchor;
 use crate::web::controls::Field;
 use crate::web::html::Html;
-use crate::web::markdown::{self, Quote};
+use crate::web::markdown::{self, Links};
 use crate::web::words::Word;
 
 const HITS: usize = 50;
@@ -39,7 +39,8 @@ pub fn show(view: &View) -> PageResult {
         Word::Found
     };
     let entries = view.door.entries();
-    let rows = hits.iter().map(|hit| row(view, &entries, &query, hit));
+    let resolver = LinkResolver::new(view.door, &entries);
+    let rows = hits.iter().map(|hit| row(view, &resolver, &query, hit));
     main.push(html!(
         r#"<p class="lead">{}</p>{}"#,
         view.fill(count, &[&hits.len(), &query.as_str()]),
@@ -48,24 +49,22 @@ pub fn show(view: &View) -> PageResult {
     Ok(view.page(title, main))
 }
 
-fn row(view: &View, entries: &Entries, query: &Query, hit: &Hit) -> Html {
+fn row(view: &View, resolver: &LinkResolver, query: &Query, hit: &Hit) -> Html {
     let meta = &hit.entry.meta;
     let target = Target::new(meta.id.clone(), hit.file().cloned());
     let format = format_of(meta, &target);
     let page = view.target_href(&target, "");
     let (whole, range) = hit.passage.in_whole();
     let marks = |text: &str| highlights(query.as_str(), text);
-    let quote = Quote {
-        whole,
-        range,
-        format,
+    let link = |path: &str| Some(link_href(view, resolver.find(meta, hit.file(), path)?));
+    let links = Links {
         page: &page,
-        marks: &marks,
+        ..Links::new(&link)
     };
-    let links = EntryLinks::new(view, entries, meta, &target);
     let (anchor, passage) = view.door.throttled(whole.len(), || {
         let anchor = hit.section().and_then(|name| anchor(whole, format, name));
-        (anchor, quote.render(&links, view.language))
+        let passage = markdown::passage(whole, range, format, &marks, &links, view.language);
+        (anchor, passage)
     });
     let href = anchor.map_or(page.clone(), |anchor| format!("{page}#{anchor}"));
     let mut name = name(meta, &target);
