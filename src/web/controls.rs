@@ -11,12 +11,13 @@ pub struct Controls<'a> {
     pub values: &'a Fields,
 }
 
-/// A control's name, its label, and a hint below it.
+/// A control's name, its label, a hint below it, and more attributes of its element.
 #[derive(Clone, Copy)]
 pub struct Field {
     pub name: &'static str,
     pub label: Word,
-    pub hint: Option<Word>,
+    hint: Option<Word>,
+    attributes: &'static str,
 }
 
 impl Field {
@@ -25,6 +26,7 @@ impl Field {
             name,
             label,
             hint: None,
+            attributes: "",
         }
     }
 
@@ -34,6 +36,10 @@ impl Field {
             ..self
         }
     }
+
+    pub const fn with(self, attributes: &'static str) -> Self {
+        Self { attributes, ..self }
+    }
 }
 
 impl Controls<'_> {
@@ -42,24 +48,30 @@ impl Controls<'_> {
     }
 
     /// There is no `maxlength`: a browser would cut a pasted text silently.
-    pub fn line(&self, field: Field, attributes: Html) -> Html {
+    pub fn line(&self, field: Field) -> Html {
         let control = html!(
             r#"<input {} value="{}" {}>"#,
             identity(field),
             self.values.text(field.name),
-            attributes
+            Html::trusted(field.attributes.into())
         );
         self.labelled(field, control)
     }
 
-    pub fn area(&self, field: Field, attributes: Html) -> Html {
+    pub fn area(&self, field: Field) -> Html {
         // A browser drops the first line break, so the text's own must be the second.
         let control = html!(
             "<textarea {} {}>\n{}</textarea>",
             identity(field),
-            attributes,
+            Html::trusted(field.attributes.into()),
             self.values.text(field.name)
         );
+        self.labelled(field, control)
+    }
+
+    /// No page can fill this in, so a file must be chosen again after a problem.
+    pub fn file(&self, field: Field) -> Html {
+        let control = html!(r#"<input type="file" {} required>"#, identity(field));
         self.labelled(field, control)
     }
 
@@ -95,7 +107,7 @@ impl Controls<'_> {
         )
     }
 
-    pub fn labelled(&self, field: Field, control: Html) -> Html {
+    fn labelled(&self, field: Field, control: Html) -> Html {
         html!(
             r#"<div class="field"><label for="Field-{}">{}</label>{}{}</div>"#,
             field.name,
@@ -115,7 +127,7 @@ impl Controls<'_> {
 }
 
 /// The attributes that tie a control to its label and its hint.
-pub fn identity(field: Field) -> Html {
+fn identity(field: Field) -> Html {
     let described = html!(r#" aria-describedby="Hint-{}""#, field.name);
     html!(
         r#"id="Field-{0}" name="{0}"{1}"#,

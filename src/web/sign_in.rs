@@ -40,7 +40,7 @@ impl SignIn<'_> {
 
     /// Shows a form again that came with no valid sign-in, so that it can be sent with a token.
     pub fn page_keeping(&self, form: &Fields) -> Page {
-        let text = Field::new("content", Word::YourText);
+        let text = Field::new("content", Word::YourText).with(r#"rows="10""#);
         let others = form
             .all()
             .filter(|(name, _)| ![TOKEN_FIELD, text.name].contains(name));
@@ -49,7 +49,7 @@ impl SignIn<'_> {
             values: form,
         };
         // Not a hidden field, so that someone without a token can still copy the text.
-        let text_area = controls.area(text, html!(r#"rows="10""#));
+        let text_area = controls.area(text);
         let body = html!(
             r#"<p class="caution" role="status">{ended}</p>
 <form method="post" action="{base}{next}" enctype="multipart/form-data">{others}{token}

@@ -3,6 +3,7 @@
 use super::frame::{BASE, PageResult, View};
 use super::parts::link;
 use crate::entry::{Error, Revision, Stale};
+use crate::web::controls::Controls;
 use crate::web::fields::Fields;
 use crate::web::html::Html;
 use crate::web::problem::Problem;
@@ -11,10 +12,10 @@ use crate::web::words::Word;
 /// The hidden field with the base from before a collision. While it is set, the form warns.
 pub const FIRST_BASE: &str = "first-base";
 
-pub fn hidden_fields(view: &View, form: &Fields) -> Html {
-    let controls = view.controls(form);
-    let first = controls.hidden(FIRST_BASE).only_if(form.has(FIRST_BASE));
-    html!("{}{}", controls.hidden(BASE), first)
+pub fn hidden_fields(controls: &Controls) -> Html {
+    let has_collided = controls.values.has(FIRST_BASE);
+    let first = controls.hidden(FIRST_BASE);
+    html!("{}{}", controls.hidden(BASE), first.only_if(has_collided))
 }
 
 pub fn revision(form: &Fields) -> Result<Revision, Problem> {

@@ -1,6 +1,6 @@
 //! Creating a document, a skill, or a text file in a skill.
 
-use super::editor::{self, CONTENT, CORE, DESCRIPTION, Preview, TITLE, WriteForm};
+use super::editor::{self, CONTENT, CORE, DESCRIPTION, Preview, SUMMARY, TITLE, WriteForm};
 use super::files;
 use super::frame::{PageResult, View};
 use super::project_field::{self, PROJECT};
@@ -13,9 +13,13 @@ use crate::web::problem::Problem;
 use crate::web::textarea;
 use crate::web::words::Word;
 
-const ID: Field = Field::new("id", Word::Id).hinted(Word::IdHint);
+const ID: Field = Field::new("id", Word::Id)
+    .hinted(Word::IdHint)
+    .with(r#"autocapitalize="off""#);
 const FORMAT: Field = Field::new("format", Word::Format);
-const FILE_NAME: Field = Field::new("name", Word::FileName).hinted(Word::FileNameHint);
+const FILE_NAME: Field = Field::new("name", Word::FileName)
+    .hinted(Word::FileNameHint)
+    .with(r#"required autocapitalize="off""#);
 
 pub fn show_entry(view: &View) -> PageResult {
     view.door.may_write()?;
@@ -107,13 +111,14 @@ fn entry_page(view: &View, form: &Fields, problem: Option<&Problem>) -> PageResu
         .iter()
         .map(|(mime_type, name)| (*mime_type, name.as_str()));
     let fields = html!(
-        r#"{naming}<div class="pair">{id}{format}</div>{project}{core}{content}"#,
-        naming = editor::naming_fields(view, form),
-        id = controls.line(ID, html!(r#"autocapitalize="off""#)),
+        r#"{title}{description}<div class="pair">{id}{format}</div>{project}{core}{content}"#,
+        title = controls.line(TITLE),
+        description = controls.area(DESCRIPTION),
+        id = controls.line(ID),
         project = project_field::render(view, form, problem),
         format = controls.select(FORMAT, formats).only_if(!meta.is_skill()),
         core = controls.checkbox(CORE).only_if(!meta.is_skill()),
-        content = editor::content_field(view, form),
+        content = controls.area(CONTENT),
     );
     let editor = WriteForm {
         fields,
@@ -171,12 +176,12 @@ fn file_target(skill: &Target, form: &Fields) -> Result<Target, Problem> {
 fn file_page(view: &View, skill: &Target, form: &Fields, problem: Option<&Problem>) -> PageResult {
     let entry = view.door.entry(&skill.id).ok();
     let meta = entry.as_ref().map(|entry| &entry.meta);
+    let controls = view.controls(form);
     let editor = WriteForm {
         fields: Html::from_iter([
-            view.controls(form)
-                .line(FILE_NAME, html!(r#"required autocapitalize="off""#)),
-            editor::content_field(view, form),
-            editor::summary_field(view, form),
+            controls.line(FILE_NAME),
+            controls.area(CONTENT),
+            controls.line(SUMMARY),
         ]),
         values: form,
         submit: Word::Save,

@@ -2,7 +2,7 @@
 
 use super::base::{self, FIRST_BASE};
 use super::comparison::{field_changes, text_diff};
-use super::editor::{self, CORE, DESCRIPTION, TITLE, WriteForm};
+use super::editor::{self, CORE, DESCRIPTION, SUMMARY, TITLE, WriteForm};
 use super::frame::{BASE, PageResult, View, ViewReply};
 use super::parts::{heading, note};
 use super::project_field::{self, PROJECT};
@@ -178,13 +178,14 @@ fn page(view: &View, entry: &Entry, values: &Fields, problem: Option<&Problem>) 
     };
     let form = WriteForm {
         fields: Html::from_iter([
-            base::hidden_fields(view, values),
-            editor::naming_fields(view, values),
+            base::hidden_fields(&controls),
+            controls.line(TITLE),
+            controls.area(DESCRIPTION),
             project_field::render(view, values, problem),
             core,
             note_text(view, entry),
             controls.checkbox(ARCHIVED),
-            editor::summary_field(view, values),
+            controls.line(SUMMARY),
         ]),
         values,
         submit: Word::Save,

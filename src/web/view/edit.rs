@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::base::{self, FIRST_BASE};
 use super::comparison::text_diff;
-use super::editor::{self, CONTENT, Preview, WriteForm};
+use super::editor::{self, CONTENT, Preview, SUMMARY, WriteForm};
 use super::frame::{BASE, PageResult, View};
 use super::parts::{name, note};
 use super::record;
@@ -91,11 +91,12 @@ fn page(view: &View, target: &Target, form: &Fields, problem: Option<&Problem>) 
         .is_some_and(|current| base::revision(form).ok() != Some(current.body.revision));
     let mut notes = base::outdated_note(view).only_if(is_outdated);
     notes.push(collision(view, target, form).unwrap_or_default());
+    let controls = view.controls(form);
     let editor = WriteForm {
         fields: Html::from_iter([
-            base::hidden_fields(view, form),
-            editor::content_field(view, form),
-            editor::summary_field(view, form),
+            base::hidden_fields(&controls),
+            controls.area(CONTENT),
+            controls.line(SUMMARY),
         ]),
         values: form,
         submit: Word::Save,

@@ -17,11 +17,14 @@ use crate::web::markdown::visible;
 use crate::web::problem::Problem;
 use crate::web::words::Word;
 
-pub const CONTENT: Field = Field::new("content", Word::Content);
-pub const SUMMARY: Field = Field::new("summary", Word::Summary).hinted(Word::SummaryHint);
-pub const TITLE: Field = Field::new("title", Word::Title);
-pub const DESCRIPTION: Field =
-    Field::new("description", Word::Description).hinted(Word::DescriptionHint);
+pub const CONTENT: Field = Field::new("content", Word::Content).with(r#"class="text""#);
+pub const SUMMARY: Field = Field::new("summary", Word::Summary)
+    .hinted(Word::SummaryHint)
+    .with("required");
+pub const TITLE: Field = Field::new("title", Word::Title).with("required");
+pub const DESCRIPTION: Field = Field::new("description", Word::Description)
+    .hinted(Word::DescriptionHint)
+    .with(r#"rows="2""#);
 pub const CORE: Field = Field::new("core", Word::Core).hinted(Word::CoreHint);
 
 pub struct WriteForm<'a> {
@@ -78,24 +81,6 @@ impl WriteForm<'_> {
             cancel = link(view, self.cancel, Word::Cancel),
         )
     }
-}
-
-pub fn content_field(view: &View, values: &Fields) -> Html {
-    view.controls(values)
-        .area(CONTENT, html!(r#"class="text""#))
-}
-
-pub fn summary_field(view: &View, values: &Fields) -> Html {
-    view.controls(values).line(SUMMARY, html!("required"))
-}
-
-/// Title and description.
-pub fn naming_fields(view: &View, values: &Fields) -> Html {
-    let controls = view.controls(values);
-    Html::from_iter([
-        controls.line(TITLE, html!("required")),
-        controls.area(DESCRIPTION, html!(r#"rows="2""#)),
-    ])
 }
 
 pub fn wants_preview(form: &Fields) -> bool {

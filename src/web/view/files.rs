@@ -1,12 +1,12 @@
 //! A skill's files and images, and uploading one. With `file` in the address, that one is replaced.
 
 use super::base::{self, FIRST_BASE};
-use super::editor::{self, WriteForm};
+use super::editor::{self, SUMMARY, WriteForm};
 use super::frame::{BASE, PageResult, View};
 use super::parts::{button, figure, heading, may_change, name, name_link, note, picture};
 use super::upload;
 use crate::entry::{Entry, Error, RelPath, Revision, Target};
-use crate::web::controls::{Field, identity};
+use crate::web::controls::Field;
 use crate::web::fields::Fields;
 use crate::web::html::Html;
 use crate::web::markdown::visible;
@@ -14,7 +14,9 @@ use crate::web::problem::Problem;
 use crate::web::words::Word;
 
 const UPLOAD: Field = Field::new("upload", Word::ChooseFile);
-const NAME: Field = Field::new("name", Word::FileName).hinted(Word::UploadNameHint);
+const NAME: Field = Field::new("name", Word::FileName)
+    .hinted(Word::UploadNameHint)
+    .with(r#"autocapitalize="off""#);
 
 pub fn show(view: &View, target: &Target) -> PageResult {
     if target.file.is_none() {
@@ -140,15 +142,13 @@ fn upload_form(
         replaced = replaced_version(view, target, form)?;
     }
     let controls = view.controls(form);
-    let chooser = html!(r#"<input type="file" {} required>"#, identity(UPLOAD));
-    let name = controls.line(NAME, html!(r#"autocapitalize="off""#));
     let upload = WriteForm {
         fields: html!(
             r#"{base}<div class="pair">{chooser}{name}</div>{summary}"#,
-            base = base::hidden_fields(view, form),
-            chooser = controls.labelled(UPLOAD, chooser),
-            name = name.only_if(target.file.is_none()),
-            summary = editor::summary_field(view, form),
+            base = base::hidden_fields(&controls),
+            chooser = controls.file(UPLOAD),
+            name = controls.line(NAME).only_if(target.file.is_none()),
+            summary = controls.line(SUMMARY),
         ),
         values: form,
         submit: Word::Upload,

@@ -44,7 +44,7 @@ pub fn render(view: &View, form: &Fields, problem: Option<&Problem>) -> Html {
     html!(
         r#"<div class="pair">{}{}</div>"#,
         controls.select(PROJECT, options),
-        controls.line(NEW_PROJECT, Html::default())
+        controls.line(NEW_PROJECT)
     )
 }
 

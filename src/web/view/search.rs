@@ -19,7 +19,7 @@ const QUERY: Field = Field::new("q", Word::SearchFor);
 
 pub fn show(view: &View) -> PageResult {
     let title = view.say(Word::Search);
-    let field = view.controls(&view.query).line(QUERY, Html::default());
+    let field = view.controls(&view.query).line(QUERY);
     let mut main = html!("<h1>{}</h1>{}", title, filter::form(view, Word::All, field));
     let Ok(Some(query)) = view.query.parse::<Query>(QUERY.name) else {
         main.push(html!(

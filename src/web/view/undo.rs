@@ -227,10 +227,11 @@ impl Question<'_> {
         let history = view.entry_href(&self.meta.id, "/history");
         let why_not = match self.forecast {
             Ok(Some(effect)) => {
+                let controls = view.controls(values);
                 let form = WriteForm {
                     fields: Html::from_iter([
-                        base::hidden_fields(view, values),
-                        editor::summary_field(view, values),
+                        base::hidden_fields(&controls),
+                        controls.line(SUMMARY),
                     ]),
                     values,
                     submit: self.action,

@@ -17,7 +17,9 @@ use crate::web::words::Word;
 
 const FORM_ID: &str = "form";
 const PROJECT: &str = "project";
-const NAME: Field = Field::new("name", Word::TokenName).hinted(Word::TokenNameHint);
+const NAME: Field = Field::new("name", Word::TokenName)
+    .hinted(Word::TokenNameHint)
+    .with(r#"required autocapitalize="none""#);
 const RIGHTS: Field = Field::new("rights", Word::Rights).hinted(Word::RightsHint);
 const EXPIRY: Field = Field::new("expires", Word::Expiry);
 
@@ -49,7 +51,7 @@ pub fn form(view: &View, form: &Fields) -> Html {
         r#"<form id="Form" class="narrow" method="post" action="{action}">{id}{name}<div class="pair">{rights}{expiry}</div>{projects}<p class="actions"><button class="primary">{add}</button></p></form>"#,
         action = view.href("people"),
         id = controls.hidden(FORM_ID),
-        name = controls.line(NAME, html!(r#"required autocapitalize="none""#)),
+        name = controls.line(NAME),
         rights = controls.select(RIGHTS, rights),
         expiry = controls.select(EXPIRY, lifetimes),
         projects = project_choices(view, form),

@@ -13,7 +13,9 @@ use crate::web::view::parts::{name, name_link, note, run_note, tag, tags, warnin
 use crate::web::view::record;
 use crate::web::words::Word;
 
-pub const REASON: Field = Field::new("reason", Word::Reason).hinted(Word::ReasonHint);
+pub const REASON: Field = Field::new("reason", Word::Reason)
+    .hinted(Word::ReasonHint)
+    .with(r#"rows="1" required"#);
 
 pub fn href(view: &View, proposal: &Proposal, page: &str) -> String {
     view.href(&format!("proposals/{}{page}", proposal.id))
@@ -162,13 +164,12 @@ pub fn decision_form(
             label
         )
     });
-    let controls = view.controls(values);
     html!(
         r#"<form id="Form" method="post" action="{action}">{fields}<div class="narrow">{reason}</div>
 <p class="actions">{accept}<button class="danger" name="decision" value="reject">{reject}</button></p></form>"#,
         action = view.here(),
         fields = fields,
-        reason = controls.area(REASON, html!(r#"rows="1" required"#)),
+        reason = view.controls(values).area(REASON),
         accept = Html::from_iter(accept),
         reject = reject,
     )

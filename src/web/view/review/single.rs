@@ -111,7 +111,7 @@ fn page(view: &View, review: &Review, values: &Fields, problem: Option<&Problem>
         let is_outdated = collisions.is_some_and(|now| now.revision.to_string() != base);
         fields.push(base::outdated_note(view).only_if(is_outdated));
         fields.push(hidden(BASE, base));
-        fields.push(editor::content_field(view, values));
+        fields.push(view.controls(values).area(CONTENT));
         accept = Some(Word::AcceptEdited);
     }
     let label = |word| view.fill(word, &[]);
