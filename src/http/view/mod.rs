@@ -158,11 +158,7 @@ fn respond(app: &App, head: &Head, signed_in: &SignedIn, form: Option<&Fields>) 
             .header("accept")
             .is_some_and(|types| types.contains("text/html")),
     };
-    let reply = match form {
-        Some(form) => view.submit(form),
-        None => view.show(),
-    };
-    match reply {
+    match view.answer(form) {
         ViewReply::Page(status, shown) => page(app, head, status, shown),
         ViewReply::SeeOther(address) => Response::redirect(303, &address),
         ViewReply::File(file, bytes) => browser::download(&file, bytes),

@@ -1,7 +1,7 @@
 //! A form's base: the version that it was filled from, and against which it is saved.
 
 use super::frame::{BASE, PageResult, View};
-use super::parts::link;
+use super::parts::note_with_link;
 use crate::entry::{Error, Revision, Stale};
 use crate::web::controls::Controls;
 use crate::web::fields::Fields;
@@ -64,9 +64,6 @@ pub fn form_name(form: &Fields) -> Html {
 
 /// For a form whose base is no longer the current version.
 pub fn outdated_note(view: &View) -> Html {
-    html!(
-        r#"<p class="notice">{} {}</p>"#,
-        view.say(Word::NewerVersion),
-        link(view, &view.here(), Word::StartAgain)
-    )
+    let href = view.here();
+    note_with_link(view, "notice", Word::NewerVersion, &href, Word::StartAgain)
 }

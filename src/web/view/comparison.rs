@@ -24,32 +24,27 @@ pub struct Side {
     pub download: String,
 }
 
-impl Side {
-    /// `None` if the history no longer has this version.
-    pub fn stored(view: &View, target: &Target, revision: Revision) -> Option<Self> {
-        Some(Self {
-            bytes: view.door.bytes(target, Some(revision)).ok()?,
-            download: view.version_href(target, "/download", Some(revision)),
-        })
-    }
-}
-
 impl Comparison {
+    /// `None` if the history no longer has one of the versions.
     pub fn stored(
         view: &View,
         target: &Target,
         from: Option<Revision>,
         to: Revision,
     ) -> Option<Self> {
+        let side = |revision| {
+            let bytes = view.door.bytes(target, Some(revision)).ok()?;
+            let download = view.version_href(target, "/download", Some(revision));
+            Some(Side { bytes, download })
+        };
         let old = match from {
-            Some(from) => Some(Side::stored(view, target, from)?),
+            Some(from) => Some(side(from)?),
             None => None,
         };
-        let new = Side::stored(view, target, to)?;
         Some(Self {
             target: target.clone(),
             old,
-            new,
+            new: side(to)?,
         })
     }
 

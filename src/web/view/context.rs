@@ -30,10 +30,8 @@ pub fn show(view: &View) -> PageResult {
         .broken
         .iter()
         .map(|id| filled_note(view, "problem", Word::LeftOut, &[&entry_link(view, id)]));
-    let title = view.say(Word::Context);
     let main = html!(
-        "<h1>{title}</h1>{lead}{filter}{left_out}{largest}{brief}{whole}",
-        title = title,
+        "{lead}{filter}{left_out}{largest}{brief}{whole}",
         lead = note(view, "lead", Word::ContextLead),
         filter = filter::form(view, filter::without_project(view), Html::default()),
         left_out = Html::from_iter(left_out),
@@ -41,7 +39,7 @@ pub fn show(view: &View) -> PageResult {
         brief = brief_text(view, &brief),
         whole = whole_text(view, &selection, &context),
     );
-    Ok(view.page(title, main))
+    Ok(view.titled_page(view.say(Word::Context), main))
 }
 
 fn skill_choices(view: &View, selection: &Selection) -> Html {

@@ -1,11 +1,11 @@
 //! Creating a document, a skill, or a text file in a skill.
 
-use super::editor::{self, CONTENT, CORE, DESCRIPTION, Preview, SUMMARY, TITLE, WriteForm};
+use super::editor::{self, CONTENT, CORE, DESCRIPTION, SUMMARY, TITLE, WriteForm};
 use super::files;
 use super::frame::{PageResult, View};
 use super::project_field::{self, PROJECT};
 use crate::entry::limits::{Description, Title};
-use crate::entry::{DOCUMENT_TYPES, EntryId, Error, Kind, Metadata, RelPath, Target};
+use crate::entry::{DOCUMENT_TYPES, EntryId, Error, Kind, Metadata, Target};
 use crate::web::controls::Field;
 use crate::web::fields::Fields;
 use crate::web::html::Html;
@@ -133,14 +133,9 @@ fn entry_page(view: &View, form: &Fields, problem: Option<&Problem>) -> PageResu
         Kind::Skill => view.say(Word::NewSkill),
     };
     let preview = editor::wants_preview(form).then(|| {
-        let preview = Preview {
-            meta: &meta,
-            target: &Target::from(&meta.id),
-            old: None,
-            new: &typed_text(form),
-            refusal: check_place(view, form).err(),
-        };
-        preview.render(view)
+        let target = Target::from(&meta.id);
+        let refusal = check_place(view, form).err();
+        editor::preview(view, &meta, &target, None, &typed_text(form), refusal)
     });
     editor.page(view, title, problem, Html::default(), preview)
 }
@@ -169,7 +164,7 @@ pub fn submit_file(view: &View, skill: &Target, form: &Fields) -> PageResult {
 }
 
 fn file_target(skill: &Target, form: &Fields) -> Result<Target, Problem> {
-    let file: RelPath = editor::parse(FILE_NAME, form.text(FILE_NAME.name).trim())?;
+    let file = editor::parse(FILE_NAME, form.text(FILE_NAME.name).trim())?;
     Ok(Target::new(skill.id.clone(), Some(file)))
 }
 
@@ -191,20 +186,9 @@ fn file_page(view: &View, skill: &Target, form: &Fields, problem: Option<&Proble
     let preview = meta.filter(|_| editor::wants_preview(form)).map(|meta| {
         let target = file_target(skill, form).unwrap_or_else(|_| skill.clone());
         let is_taken = target.file.is_some() && view.door.bytes(&target, None).is_ok();
-        let preview = Preview {
-            meta,
-            target: &target,
-            old: None,
-            new: &typed_text(form),
-            refusal: is_taken.then_some(Problem::Other(Word::FileExists)),
-        };
-        preview.render(view)
+        let refusal = is_taken.then_some(Problem::Other(Word::FileExists));
+        editor::preview(view, meta, &target, None, &typed_text(form), refusal)
     });
-    editor.page(
-        view,
-        view.say(Word::NewFile),
-        problem,
-        Html::default(),
-        preview,
-    )
+    let title = view.say(Word::NewFile);
+    editor.page(view, title, problem, Html::default(), preview)
 }

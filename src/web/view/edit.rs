@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::base::{self, FIRST_BASE};
 use super::comparison::text_diff;
-use super::editor::{self, CONTENT, Preview, SUMMARY, WriteForm};
+use super::editor::{self, CONTENT, SUMMARY, WriteForm};
 use super::frame::{BASE, PageResult, View};
 use super::parts::{name, note};
 use super::record;
@@ -115,16 +115,13 @@ fn preview(view: &View, target: &Target, current: &Version, form: &Fields) -> Ht
     let (base, typed) = base_and_typed(view, target, form);
     let merge = || merge(&base?.text, &typed, &current.text).ok();
     let merged = view.door.throttled(typed.len() + current.text.len(), merge);
-    let preview = Preview {
-        meta,
-        target,
-        old: merged.is_some().then_some(&current.text),
-        new: merged.as_deref().unwrap_or(&typed),
-        refusal: merged
-            .is_none()
-            .then_some(Problem::Other(Word::WouldCollide)),
-    };
-    preview.render(view)
+    match merged {
+        Some(merged) => editor::preview(view, meta, target, Some(&current.text), &merged, None),
+        None => {
+            let refusal = Problem::Other(Word::WouldCollide);
+            editor::preview(view, meta, target, None, &typed, Some(refusal))
+        }
+    }
 }
 
 /// What the others saved, and which of it the form's text would replace. `None` with no collision.
@@ -133,9 +130,6 @@ fn collision(view: &View, target: &Target, form: &Fields) -> Option<Html> {
     let (theirs, typed) = base_and_typed(view, target, form);
     let theirs = &theirs?.text;
     let credits = view.door.credits_since(target, Some(first_base));
-    let credits = credits
-        .iter()
-        .map(|credit| record::credited(view, &credit.summary, credit.actor.as_deref(), credit.at));
     let (their_changes, with_theirs) = match version(view, target, first_base) {
         Some(first) => (
             text_diff(view, &first.text, theirs),
@@ -152,7 +146,7 @@ fn collision(view: &View, target: &Target, form: &Fields) -> Option<Html> {
     Some(html!(
         r#"<h2>{}</h2><ul class="feed"><li class="card">{}{}</li></ul>{}"#,
         view.say(Word::TheirChanges),
-        Html::from_iter(credits),
+        record::credits(view, &credits),
         their_changes,
         replaced
     ))

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::base;
 use super::comparison::text_diff;
 use super::frame::{PageResult, View};
-use super::parts::{link, note, title_bar, warning_notes};
+use super::parts::{link, note, note_with_link, title_bar, warning_notes};
 use super::text;
 use crate::entry::limits::{self, Summary};
 use crate::entry::warning::Warning;
@@ -87,36 +87,35 @@ pub fn wants_preview(form: &Fields) -> bool {
     form.text("step") == "preview"
 }
 
-pub struct Preview<'a> {
-    pub meta: &'a Metadata,
-    pub target: &'a Target,
-    /// The text that `new` would replace.
-    pub old: Option<&'a str>,
-    pub new: &'a str,
-    /// Why saving would be refused, apart from what the text holds.
-    pub refusal: Option<Problem>,
-}
-
-impl Preview<'_> {
-    pub fn render(self, view: &View) -> Html {
-        let mut shown = html!(
-            r#"<h2 id="Preview">{}</h2><p class="caution">{} {}</p>{}"#,
-            view.say(Word::Preview),
-            view.say(Word::NotSavedYet),
-            link(view, "#Form", Word::BackToText),
-            view.alert(self.refusal.as_ref())
-        );
-        if let Err(error) = check_text(view, self.meta, self.target, self.new) {
-            shown.push(Problem::from(error).alert(view.language));
-            return shown;
-        }
-        shown.push(warning_notes(view, &Warning::all_in(self.new)));
-        if let Some(old) = self.old {
-            shown.push(text_diff(view, old, self.new));
-        }
-        shown.push(text::rendered(view, self.meta, self.target, self.new));
-        shown
+/// How `new` would look, and how it differs from `old`. `refusal` is why saving would fail,
+/// apart from what the text holds.
+pub fn preview(
+    view: &View,
+    meta: &Metadata,
+    target: &Target,
+    old: Option<&str>,
+    new: &str,
+    refusal: Option<Problem>,
+) -> Html {
+    let mut shown = html!(r#"<h2 id="Preview">{}</h2>"#, view.say(Word::Preview));
+    shown.push(note_with_link(
+        view,
+        "caution",
+        Word::NotSavedYet,
+        "#Form",
+        Word::BackToText,
+    ));
+    shown.push(view.alert(refusal.as_ref()));
+    if let Err(error) = check_text(view, meta, target, new) {
+        shown.push(Problem::from(error).alert(view.language));
+        return shown;
     }
+    shown.push(warning_notes(view, &Warning::all_in(new)));
+    if let Some(old) = old {
+        shown.push(text_diff(view, old, new));
+    }
+    shown.push(text::rendered(view, meta, target, new));
+    shown
 }
 
 /// Fails where a write of this text would, so that no page promises it.

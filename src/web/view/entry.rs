@@ -2,52 +2,42 @@
 
 use super::frame::{PageResult, View, ViewReply};
 use super::parts::{
-    button, figure, heading, link, may_change, name, note, primary_button, warning_notes,
+    button, figure, heading, may_change, name, note, note_with_link, primary_button, warning_notes,
 };
-use super::text;
 use crate::entry::warning::Warning;
-use crate::entry::{Entry, Error, Metadata, RelPath, Revision, Target};
+use crate::entry::{Entry, Error, Metadata, Revision, Target};
 use crate::library::Version;
 use crate::web::html::Html;
 use crate::web::markdown::visible;
-use crate::web::problem::Problem;
 use crate::web::words::Word;
 
+/// Shows a text as it reads, or as it was typed.
 type Render = fn(&View, &Metadata, &Target, &str) -> Html;
-
-pub fn content(view: &View, target: &Target) -> PageResult {
-    show(view, target, text::rendered)
-}
-
-pub fn source(view: &View, target: &Target) -> PageResult {
-    show(view, target, text::source)
-}
 
 pub fn download(view: &View, target: &Target) -> PageResult {
     let entry = view.door.entry(&target.id)?;
     let bytes = view.door.bytes(target, view.parameter("revision")?)?;
-    let file: &RelPath = target.file.as_ref().unwrap_or(&entry.meta.path);
+    let file = target.file.as_ref().unwrap_or(&entry.meta.path);
     Ok(ViewReply::File(file.clone(), bytes))
 }
 
-fn show(view: &View, target: &Target, render: Render) -> PageResult {
+pub fn show(view: &View, target: &Target, render: Render) -> PageResult {
     let entry = view.door.entry(&target.id)?;
     let revision = view.parameter("revision")?;
-    let mut actions = Html::default();
-    let body = match view.door.read(target, revision) {
-        Ok(version) => {
-            actions = buttons(view, &entry, target, earlier(&version), true);
-            text_version(view, target, &version, render)
-        }
+    let (actions, body) = match view.door.read(target, revision) {
+        Ok(version) => (
+            buttons(view, &entry, target, earlier(&version), true),
+            text_version(view, target, &version, render),
+        ),
         Err(Error::NotText(_)) => {
             let current = view.door.bytes(target, None).ok();
             let current = current.map(|bytes| Revision::of(&bytes));
             let earlier = revision.filter(|revision| Some(*revision) != current);
-            actions = buttons(view, &entry, target, earlier, false);
-            binary_version(view, target, earlier)
+            let actions = buttons(view, &entry, target, earlier, false);
+            (actions, binary_version(view, target, earlier))
         }
         // The heading still leads to its history.
-        Err(error @ Error::Unreadable { .. }) => Problem::from(error).alert(view.language),
+        Err(error @ Error::Unreadable { .. }) => (Html::default(), view.alert(Some(&error.into()))),
         Err(error) => return Err(error.into()),
     };
     let file = target.file.iter();
@@ -120,9 +110,12 @@ fn binary_version(view: &View, target: &Target, earlier: Option<Revision>) -> Ht
 }
 
 fn earlier_note(view: &View, target: &Target) -> Html {
-    html!(
-        r#"<p class="caution">{} {}</p>"#,
-        view.say(Word::EarlierVersion),
-        link(view, &view.target_href(target, ""), Word::CurrentVersion)
+    let href = view.target_href(target, "");
+    note_with_link(
+        view,
+        "caution",
+        Word::EarlierVersion,
+        &href,
+        Word::CurrentVersion,
     )
 }

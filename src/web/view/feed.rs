@@ -27,15 +27,13 @@ pub fn show(view: &View) -> PageResult {
     let cursor = record::cursor(view)?;
     let recent = view.door.changes(&filter, cursor.as_deref(), PAGE)?;
     let rows = recent.items.iter().map(|change| row(view, change));
-    let title = view.say(Word::Changes);
     let main = html!(
-        "<h1>{}</h1>{}{}{}",
-        title,
+        "{}{}{}",
         filters(view)?,
         list_or(view, "rows", rows.collect(), Word::NoChanges),
         record::pager(view, recent.next.as_deref(), recent.damaged)
     );
-    Ok(view.page(title, main))
+    Ok(view.titled_page(view.say(Word::Changes), main))
 }
 
 fn filters(view: &View) -> Result<Html, Problem> {

@@ -61,15 +61,6 @@ pub enum ViewReply {
     File(RelPath, Vec<u8>),
 }
 
-impl ViewReply {
-    pub(super) fn with_status(self, status: u16) -> Self {
-        match self {
-            Self::Page(_, page) => Self::Page(status, page),
-            other => other,
-        }
-    }
-}
-
 pub(super) type PageResult = Result<ViewReply, Problem>;
 
 impl View<'_> {
@@ -222,7 +213,23 @@ impl View<'_> {
     }
 
     pub(super) fn page(&self, title: &str, main: Html) -> ViewReply {
-        ViewReply::Page(200, self.frame(PageKind::View, title, main))
+        self.page_with_status(title, main, None)
+    }
+
+    /// A page whose title is also its heading.
+    pub(super) fn titled_page(&self, title: &str, body: Html) -> ViewReply {
+        self.page(title, html!("<h1>{}</h1>{}", title, body))
+    }
+
+    /// The problem only gives the status. It is for `main` to show it.
+    pub(super) fn page_with_status(
+        &self,
+        title: &str,
+        main: Html,
+        problem: Option<&Problem>,
+    ) -> ViewReply {
+        let page = self.frame(PageKind::View, title, main);
+        ViewReply::Page(problem.map_or(200, Problem::status), page)
     }
 
     /// A page whose form has the id `Form`. Its language switch sends that form along.
@@ -268,7 +275,7 @@ impl View<'_> {
             self.href(""),
             self.say(Word::ToEntries)
         );
-        ViewReply::Page(problem.status(), self.frame(PageKind::View, title, main))
+        self.page_with_status(title, main, Some(problem))
     }
 
     pub(super) fn frame(&self, kind: PageKind, title: &str, main: Html) -> Page {

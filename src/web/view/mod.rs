@@ -34,12 +34,13 @@ use super::problem::Problem;
 use frame::PageResult;
 
 impl View<'_> {
-    pub fn show(&self) -> ViewReply {
-        show(self).unwrap_or_else(|problem| self.failure(&problem))
-    }
-
-    pub fn submit(&self, form: &Fields) -> ViewReply {
-        submit(self, form).unwrap_or_else(|problem| self.failure(&problem))
+    /// Shows the page, or acts on the form that was sent to it.
+    pub fn answer(&self, form: Option<&Fields>) -> ViewReply {
+        let reply = match form {
+            Some(form) => submit(self, form),
+            None => show(self),
+        };
+        reply.unwrap_or_else(|problem| self.failure(&problem))
     }
 }
 
@@ -54,7 +55,7 @@ fn show(view: &View) -> PageResult {
         ["take-back"] => undo::ask_to_take_back(view),
         ["new"] => create::show_entry(view),
         ["people"] => people::show(view, view.admin()?),
-        ["people", "added"] => people::show_new_token(view, view.admin()?),
+        ["people", "added"] => people::setup::show(view, view.admin()?),
         ["proposals"] => review::list::show(view),
         ["proposals", id] => review::single::show(view, &id.parse()?),
         ["proposals", id, "group"] => review::group::show(view, &id.parse()?),
@@ -62,8 +63,8 @@ fn show(view: &View) -> PageResult {
         ["entries", id, ref page @ ..] => {
             let target = &view.target(id)?;
             match page {
-                [] => entry::content(view, target),
-                ["source"] => entry::source(view, target),
+                [] => entry::show(view, target, text::rendered),
+                ["source"] => entry::show(view, target, text::source),
                 ["download"] => entry::download(view, target),
                 ["history"] => history::show(view, target),
                 ["files"] => files::show(view, target),

@@ -170,12 +170,7 @@ pub fn run_note(view: &View, reasons: &BTreeSet<RunReason>) -> Html {
             view.say(meaning)
         )
     });
-    let note = html!(
-        r#"<div class="caution">{}<ul>{}</ul></div>"#,
-        view.say(Word::Runs),
-        Html::from_iter(items)
-    );
-    note.only_if(!reasons.is_empty())
+    caution_list(view, Word::Runs, items.collect())
 }
 
 pub fn note(view: &View, class: &str, word: Word) -> Html {
@@ -185,6 +180,21 @@ pub fn note(view: &View, class: &str, word: Word) -> Html {
 /// The same with a value in place of each `{}`.
 pub fn filled_note(view: &View, class: &str, word: Word, values: &[&dyn Markup]) -> Html {
     html!(r#"<p class="{}">{}</p>"#, class, view.fill(word, values))
+}
+
+pub fn note_with_link(view: &View, class: &str, word: Word, href: &str, label: Word) -> Html {
+    let link = link(view, href, label);
+    html!(r#"<p class="{}">{} {}</p>"#, class, view.say(word), link)
+}
+
+/// Empty if there are no items.
+pub fn caution_list(view: &View, word: Word, items: Html) -> Html {
+    let list = html!(
+        r#"<div class="caution">{}<ul>{}</ul></div>"#,
+        view.say(word),
+        items
+    );
+    list.only_if(!items.is_empty())
 }
 
 pub fn button(view: &View, href: &str, label: Word) -> Html {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::comparison::{Comparison, field_changes};
 use super::frame::View;
 use super::parts::{button, filled_note, name, note, run_tags, tag, warning_tags};
-use crate::entry::{Timestamp, actor};
+use crate::entry::{Credit, Timestamp, actor};
 use crate::library::erase::ErasureKind;
 use crate::library::history::{Action, Change, ChangeId};
 use crate::web::fields::Fields;
@@ -123,6 +123,11 @@ pub fn summary(text: &str) -> Html {
 /// A summary, and below it who wrote it and when.
 pub fn credited(view: &View, text: &str, actor: Option<&str>, at: Timestamp) -> Html {
     html!("{}{}", summary(text), credit(view, actor, None, at))
+}
+
+pub fn credits(view: &View, changes: &[Credit]) -> Html {
+    let show = |one: &Credit| credited(view, &one.summary, one.actor.as_deref(), one.at);
+    changes.iter().map(show).collect()
 }
 
 fn credit(view: &View, actor: Option<&str>, reviewer: Option<&str>, at: Timestamp) -> Html {

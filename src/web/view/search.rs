@@ -20,13 +20,11 @@ const QUERY: Field = Field::new("q", Word::SearchFor);
 pub fn show(view: &View) -> PageResult {
     let title = view.say(Word::Search);
     let field = view.controls(&view.query).line(QUERY);
-    let mut main = html!("<h1>{}</h1>{}", title, filter::form(view, Word::All, field));
+    let mut main = filter::form(view, Word::All, field);
     let Ok(Some(query)) = view.query.parse::<Query>(QUERY.name) else {
-        main.push(html!(
-            "<p>{}</p>",
-            view.fill(Word::SearchHint, &[&Query::MAX])
-        ));
-        return Ok(view.page(title, main));
+        let hint = view.fill(Word::SearchHint, &[&Query::MAX]);
+        main.push(html!("<p>{}</p>", hint));
+        return Ok(view.titled_page(title, main));
     };
     let filter = Filter {
         project: view.parameter(PROJECT)?,
@@ -46,7 +44,7 @@ pub fn show(view: &View) -> PageResult {
         view.fill(count, &[&hits.len(), &query.as_str()]),
         list_or(view, "rows", rows.collect(), Word::NothingFound)
     ));
-    Ok(view.page(title, main))
+    Ok(view.titled_page(title, main))
 }
 
 fn row(view: &View, resolver: &LinkResolver, query: &Query, hit: &Hit) -> Html {

@@ -16,7 +16,7 @@ use crate::web::problem::Problem;
 use crate::web::words::Word;
 
 /// What the button would do now: `None` for nothing, and an error if it would be refused.
-type Forecast = Result<Option<Html>, Problem>;
+type Effect = Result<Option<Html>, Problem>;
 
 pub fn ask_to_take_back(view: &View) -> PageResult {
     let change = named_change(view)?;
@@ -25,7 +25,7 @@ pub fn ask_to_take_back(view: &View) -> PageResult {
         .replace("{}", summary_of(view, &change));
     let why: String = why.chars().take(Summary::MAX).collect();
     let values = Fields::default().with(SUMMARY.name, why);
-    take_back_page(view, &values, None)
+    take_back_page(view, &change, &values, None)
 }
 
 pub fn take_back(view: &View, form: &Fields) -> PageResult {
@@ -36,7 +36,10 @@ pub fn take_back(view: &View, form: &Fields) -> PageResult {
         }
         written => Ok(view.after(&written.map_err(take_back_problem)?)),
     };
-    view.save_or_show(form, save, |problem| take_back_page(view, form, problem))
+    view.save_or_show(form, save, |problem| {
+        // The entry may have changed since it was read.
+        take_back_page(view, &named_change(view)?, form, problem)
+    })
 }
 
 fn named_change(view: &View) -> Result<Change, Problem> {
@@ -55,37 +58,35 @@ fn take_back_problem(error: Error) -> Problem {
     }
 }
 
-fn take_back_page(view: &View, form: &Fields, problem: Option<&Problem>) -> PageResult {
-    let change = named_change(view)?;
+fn take_back_page(
+    view: &View,
+    change: &Change,
+    form: &Fields,
+    problem: Option<&Problem>,
+) -> PageResult {
     let (Some(entry), Some(target), true) =
         (&change.entry, &change.target, change.can_be_taken_back())
     else {
         return Err(Problem::NoSuchPage);
     };
     let line = &change.line;
-    let forecast = take_back_forecast(view, &change, &entry.meta, target);
+    let summary = summary_of(view, change);
+    let credited = record::credited(view, summary, line.actor.as_deref(), line.at);
+    let effect = take_back_effect(view, change, &entry.meta, target);
     let heading = html!("<h2>{}</h2>", view.say(Word::TakeBackEffect));
-    let question = Question {
+    let confirmation = Confirmation {
         meta: &entry.meta,
         target,
         action: Word::TakeBack,
         hint: Word::TakeBackHint,
         done: Word::AlreadyTakenBack,
-        context: html!(
-            r#"<div class="rows"><div>{}</div></div>"#,
-            record::credited(
-                view,
-                summary_of(view, &change),
-                line.actor.as_deref(),
-                line.at
-            )
-        ),
-        forecast: forecast.map(|effect| Some(html!("{}{}", heading, effect?))),
+        context: html!(r#"<div class="rows"><div>{}</div></div>"#, credited),
+        effect: effect.map(|shown| Some(html!("{}{}", heading, shown?))),
     };
-    question.page(view, form, problem)
+    confirmation.page(view, form, problem)
 }
 
-fn take_back_forecast(view: &View, change: &Change, meta: &Metadata, target: &Target) -> Forecast {
+fn take_back_effect(view: &View, change: &Change, meta: &Metadata, target: &Target) -> Effect {
     if let Some(fields) = &change.line.metadata {
         let reverted = meta.details().reverted(fields);
         let reverted = reverted.ok_or(Problem::Other(Word::CannotTakeBack))?;
@@ -94,18 +95,18 @@ fn take_back_forecast(view: &View, change: &Change, meta: &Metadata, target: &Ta
         return Ok((!changes.is_empty()).then(|| field_changes(view, &changes)));
     }
     if target.file.is_some() && (change.from.is_none() || change.to.is_none()) {
-        return file_forecast(view, change, target);
+        return file_effect(view, change, target);
     }
     if change.from.is_none() {
         return Ok((!meta.archived).then(|| note(view, "caution", Word::TakeBackCreation)));
     }
     let effect = view.door.take_back_effect(&change.id);
     let (current, new) = effect.map_err(take_back_problem)?;
-    content_forecast(view, meta, target, &current, &new)
+    content_effect(view, meta, target, &current, &new)
 }
 
 /// For a change that added a file to a skill, or removed one.
-fn file_forecast(view: &View, change: &Change, target: &Target) -> Forecast {
+fn file_effect(view: &View, change: &Change, target: &Target) -> Effect {
     let current = view.door.bytes(target, None).ok();
     let (words, revision) = match (current, change.from, change.to) {
         (Some(current), _, Some(added)) => {
@@ -123,13 +124,13 @@ fn file_forecast(view: &View, change: &Change, target: &Target) -> Forecast {
     Ok(Some(html!("{}{}", note(view, "caution", words), figure)))
 }
 
-fn content_forecast(
+fn content_effect(
     view: &View,
     meta: &Metadata,
     target: &Target,
     current: &[u8],
     new: &[u8],
-) -> Forecast {
+) -> Effect {
     if current == new {
         return Ok(None);
     }
@@ -137,15 +138,12 @@ fn content_forecast(
         editor::check_text(view, meta, target, text)?;
     }
     let stored = Comparison::stored(view, target, Some(Revision::of(current)), Revision::of(new));
-    Ok(Some(match stored {
-        Some(comparison) => comparison.render(view),
-        // Only a merge is no stored version, and only texts are merged.
-        None => text_diff(
-            view,
-            &String::from_utf8_lossy(current),
-            &String::from_utf8_lossy(new),
-        ),
-    }))
+    if let Some(comparison) = stored {
+        return Ok(Some(comparison.render(view)));
+    }
+    // Only a merge is no stored version, and only texts are merged.
+    let [current, new] = [current, new].map(String::from_utf8_lossy);
+    Ok(Some(text_diff(view, &current, &new)))
 }
 
 pub fn ask_to_restore(view: &View, target: &Target) -> PageResult {
@@ -189,22 +187,23 @@ fn restore_page(
     let current = view.door.bytes(target, None)?;
     let revision = Revision::of(&current);
     let has_changed = problem.is_none() && base::revision(form).ok() != Some(revision);
-    let question = Question {
+    let confirmation = Confirmation {
         meta,
         target,
         action: Word::Restore,
         hint: Word::RestoreHint,
         done: Word::AlreadyRestored,
         context: note(view, "caution", Word::ChangedSinceShown).only_if(has_changed),
-        forecast: match view.door.bytes(target, Some(view.required("revision")?)) {
-            Ok(wanted) => content_forecast(view, meta, target, &current, &wanted),
+        effect: match view.door.bytes(target, Some(view.required("revision")?)) {
+            Ok(wanted) => content_effect(view, meta, target, &current, &wanted),
             Err(error) => Err(error.into()),
         },
     };
-    question.page(view, &form.clone().with(BASE, revision), problem)
+    confirmation.page(view, &form.clone().with(BASE, revision), problem)
 }
 
-struct Question<'a> {
+/// The page that shows what taking back or restoring would do, and asks whether to go on.
+struct Confirmation<'a> {
     meta: &'a Metadata,
     target: &'a Target,
     action: Word,
@@ -212,10 +211,10 @@ struct Question<'a> {
     /// Said in place of the form if there is nothing left to do.
     done: Word,
     context: Html,
-    forecast: Forecast,
+    effect: Effect,
 }
 
-impl Question<'_> {
+impl Confirmation<'_> {
     /// Has a form only if its button would do something.
     fn page(self, view: &View, values: &Fields, problem: Option<&Problem>) -> PageResult {
         view.door.may_write_in(self.meta.project.as_ref())?;
@@ -225,7 +224,7 @@ impl Question<'_> {
             name(self.meta, self.target)
         );
         let history = view.entry_href(&self.meta.id, "/history");
-        let why_not = match self.forecast {
+        let why_not = match self.effect {
             Ok(Some(effect)) => {
                 let controls = view.controls(values);
                 let form = WriteForm {
@@ -253,8 +252,6 @@ impl Question<'_> {
         };
         let heading = title_bar(visible(&title), button(view, &history, Word::History));
         let main = Html::from_iter([heading, self.context, why_not]);
-        Ok(view
-            .page(&title, main)
-            .with_status(problem.map_or(200, Problem::status)))
+        Ok(view.page_with_status(&title, main, problem))
     }
 }

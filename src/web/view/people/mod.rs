@@ -1,9 +1,7 @@
 //! The People page, for the main token alone: who has access, adding a token and revoking one.
 
 mod add;
-mod setup;
-
-pub use setup::show as show_new_token;
+pub mod setup;
 
 use super::frame::{Admin, PageResult, View};
 use super::parts::{button, list_or, note, tag, title_bar};

@@ -38,7 +38,7 @@ pub fn show(view: &View, admin: Admin) -> PageResult {
     );
     let Some((token, secret)) = admin.people.pick_up(&name)? else {
         let gone = note(view, "caution", Word::TokenNotShownAgain);
-        return Ok(view.page(title, html!("<h1>{}</h1>{}{}", title, gone, back)));
+        return Ok(view.titled_page(title, html!("{}{}", gone, back)));
     };
     let manual = link(view, &format!("{}/docs/", view.base), Word::Manual);
     let main = html!(

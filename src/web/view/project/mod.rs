@@ -27,11 +27,10 @@ pub fn show(view: &View) -> PageResult {
         Some(project) => (project.as_str(), Word::ProjectLead),
         None => (view.say(Word::Projects), Word::SharedLead),
     };
-    let mut main = html!("<h1>{}</h1>", title);
-    main.push(match project {
+    let mut main = match project {
         Some(_) => filter::form(view, filter::without_project(view), Html::default()),
         None => project_links(view, &entries),
-    });
+    };
     main.push(note(view, "lead", lead));
     let sections = [
         (
@@ -64,7 +63,7 @@ pub fn show(view: &View) -> PageResult {
         jumps
     ));
     main.push(body);
-    Ok(view.page(title, main))
+    Ok(view.titled_page(title, main))
 }
 
 fn project_links(view: &View, entries: &Entries) -> Html {

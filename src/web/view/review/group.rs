@@ -89,8 +89,7 @@ fn page(view: &View, id: &ProposalId, values: &Fields, problem: Option<&Problem>
         }
     }
     if shown.is_empty() {
-        let status = problem.map_or(200, Problem::status);
-        return Ok(view.page(title, main).with_status(status));
+        return Ok(view.page_with_status(title, main, problem));
     }
     let accept = (acceptable > 0).then(|| view.fill(Word::AcceptMany, &[&acceptable]));
     let reject = view.fill(Word::RejectMany, &[&shown.len()]);

@@ -14,26 +14,17 @@ const DECIDED_SHOWN: usize = 20;
 pub fn show(view: &View) -> PageResult {
     let groups = view.door.waiting_groups()?;
     let waiting = groups.iter().map(|group| row(view, group));
-    let title = view.say(Word::Proposals);
-    let mut main = html!(
-        "<h1>{}</h1>{}{}",
-        title,
-        note(view, "lead", Word::ProposalsLead),
-        list_or(view, "rows", waiting.collect(), Word::NoProposals)
-    );
+    let mut main = note(view, "lead", Word::ProposalsLead);
+    main.push(list_or(view, "rows", waiting.collect(), Word::NoProposals));
     let all = view.door.proposals()?;
     let decided = all.chunks(1).filter(|one| !one[0].is_waiting());
     let decided = decided.take(DECIDED_SHOWN).map(|one| row(view, one));
     let decided: Html = decided.collect();
     if !decided.is_empty() {
-        let heading = view.say(Word::Decided);
-        main.push(html!(
-            r#"<h2>{}</h2><ul class="rows">{}</ul>"#,
-            heading,
-            decided
-        ));
+        main.push(html!("<h2>{}</h2>", view.say(Word::Decided)));
+        main.push(html!(r#"<ul class="rows">{}</ul>"#, decided));
     }
-    Ok(view.page(title, main))
+    Ok(view.titled_page(view.say(Word::Proposals), main))
 }
 
 fn row(view: &View, group: &[Arc<Proposal>]) -> Html {

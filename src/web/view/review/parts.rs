@@ -9,7 +9,9 @@ use crate::web::html::Html;
 use crate::web::markdown::visible;
 use crate::web::view::comparison::{Comparison, Side, field_changes, text_diff};
 use crate::web::view::frame::{View, ViewReply};
-use crate::web::view::parts::{name, name_link, note, run_note, tag, tags, warning_notes};
+use crate::web::view::parts::{
+    caution_list, name, name_link, note, run_note, tag, tags, warning_notes,
+};
 use crate::web::view::record;
 use crate::web::words::Word;
 
@@ -100,12 +102,7 @@ fn files_that_start_to_run(view: &View, review: &Review) -> Html {
         let href = view.version_href(&target, "", Some(*revision));
         html!("<li>{}</li>", name_link(&href, file.as_str()))
     });
-    let list = html!(
-        r#"<div class="caution">{}<ul>{}</ul></div>"#,
-        view.say(Word::StartToRun),
-        Html::from_iter(links)
-    );
-    list.only_if(!files.is_empty())
+    caution_list(view, Word::StartToRun, links.collect())
 }
 
 fn meta(review: &Review) -> Option<&Metadata> {

@@ -100,8 +100,8 @@ fn page(view: &View, review: &Review, values: &Fields, problem: Option<&Problem>
         if proposal.is_waiting() && problem.is_none() {
             main.push(note(view, "notice", Word::OthersDecide));
         }
-        let status = problem.map_or(200, |_| Problem::from(refusal).status());
-        return Ok(view.page(&title, main).with_status(status));
+        let refusal = problem.map(|_| Problem::from(refusal));
+        return Ok(view.page_with_status(&title, main, refusal.as_ref()));
     }
 
     let mut fields = hidden(FINGERPRINT, review.fingerprint());
@@ -133,10 +133,7 @@ fn conflict(view: &View, review: &Review, collisions: Option<&Collisions>) -> Ht
     let Error::Conflict(conflict) = conflict else {
         return shown;
     };
-    for change in &conflict.changes {
-        let actor = change.actor.as_deref();
-        shown.push(record::credited(view, &change.summary, actor, change.at));
-    }
+    shown.push(record::credits(view, &conflict.changes));
     let side = |caption, text| {
         html!(
             r#"<figure><figcaption class="quiet">{}</figcaption><pre class="wrap">{}</pre></figure>"#,
