@@ -22,7 +22,7 @@ pub use fields::Fields;
 pub use language::Language;
 pub use manual::Manual;
 pub use page::{LANGUAGE_PARAMETER, Page, asset};
-pub use sign_in::{NEXT_FIELD, SignIn, TOKEN_FIELD};
+pub use sign_in::{NEXT_FIELD, TOKEN_FIELD, sign_in, sign_in_keeping};
 pub use time::TimeZone;
 pub use view::{Admin, View, ViewReply};
 pub use words::Word;

@@ -12,59 +12,53 @@ use crate::access::oauth::TokenProblem;
 pub const TOKEN_FIELD: &str = "token";
 /// Holds the address to go on to. Only the sign-in form has it.
 pub const NEXT_FIELD: &str = "next";
+/// Not a hidden field, so that someone without a token can still copy the text.
+const TEXT: Field = Field::new("content", Word::YourText).with(r#"rows="10""#);
 
-pub struct SignIn<'a> {
-    pub language: Language,
-    /// The public URL's path.
-    pub base: &'a str,
-    /// The address that was asked for.
-    pub next: &'a str,
-    pub problem: Option<TokenProblem>,
+/// `next` is the address that was asked for.
+///
+/// The form has no `action`, so it is sent to the browser's own address with its `#anchor`,
+/// which the server never sees. The browser carries the anchor over the redirect that follows.
+pub fn sign_in(language: Language, next: &str, problem: Option<&TokenProblem>) -> Page {
+    let body = html!(
+        r#"<p class="lead">{lead}</p><form id="Form" method="post">{next}{token}
+<p class="actions"><button class="primary">{sign_in}</button></p></form>{source}"#,
+        lead = language.say(Word::SignInLead),
+        next = hidden(NEXT_FIELD, next),
+        token = token_field(language, problem, true),
+        sign_in = language.say(Word::SignIn),
+        source = token_source(language),
+    );
+    Page::titled(language, Word::SignIn, body).with_switch_field()
 }
 
-impl SignIn<'_> {
-    /// The form has no `action`, so it is sent to the browser's own address with its `#anchor`,
-    /// which the server never sees. The browser carries the anchor over the redirect that follows.
-    pub fn page(&self) -> Page {
-        let body = html!(
-            r#"<p class="lead">{lead}</p><form id="Form" method="post">{next}{token}
-<p class="actions"><button class="primary">{sign_in}</button></p></form>{source}"#,
-            lead = self.language.say(Word::SignInLead),
-            next = hidden(NEXT_FIELD, self.next),
-            token = token_field(self.language, self.problem.as_ref(), true),
-            sign_in = self.language.say(Word::SignIn),
-            source = token_source(self.language),
-        );
-        Page::titled(self.language, Word::SignIn, body).with_switch_field()
-    }
-
-    /// Shows a form again that came with no valid sign-in, so that it can be sent with a token.
-    pub fn page_keeping(&self, form: &Fields) -> Page {
-        let text = Field::new("content", Word::YourText).with(r#"rows="10""#);
-        let others = form
-            .all()
-            .filter(|(name, _)| ![TOKEN_FIELD, text.name].contains(name));
-        let controls = Controls {
-            language: self.language,
-            values: form,
-        };
-        // Not a hidden field, so that someone without a token can still copy the text.
-        let text_area = controls.area(text);
-        let body = html!(
-            r#"<p class="caution" role="status">{ended}</p>
-<form method="post" action="{base}{next}" enctype="multipart/form-data">{others}{token}
+/// Shows a form again that came with no valid sign-in, so that it can be sent with a token.
+pub fn sign_in_keeping(
+    language: Language,
+    action: &str,
+    form: &Fields,
+    problem: Option<&TokenProblem>,
+) -> Page {
+    let others = form
+        .all()
+        .filter(|(name, _)| ![TOKEN_FIELD, TEXT.name].contains(name));
+    let controls = Controls {
+        language,
+        values: form,
+    };
+    let body = html!(
+        r#"<p class="caution" role="status">{ended}</p>
+<form method="post" action="{action}" enctype="multipart/form-data">{others}{token}
 <p class="actions"><button class="primary">{go_on}</button></p>{text}</form>{source}"#,
-            ended = self.language.say(Word::SignInEnded),
-            base = self.base,
-            next = self.next,
-            others = Html::from_iter(others.map(|(name, value)| hidden(name, value))),
-            token = token_field(self.language, self.problem.as_ref(), true),
-            go_on = self.language.say(Word::SignInAndGoOn),
-            text = text_area.only_if(form.has(text.name)),
-            source = token_source(self.language),
-        );
-        Page::titled(self.language, Word::SignIn, body)
-    }
+        ended = language.say(Word::SignInEnded),
+        action = action,
+        others = Html::from_iter(others.map(|(name, value)| hidden(name, value))),
+        token = token_field(language, problem, true),
+        go_on = language.say(Word::SignInAndGoOn),
+        text = controls.area(TEXT).only_if(form.has(TEXT.name)),
+        source = token_source(language),
+    );
+    Page::titled(language, Word::SignIn, body)
 }
 
 pub(super) fn token_field(

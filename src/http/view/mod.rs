@@ -12,7 +12,7 @@ use crate::access::Url;
 use crate::access::oauth::TokenProblem;
 use crate::entry::limits::REQUEST_BYTES;
 use crate::web::{
-    Admin, Fields, LANGUAGE_PARAMETER, Language, NEXT_FIELD, SignIn, TOKEN_FIELD, View, ViewReply,
+    self, Admin, Fields, LANGUAGE_PARAMETER, Language, NEXT_FIELD, TOKEN_FIELD, View, ViewReply,
     Word,
 };
 use session::{SignedIn, Visit};
@@ -59,7 +59,7 @@ pub fn answer(app: &App, head: &Head, body: &[u8]) -> Response {
 fn show(visit: &Visit) -> Response {
     match visit.caller() {
         Ok(caller) => respond(visit.app, visit.head, &caller, None),
-        Err(problem) => ask_for_token(visit, visit.head.target(), unless_signed_out(problem), None),
+        Err(problem) => ask_for_token(visit, visit.head.target(), unless_signed_out(problem)),
     }
 }
 
@@ -77,7 +77,6 @@ fn form(app: &App, head: &Head, body: &[u8]) -> Result<Fields, Response> {
 
 fn submit(visit: &Visit, form: &Fields) -> Response {
     let Visit { app, head, .. } = *visit;
-    let hand_back = |problem| ask_for_token(visit, head.target(), problem, Some(form));
     match head.path() {
         path if path == "/ui/sign-in" || form.has(NEXT_FIELD) => sign_in(visit, form),
         // Previews and refused forms are in the browser's cache.
@@ -88,11 +87,11 @@ fn submit(visit: &Visit, form: &Fields) -> Response {
             Ok((caller, cookie)) => {
                 respond(app, head, &caller, Some(form)).with("Set-Cookie", &cookie)
             }
-            Err(problem) => hand_back(Some(problem)),
+            Err(problem) => hand_back(visit, form, Some(problem)),
         },
         _ => match visit.caller() {
             Ok(caller) => respond(app, head, &caller, Some(form)),
-            Err(problem) => hand_back(unless_signed_out(problem)),
+            Err(problem) => hand_back(visit, form, unless_signed_out(problem)),
         },
     }
 }
@@ -112,32 +111,23 @@ fn sign_in(visit: &Visit, form: &Fields) -> Response {
     }
     match visit.begin(form.text(TOKEN_FIELD)) {
         Ok((_, cookie)) => go_to(app, next).with("Set-Cookie", &cookie),
-        Err(problem) => ask_for_token(visit, next, Some(problem), None),
+        Err(problem) => ask_for_token(visit, next, Some(problem)),
     }
 }
 
-fn ask_for_token(
-    visit: &Visit,
-    next: &str,
-    problem: Option<TokenProblem>,
-    form: Option<&Fields>,
-) -> Response {
+fn ask_for_token(visit: &Visit, next: &str, problem: Option<TokenProblem>) -> Response {
+    let status = problem.as_ref().map_or(200, browser::token_status);
+    let shown = web::sign_in(language(visit.head), next, problem.as_ref());
+    page(visit.app, visit.head, status, shown)
+}
+
+/// Asks for a token, and keeps the form that was sent without a sign-in.
+fn hand_back(visit: &Visit, form: &Fields, problem: Option<TokenProblem>) -> Response {
     let Visit { app, head, .. } = *visit;
-    let status = match (&problem, form) {
-        (Some(problem), _) => browser::token_status(problem),
-        (None, Some(_)) => 401,
-        (None, None) => 200,
-    };
-    let sign_in = SignIn {
-        language: language(head),
-        base: &app.site.public_url.path,
-        next,
-        problem,
-    };
-    match form {
-        Some(form) => page(app, head, status, sign_in.page_keeping(form)),
-        None => page(app, head, status, sign_in.page()),
-    }
+    let status = problem.as_ref().map_or(401, browser::token_status);
+    let action = format!("{}{}", app.site.public_url.path, head.target());
+    let shown = web::sign_in_keeping(language(head), &action, form, problem.as_ref());
+    page(app, head, status, shown)
 }
 
 fn respond(app: &App, head: &Head, signed_in: &SignedIn, form: Option<&Fields>) -> Response {
