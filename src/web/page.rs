@@ -1,4 +1,4 @@
-//! The frame that all pages share, and what a browser may do with each.
+//! The document around every page, and what a browser may do with each.
 
 use super::fields::Fields;
 use super::html::{Html, Markup};
@@ -160,6 +160,11 @@ impl Page {
 pub(super) fn nav_link(href: &str, label: impl Markup, is_current: bool) -> Html {
     let current = html!(r#" aria-current="page""#).only_if(is_current);
     html!(r#"<a href="{}"{}>{}</a>"#, href, current, label)
+}
+
+/// The number beside such a link. Empty for zero.
+pub(super) fn count_badge(count: usize) -> Html {
+    html!(r#" <span class="count">{}</span>"#, count).only_if(count > 0)
 }
 
 /// A file's type and text.

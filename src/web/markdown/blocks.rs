@@ -1,11 +1,8 @@
 //! Markdown's events as HTML. Raw HTML stays text, and what a renderer would drop becomes an aside.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use pulldown_cmark::{
-    Alignment, BlockQuoteKind, CodeBlockKind, CowStr, Event, LinkType, Tag, TagEnd,
-};
+use pulldown_cmark::{Alignment, BlockQuoteKind, CodeBlockKind, Event, LinkType, Tag, TagEnd};
 
 use super::links::Links;
 use super::tables::{self, MASKED_BAR};
@@ -169,14 +166,10 @@ impl Renderer<'_, '_> {
                 let found = self
                     .headings
                     .binary_search_by_key(&start, |(heading, _)| heading.range.start);
-                self.default_html(Event::Start(Tag::Heading {
-                    level,
-                    id: found
-                        .ok()
-                        .map(|index| CowStr::from(self.headings[index].1.clone())),
-                    classes: Vec::new(),
-                    attrs: Vec::new(),
-                }));
+                self.out.html(match found {
+                    Ok(index) => html!(r#"<{} id="{}">"#, level, self.headings[index].1),
+                    Err(_) => html!("<{}>", level),
+                });
             }
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => self.start_code(&info),
             Tag::CodeBlock(CodeBlockKind::Indented) | Tag::HtmlBlock => self.start_code(""),
@@ -243,12 +236,11 @@ impl Renderer<'_, '_> {
     }
 
     fn text(&mut self, text: &str, is_code: bool) {
-        let text: Cow<str> = if self.is_masked {
-            text.replace(MASKED_BAR, "|").into()
+        if self.is_masked {
+            self.out.colored(&text.replace(MASKED_BAR, "|"), is_code);
         } else {
-            text.into()
-        };
-        self.out.colored(&text, is_code);
+            self.out.colored(text, is_code);
+        }
     }
 
     /// A quote that begins with `[!WARNING]` or the like.

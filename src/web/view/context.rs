@@ -33,7 +33,7 @@ pub fn show(view: &View) -> PageResult {
     let main = html!(
         "{lead}{filter}{left_out}{largest}{brief}{whole}",
         lead = note(view, "lead", Word::ContextLead),
-        filter = filter::form(view, filter::without_project(view), Html::default()),
+        filter = filter::for_one_project(view),
         left_out = Html::from_iter(left_out),
         largest = largest(view, &brief),
         brief = brief_text(view, &brief),

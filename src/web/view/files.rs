@@ -135,12 +135,14 @@ fn upload_form(
     target: &Target,
     form: &Fields,
 ) -> Result<Html, Problem> {
-    let mut title = view.fill(Word::UploadFile, &[]);
-    let mut replaced = Html::default();
-    if let Some(file) = &target.file {
-        title = view.fill(Word::ReplaceFile, &[&visible(file.as_str())]);
-        replaced = replaced_version(view, target, form)?;
-    }
+    let heading = match &target.file {
+        Some(file) => html!(
+            "<h2>{}</h2>{}",
+            view.fill(Word::ReplaceFile, &[&visible(file.as_str())]),
+            replaced_version(view, target, form)?
+        ),
+        None => html!("<h2>{}</h2>", view.say(Word::UploadFile)),
+    };
     let controls = view.controls(form);
     let upload = WriteForm {
         fields: html!(
@@ -155,12 +157,7 @@ fn upload_form(
         entry: Some(&entry.meta),
         cancel: &view.target_href(target, ""),
     };
-    Ok(html!(
-        "<h2>{}</h2>{}{}",
-        title,
-        replaced,
-        upload.render(view)
-    ))
+    Ok(html!("{}{}", heading, upload.render(view)))
 }
 
 /// The version that the upload would replace.

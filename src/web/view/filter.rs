@@ -35,10 +35,11 @@ pub fn form(view: &View, none: Word, other: Html) -> Html {
     )
 }
 
-/// What the empty choice means on a page about one project. A token with a single project gets that one.
-pub fn without_project(view: &View) -> Word {
-    match view.door.project_or_default(None) {
+/// For a page about one project. The empty choice gives a token with a single project that one.
+pub fn for_one_project(view: &View) -> Html {
+    let none = match view.door.project_or_default(None) {
         Some(_) => Word::All,
         None => Word::SharedOnly,
-    }
+    };
+    form(view, none, Html::default())
 }

@@ -1,4 +1,4 @@
-//! One request of a signed-in person: its addresses, and the frame around its answer.
+//! One request of a signed-in person: its parameters, its links, and the menu around its answer.
 
 use std::str::FromStr;
 
@@ -10,7 +10,7 @@ use crate::web::controls::{Controls, hidden};
 use crate::web::fields::Fields;
 use crate::web::html::{Html, Markup};
 use crate::web::language::Language;
-use crate::web::page::{LANGUAGE_PARAMETER, Page, PageKind, nav_link};
+use crate::web::page::{LANGUAGE_PARAMETER, Page, PageKind, count_badge, nav_link};
 use crate::web::problem::Problem;
 use crate::web::time::TimeZone;
 use crate::web::words::Word;
@@ -304,7 +304,7 @@ impl View<'_> {
         // If they cannot be read, their own page says so.
         let proposals = self.door.proposals().unwrap_or_default();
         let waiting = proposals.iter().filter(|one| one.is_waiting()).count();
-        let count = html!(r#" <span class="count">{}</span>"#, waiting).only_if(waiting > 0);
+        let count = count_badge(waiting);
         let section = match self.segments()[0] {
             "entries" | "new" => "",
             "change" | "take-back" => "changes",

@@ -10,7 +10,7 @@ use crate::web::html::Html;
 use crate::web::markdown::visible;
 use crate::web::words::Word;
 
-/// Each costs a diff.
+/// Few, since each change on a page takes a diff.
 const PAGE: usize = 10;
 /// Of both versions together. A larger comparison is shown on the change's own page only.
 const INLINE_BYTES: usize = 128 << 10;
@@ -69,11 +69,8 @@ fn card(view: &View, change: &Change, max_bytes: usize) -> Html {
     match &comparison {
         Some(whole) if fits(whole, max_bytes) => difference = whole.render(view),
         Some(_) => {
-            actions = link(
-                view,
-                &record::href(view, "change", change),
-                Word::ShowChange,
-            )
+            let href = record::href(view, "change", change);
+            actions = link(view, &href, Word::ShowChange);
         }
         None if record::changes_content(change) => {
             difference = note(view, "quiet", Word::VersionLost);
@@ -89,14 +86,10 @@ fn card(view: &View, change: &Change, max_bytes: usize) -> Html {
         let href = record::href(view, "take-back", change);
         actions.push(link(view, &href, Word::TakeBack));
     }
+    let file = file_name(&change.line.file);
     html!(
         r#"<li class="card">{}{}<p class="actions">{}</p></li>"#,
-        record::describe(
-            view,
-            change,
-            file_name(&change.line.file),
-            comparison.as_ref()
-        ),
+        record::describe(view, change, file, comparison.as_ref()),
         difference,
         actions
     )

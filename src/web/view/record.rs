@@ -107,13 +107,11 @@ fn erasure(view: &View, change: &Change) -> Option<Html> {
 
 /// An import's fixed summary is translated. Any other is its writer's text.
 fn why(view: &View, change: &Change) -> Option<Html> {
-    let given = given_summary(change)?;
-    let is_import = given == Language::English.say(Word::Imported);
-    Some(summary(if is_import {
-        view.say(Word::Imported)
-    } else {
-        given
-    }))
+    let mut text = given_summary(change)?;
+    if text == Language::English.say(Word::Imported) {
+        text = view.say(Word::Imported);
+    }
+    Some(summary(text))
 }
 
 pub fn summary(text: &str) -> Html {
@@ -138,10 +136,8 @@ fn credit(view: &View, actor: Option<&str>, reviewer: Option<&str>, at: Timestam
     };
     let mut credit = view.fill(Word::ByOn, &[&who, &view.time(at)]);
     if let Some(reviewer) = reviewer {
-        credit.push(html!(
-            " · {}",
-            view.fill(Word::AcceptedBy, &[&view.actor(reviewer)])
-        ));
+        let accepted = view.fill(Word::AcceptedBy, &[&view.actor(reviewer)]);
+        credit.push(html!(" · {}", accepted));
     }
     html!(r#"<p class="quiet">{}</p>"#, credit)
 }

@@ -15,6 +15,7 @@ use crate::sort::StableSort;
 use crate::web::fields::Fields;
 use crate::web::html::Html;
 use crate::web::markdown::visible;
+use crate::web::page::count_badge;
 use crate::web::words::Word;
 use source::{capped, source_link};
 
@@ -28,32 +29,24 @@ pub fn show(view: &View) -> PageResult {
         None => (view.say(Word::Projects), Word::SharedLead),
     };
     let mut main = match project {
-        Some(_) => filter::form(view, filter::without_project(view), Html::default()),
+        Some(_) => filter::for_one_project(view),
         None => project_links(view, &entries),
     };
     main.push(note(view, "lead", lead));
+    let swatches = colors::swatches(view, &palette.colors);
+    let core = core_documents(view, &entries, project.as_ref());
     let sections = [
-        (
-            "Palette",
-            Word::Palette,
-            colors::swatches(view, &palette.colors),
-        ),
+        ("Palette", Word::Palette, swatches),
         ("Fonts", Word::Fonts, fonts(view, &palette.fonts)),
         ("Pairs", Word::Pairs, colors::pairs(view, &palette.colors)),
-        (
-            "Core",
-            Word::CoreDocuments,
-            core_documents(view, &entries, project.as_ref()),
-        ),
+        ("Core", Word::CoreDocuments, core),
         ("Findings", Word::Findings, findings::list(view, &findings)),
     ];
-    let count = html!(r#" <span class="count">{}</span>"#, findings.len());
     let mut jumps = Html::default();
     let mut body = Html::default();
     for (id, heading, section) in sections.iter().filter(|(.., section)| !section.is_empty()) {
-        let is_counted = *heading == Word::Findings && !findings.is_empty();
+        let count = count_badge(findings.len()).only_if(*heading == Word::Findings);
         let heading = view.say(*heading);
-        let count = html!("{}", count).only_if(is_counted);
         jumps.push(html!(r##"<a href="#{}">{}{}</a>"##, id, heading, count));
         body.push(html!(r#"<h2 id="{}">{}</h2>{}"#, id, heading, *section));
     }
