@@ -2,6 +2,7 @@
 
 mod changes;
 mod finding;
+mod limits;
 mod people;
 mod project;
 mod reading;

@@ -155,3 +155,9 @@ fn past_the_limits_markdown_is_shown_as_typed() {
     assert!(page(&nested).starts_with(r#"<pre class="source">"#));
     assert!(page(&"\n".repeat(60_000)).len() < 61_000);
 }
+
+#[test]
+fn past_the_limit_hidden_characters_are_shown_without_markup() {
+    let shown = visible(&"\u{202e}".repeat(10_001)).into_string();
+    assert!(shown.ends_with("U+202E</span>[U+202E]"));
+}
