@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use crate::access::Url;
 use crate::client::secret::TOKEN_VARIABLE;
 use crate::client::{Attempt, Client, Endpoint, Reply};
-use crate::entry::{Error, Result, without_bom};
+use crate::entry::without_bom;
 use crate::mcp::STATELESS;
 
 #[derive(Deserialize)]
@@ -35,16 +35,16 @@ impl Contract {
         })
     }
 
-    pub fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Attempt<Self> {
         let mut contract: Self = from_json(text)?;
         contract.document = from_json(text)?;
         let authorization = &contract.authorization;
         // A token pasted in a name's place must not be printed with the proof.
         let has_only_names = authorization.variables().all(|name| is_variable(name));
         if authorization.mode != AuthorizationMode::None && !has_only_names {
-            return Err(Error::refused(format!(
+            return Err(format!(
                 "secretStorage must name an environment variable, such as {TOKEN_VARIABLE}."
-            )));
+            ));
         }
         Ok(contract)
     }
@@ -56,9 +56,9 @@ fn is_variable(name: &str) -> bool {
     looks_like_one || std::env::vars_os().any(|(set, _)| set == name)
 }
 
-pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+pub fn from_json<T: DeserializeOwned>(text: &str) -> Attempt<T> {
     serde_json::from_str(without_bom(text))
-        .map_err(|cause| Error::refused(format!("It is not a contract in JSON: {cause}.")))
+        .map_err(|cause| format!("It is not a contract in JSON: {cause}."))
 }
 
 #[derive(Deserialize)]
@@ -154,9 +154,7 @@ impl Authorization {
     }
 }
 
-fn unless_empty<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> std::result::Result<Option<String>, D::Error> {
+fn unless_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     let text = Option::<String>::deserialize(deserializer)?;
     Ok(text.filter(|text| !text.is_empty()))
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::contract::{Contract, from_json};
 use super::tools::ListedTool;
 use crate::client::{Attempt, secret};
-use crate::entry::{Error, Result, Timestamp};
+use crate::entry::Timestamp;
 use crate::mcp::SERVER_VERSION;
 
 pub const CLIENT_NAME: &str = "design-mcp-probe";
@@ -152,15 +152,12 @@ fn summary_line(assertion: &Value) -> String {
 }
 
 /// When a saved proof expires, if it passed and has not yet.
-pub fn check_saved(text: &str, now: Timestamp) -> Result<Timestamp> {
+pub fn check_saved(text: &str, now: Timestamp) -> Attempt<Timestamp> {
     let proof = &from_json::<Value>(text)?["proof"];
-    match proof["expiresAt"].as_str().map(str::parse).transpose()? {
-        Some(end) if end <= now => Err(Error::refused(format!(
-            "The proof expired at {end}. Run the probe again."
-        ))),
+    let end = proof["expiresAt"].as_str().map(str::parse::<Timestamp>);
+    match end.transpose().map_err(|cause| cause.to_string())? {
+        Some(end) if end <= now => Err(format!("The proof expired at {end}. Run the probe again.")),
         Some(end) if proof["result"] == PASSED => Ok(end),
-        _ => Err(Error::refused(
-            "It holds no proof that passed. Run the probe, and save its output.",
-        )),
+        _ => Err("It holds no proof that passed. Run the probe, and save its output.".into()),
     }
 }
