@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Read};
 
 use lexopt::{Arg, Parser, ValueExt};
 
-use super::{Outcome, failed, one_line, print, remark, storage, usage};
+use super::{Outcome, failed, print_lines, remark, storage, usage};
 use crate::entry::{RelPath, limits};
 use crate::library::erase::{Erased, Erasure, Needle};
 use crate::store::layout::{self, HISTORY};
@@ -38,8 +38,7 @@ pub fn run(args: Parser) -> Outcome {
     if !report.is_empty() {
         lines.extend([ELSEWHERE.into(), ROTATE.into()]);
     }
-    let lines = lines.iter().map(|line| one_line(line) + "\n");
-    print(&lines.collect::<String>())
+    print_lines(&lines)
 }
 
 fn parse(mut args: Parser) -> Outcome<(Erasure, bool)> {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use lexopt::{Arg, Parser, ValueExt};
 use serde_json::json;
 
-use super::{Failure, Outcome, operator, remark, storage, usage};
-use crate::entry::{Entry, Metadata, Project, RelPath, Revision};
+use super::{Outcome, failed, operator, remark, storage, usage};
+use crate::entry::{Entry, Metadata, Project, RelPath, Revision, listed};
 use crate::files::{LockedFolder, Mode};
 use crate::library::Door;
 use crate::library::skill;
@@ -30,7 +30,7 @@ pub fn run(mut args: Parser) -> Outcome {
     }
     let dir = dir.ok_or(usage("name the folder to export to"))?;
     if fs::read_dir(&dir).is_ok_and(|mut items| items.next().is_some()) {
-        return Err(Failure::Failed(format!(
+        return Err(failed(format!(
             "{} is not empty, and nothing is overwritten. Name a new folder.",
             dir.display()
         )));
@@ -45,21 +45,16 @@ pub fn run(mut args: Parser) -> Outcome {
         .filter(|entry| project.is_none() || entry.meta.project == project)
         .collect();
     if let Some(project) = project.filter(|_| wanted.is_empty()) {
-        let known: Vec<&str> = entries
-            .projects()
-            .into_iter()
-            .map(Project::as_str)
-            .collect();
-        return Err(Failure::Failed(format!(
-            "no entry belongs to the project {project}. The projects are: [{}]",
-            known.join(", ")
+        let known = listed(&Vec::from_iter(entries.projects()));
+        return Err(failed(format!(
+            "no entry belongs to the project {project}. The projects are: [{known}]"
         )));
     }
     export_all(door, &wanted, &dir)
 }
 
 fn export_all(door: Door, entries: &[&Entry], dir: &Path) -> Outcome {
-    let folder = LockedFolder::create(dir).map_err(Failure::Failed)?;
+    let folder = LockedFolder::create(dir).map_err(failed)?;
     let mut rows = Vec::new();
     let mut revisions = BTreeMap::new();
     let mut left_out = 0;
@@ -74,7 +69,7 @@ fn export_all(door: Door, entries: &[&Entry], dir: &Path) -> Outcome {
     }
     // Beside the rows, since a store that is seeded copies all that is in them.
     let head = json!({ "revisions": revisions, "entries": [] }).to_string();
-    let mut manifest = Manifest::from_bytes(head.as_bytes()).map_err(Failure::Failed)?;
+    let mut manifest = Manifest::from_bytes(head.as_bytes()).map_err(failed)?;
     for row in &rows {
         manifest.set(row);
     }
@@ -85,12 +80,11 @@ fn export_all(door: Door, entries: &[&Entry], dir: &Path) -> Outcome {
     remark(&format!("Exported {count} entries to {}.", dir.display()));
 
     // Hand edits and the old server are not held to a seed's limits.
-    Seed::from_dir(dir).map_err(|cause| {
-        Failure::Failed(format!("correct this before you use it as a seed: {cause}"))
-    })?;
+    Seed::from_dir(dir)
+        .map_err(|cause| failed(format!("correct this before you use it as a seed: {cause}")))?;
     match left_out {
         0 => Ok(()),
-        _ => Err(Failure::Failed(format!("entries left out: {left_out}"))),
+        _ => Err(failed(format!("entries left out: {left_out}"))),
     }
 }
 
@@ -118,12 +112,8 @@ fn export(
     for (file, stat) in door.files(stored)? {
         if !file.is_skill_file() {
             let bytes = door.file_bytes(stored, &file)?;
-            write(
-                dir,
-                &folder.join(&file),
-                &bytes,
-                Mode::new(stat.is_executable()),
-            )?;
+            let mode = Mode::new(stat.is_executable());
+            write(dir, &folder.join(&file), &bytes, mode)?;
             revisions.insert(file.to_string(), Revision::of(&bytes));
         }
     }
@@ -140,6 +130,6 @@ fn export(
 fn write(dir: &LockedFolder, file: &RelPath, bytes: &[u8], mode: Mode) -> Outcome {
     dir.write(file.as_str(), bytes, mode).map_err(|cause| {
         let path = dir.root().join(file.as_str());
-        Failure::Failed(format!("cannot write {}: {cause}", path.display()))
+        failed(format!("cannot write {}: {cause}", path.display()))
     })
 }

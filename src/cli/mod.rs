@@ -75,11 +75,11 @@ pub enum Failure {
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
-fn usage(message: &str) -> Failure {
+fn usage(message: impl Into<String>) -> Failure {
     Failure::Usage(message.into())
 }
 
-fn failed(message: &str) -> Failure {
+fn failed(message: impl Into<String>) -> Failure {
     Failure::Failed(message.into())
 }
 
@@ -130,6 +130,12 @@ fn operator() -> Caller {
 fn print(text: &str) -> Outcome {
     let mut out = io::stdout().lock();
     Ok(out.write_all(text.as_bytes()).and_then(|()| out.flush())?)
+}
+
+/// Each is one line, whatever characters it has.
+fn print_lines(lines: &[String]) -> Outcome {
+    let text: String = lines.iter().map(|line| one_line(line) + "\n").collect();
+    print(&text)
 }
 
 /// For people, beside the output. Nothing depends on it being read.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use lexopt::{Arg, Parser, ValueExt};
 
-use super::{Failure, Outcome, failed, in_file, print, remark, usage};
+use super::{Outcome, failed, in_file, print, remark, usage};
 use crate::entry::{Clock, SystemClock};
 use crate::probe::{self, Contract};
 
@@ -37,8 +37,7 @@ pub fn run(mut args: Parser) -> Outcome {
         return Err(usage("--url goes with --template"));
     }
     let Some(path) = path else {
-        let advice = "name a contract; `probe --template` prints one";
-        return Err(Failure::Usage(advice.into()));
+        return Err(usage("name a contract; `probe --template` prints one"));
     };
     let text = std::fs::read_to_string(&path).map_err(|cause| in_file(&path, cause))?;
     if check {

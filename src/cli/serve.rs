@@ -9,7 +9,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::settings::{self, OAUTH, PUBLIC_URL, RESEARCH, TOKEN, UI, WRITES};
 use super::storage::DataDir;
-use super::{Failure, Outcome, remark, systemd};
+use super::{Outcome, failed, remark, systemd};
 use crate::access::{Access, AccessDir, MainToken, Sessions, Url, oauth};
 use crate::entry::SystemClock;
 use crate::http::{App, Gate, HEALTH, Limits, Site};
@@ -50,7 +50,7 @@ pub fn run(args: lexopt::Parser) -> Outcome {
     let app = Arc::new(App::new(site, library, access));
     let gate = Gate::open(app, limits).map_err(|cause| {
         let folder = std::env::temp_dir();
-        Failure::Failed(format!(
+        failed(format!(
             "cannot make a private socket in {} (TMPDIR): {cause}",
             folder.display()
         ))
@@ -80,11 +80,8 @@ fn listen(has_token: bool) -> Outcome<TcpListener> {
             "it is needed under systemd or off loopback; `openssl rand -hex 32` makes one",
         ));
     }
-    let bind = || {
-        TcpListener::bind(address)
-            .map_err(|cause| Failure::Failed(format!("cannot listen on {address}: {cause}")))
-    };
-    passed.map_or_else(bind, Ok)
+    let listener = passed.map_or_else(|| TcpListener::bind(address), Ok);
+    listener.map_err(|cause| failed(format!("cannot listen on {address}: {cause}")))
 }
 
 /// A debug build takes the slack from the tests, so that they race no deadline on a busy machine.
@@ -159,7 +156,7 @@ fn local_token(data: &DataDir, dir: &AccessDir, url: &Url) -> Outcome<String> {
     let file = std::path::absolute(data.path.join(AccessDir::TOKEN_FILE))?;
     let file = file.display();
     let token = settings::check_token(dir.local_token()?)
-        .map_err(|why| Failure::Failed(format!("{file}: {why}")))?;
+        .map_err(|why| failed(format!("{file}: {why}")))?;
     log::info!(
         "{} is not set, so the token is the one in {file}",
         TOKEN.name

@@ -4,7 +4,7 @@ use std::env::{self, VarError};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, failed};
 use crate::access::Url;
 use crate::entry::quoted;
 use crate::web::TimeZone;
@@ -57,7 +57,7 @@ pub fn warn_of_unknown() {
 
 impl Setting {
     pub fn wrong(self, why: impl std::fmt::Display) -> Failure {
-        Failure::Failed(format!("{}: {why}", self.name))
+        failed(format!("{}: {why}", self.name))
     }
 
     fn raw(self) -> Outcome<Option<String>> {

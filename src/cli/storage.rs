@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::settings::{self, MEMORY, SEED_DIR};
-use super::{Failure, Outcome, in_file, remark};
+use super::{Outcome, failed, in_file, remark};
 use crate::access::{AccessDir, LiveTokens};
 use crate::entry::SystemClock;
 use crate::library::{BUILT_IN_SEED, Library};
@@ -16,7 +16,7 @@ pub fn seed() -> Outcome<Seed> {
         Some(dir) => Seed::from_dir(&dir),
         None => Seed::embedded(BUILT_IN_SEED),
     };
-    seed.map_err(|cause| Failure::Failed(format!("the seed cannot be used: {cause}")))
+    seed.map_err(|cause| failed(format!("the seed cannot be used: {cause}")))
 }
 
 pub struct DataDir {
@@ -51,7 +51,7 @@ impl DataDir {
                 path,
                 folder: Arc::new(folder),
             }),
-            Err(cause) => Err(Failure::Failed(format!(
+            Err(cause) => Err(failed(format!(
                 "cannot write to the data directory {}: {cause}",
                 path.display()
             ))),
@@ -119,7 +119,7 @@ fn announce_new_store(dir: &Path, verb: &str) {
 pub fn existing_library() -> Outcome<Library> {
     let path = settings::data_dir()?;
     if !holds_store(&path) && SEED_DIR.path()?.is_none() {
-        return Err(Failure::Failed(format!(
+        return Err(failed(format!(
             "there is no store in {}. Set LS_DESIGN_DATA_DIR to one, \
              or get a server's rules with `design-mcp sync`.",
             path.display()

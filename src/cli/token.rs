@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lexopt::{Arg, Parser, ValueExt};
 
-use super::{Failure, Outcome, no_more, one_line, operand, operator, print, remark};
+use super::{Outcome, failed, no_more, operand, operator, print, print_lines, remark};
 use super::{storage, usage};
 use crate::access::oauth::Grant;
 use crate::access::{People, Revoked, Token, TokenLimits, TokenName, Tokens, rights_name};
@@ -121,17 +121,13 @@ fn in_words(span: Duration) -> String {
 fn list() -> Outcome {
     let people = People::new(&storage::access_dir()?);
     let now = people.now();
-    let mut lines: Vec<String> = people
-        .tokens()?
-        .iter()
-        .map(|token| token_line(token, now))
-        .collect();
+    let tokens = people.tokens()?;
+    let mut lines: Vec<String> = tokens.iter().map(|token| token_line(token, now)).collect();
     lines.extend(people.grants()?.iter().map(grant_line));
     if lines.is_empty() {
         remark("There are no named tokens and no grants.");
     }
-    let text: String = lines.iter().map(|line| one_line(line) + "\n").collect();
-    print(&text)
+    print_lines(&lines)
 }
 
 fn token_line(token: &Token, now: Timestamp) -> String {
@@ -148,6 +144,7 @@ fn token_line(token: &Token, now: Timestamp) -> String {
 
 fn grant_line(grant: &Grant) -> String {
     let approval = &grant.approval;
+    let address = approval.redirect_uri.as_deref();
     format!(
         "{:20}  {:10}  created {}  renewed {}  given by {} to {:?} at {}",
         approval.id,
@@ -156,17 +153,14 @@ fn grant_line(grant: &Grant) -> String {
         grant.refreshed_at,
         approval.actor,
         approval.client_name,
-        approval
-            .redirect_uri
-            .as_deref()
-            .unwrap_or("an unrecorded address"),
+        address.unwrap_or("an unrecorded address"),
     )
 }
 
 fn revoke(name: &str) -> Outcome {
     let people = People::new(&storage::access_dir()?);
     let Some(revoked) = people.revoke(name, actor::CLI)? else {
-        return Err(Failure::Failed(format!(
+        return Err(failed(format!(
             "`token list` shows no named token or grant {name:?}"
         )));
     };

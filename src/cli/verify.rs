@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use lexopt::Parser;
 
-use super::{Failure, Outcome, no_more, one_line, operand, print, settings, storage};
+use super::{Outcome, failed, no_more, operand, print_lines, settings, storage};
 use crate::access::{self, AccessDir};
 use crate::entry::SystemClock;
 use crate::store::{Folder, verify};
@@ -20,43 +20,25 @@ pub fn run(mut args: Parser) -> Outcome {
     };
     no_more(args)?;
     let seed = storage::seed()?;
-    let unreadable = |cause| {
-        Failure::Failed(format!(
-            "cannot read the store in {}: {cause}",
-            dir.display()
-        ))
-    };
+    let shown = dir.display();
+    let unreadable = |cause| failed(format!("cannot read the store in {shown}: {cause}"));
     let folder = Arc::new(Folder::open(&dir).map_err(unreadable)?);
-    let verify::Findings {
-        mut damage,
-        notes,
-        entries,
-        snapshots,
-        audit_lines,
-    } = verify::verify(&*folder, &seed).map_err(unreadable)?;
-    damage.extend(access::damage(&AccessDir::new(
-        folder,
-        Arc::new(SystemClock),
-    )));
+    let mut found = verify::verify(&*folder, &seed).map_err(unreadable)?;
+    let access_dir = AccessDir::new(folder, Arc::new(SystemClock));
+    found.damage.extend(access::damage(&access_dir));
 
-    let mut lines = String::new();
-    for (kind, texts) in [("note", &notes), ("damage", &damage)] {
-        lines.extend(
-            texts
-                .iter()
-                .map(|text| format!("{kind}: {}\n", one_line(text))),
-        );
-    }
-    let verdict = if damage.is_empty() { "ok" } else { "checked" };
-    let printed = print(&format!(
-        "{lines}{verdict}: {entries} entries, {snapshots} snapshots, {audit_lines} audit lines\n"
+    let mut lines = Vec::new();
+    lines.extend(found.notes.iter().map(|text| format!("note: {text}")));
+    lines.extend(found.damage.iter().map(|text| format!("damage: {text}")));
+    let count = found.damage.len();
+    let verdict = if count == 0 { "ok" } else { "checked" };
+    lines.push(format!(
+        "{verdict}: {} entries, {} snapshots, {} audit lines",
+        found.entries, found.snapshots, found.audit_lines
     ));
-    if damage.is_empty() {
-        printed
-    } else {
-        Err(Failure::Failed(format!(
-            "the store is damaged ({} found)",
-            damage.len()
-        )))
+    let printed = print_lines(&lines);
+    match count {
+        0 => printed,
+        _ => Err(failed(format!("the store is damaged ({count} found)"))),
     }
 }
