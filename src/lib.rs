@@ -1,7 +1,8 @@
 //! design-mcp: a team's design rules, project context and skills, for every agent over MCP.
 //!
 //! Imports point inward: `cli`, then `http`, `stdio`, `probe`, `sync` and `checkout`, then `sources`,
-//! `client`, `web`, `mcp`, `access`, `library`, `store`, `files`, `text`, `entry`, `concurrency` and `sort`.
+//! `client`, `web`, `mcp`, `access`, `library`, `store`, `files`, `text`, `entry`, `concurrency`,
+//! `console` and `sort`.
 
 mod access;
 mod check;
@@ -9,6 +10,7 @@ mod checkout;
 mod cli;
 mod client;
 mod concurrency;
+mod console;
 mod entry;
 mod files;
 #[cfg(any(test, fuzzing))]
@@ -41,7 +43,7 @@ pub fn main() -> ExitCode {
         std::io::stderr(),
         "{}design-mcp: {}",
         cli::error_prefix(),
-        cli::one_line(&message)
+        console::one_line(&message)
     );
     ExitCode::from(code)
 }

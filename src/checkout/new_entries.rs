@@ -11,6 +11,7 @@ use super::session::Checkout;
 use super::state::{FileRecord, Tracked};
 use super::update::HAS_MARKERS;
 use crate::client::{Attempt, Row, ToolRequest};
+use crate::console::remark;
 use crate::entry::{EntryId, Kind, Project, RelPath, Revision, Target};
 use crate::files::safe_path;
 use crate::library::import::{Found, ImportItem, name_the_rest};
@@ -26,13 +27,6 @@ pub struct NewEntry {
     place: RelPath,
     main_file: RelPath,
     project: Option<Project>,
-}
-
-/// What all new entries of a push get.
-#[derive(Clone, Copy)]
-pub struct Creation<'a> {
-    pub message: &'a str,
-    pub core: bool,
 }
 
 impl NewEntry {
@@ -65,17 +59,27 @@ impl NewEntry {
         })
     }
 
+    fn kind(&self) -> Kind {
+        self.source.found.kind
+    }
+
+    fn read(&self, id: &EntryId) -> Attempt<ImportItem> {
+        let item = self.source.read(id.clone());
+        item.map_err(|error| error.to_string())
+    }
+
     fn is_like(&self, row: &Row) -> bool {
-        !row.archived && row.kind == self.source.found.kind && row.project == self.project
+        !row.archived && row.kind == self.kind() && row.project == self.project
     }
 }
 
-impl Checkout<'_> {
-    /// Returns the further files of the skills that now exist.
+impl Checkout {
+    /// With `core`, the documents join the context. Returns the further files of the skills that now exist.
     pub fn create_entries(
         &mut self,
         files: Vec<NewEntry>,
-        creation: Creation,
+        message: &str,
+        core: bool,
         outbox: &mut Outbox,
     ) -> Attempt<Vec<Target>> {
         let mut by_revision: HashMap<Revision, Vec<EntryId>> = HashMap::new();
@@ -92,12 +96,8 @@ impl Checkout<'_> {
                 Err(why) => self.report.refuse(&file.place, why),
             }
         }
-        if creation.core
-            && unnamed
-                .iter()
-                .all(|file| file.source.found.kind == Kind::Skill)
-        {
-            (self.report.console.err)(
+        if core && unnamed.iter().all(|file| file.kind() == Kind::Skill) {
+            remark(
                 "note: --core applies to new documents, and there is none. \
                  Make an existing one core on its Details page.",
             );
@@ -108,7 +108,7 @@ impl Checkout<'_> {
         for _ in 0..NAMING_ROUNDS {
             let named = self.name(&unnamed, &mut taken);
             for (id, file) in &named {
-                match creation_of(file, id, creation) {
+                match creation_of(file, id, message, core) {
                     Ok(write) => outbox.add(self, write)?,
                     Err(why) => self.report.refuse(&file.place, why),
                 }
@@ -135,16 +135,10 @@ impl Checkout<'_> {
     ) -> Attempt<bool> {
         let found = &file.source.found;
         let plain_id = found.plain_id();
-        let item = file
-            .source
-            .read(plain_id.clone())
-            .map_err(|error| error.to_string())?;
-        let revision = Revision::of(item.text.as_bytes());
+        let revision = Revision::of(file.read(&plain_id)?.text.as_bytes());
         let equal = by_revision.get(&revision).into_iter().flatten();
-        for row in equal
-            .map(|id| &self.remote.rows[id])
-            .filter(|row| file.is_like(row))
-        {
+        let rows = equal.map(|id| &self.remote.rows[id]);
+        for row in rows.filter(|row| file.is_like(row)) {
             let is_namesake = found.is_index() || row.id.as_str().contains(plain_id.as_str());
             match self.state.entries.get_mut(&row.id) {
                 Some(tracked) if !self.folder.has(tracked.place().as_str()) => {
@@ -166,12 +160,9 @@ impl Checkout<'_> {
             self.report.take("unchanged", &file.place, &row.id);
             return Ok(false);
         }
-        let namesake = self
-            .remote
-            .rows
-            .get(&plain_id)
-            .filter(|row| file.is_like(row));
-        if namesake.is_some() && !self.state.entries.contains_key(&plain_id) {
+        let namesake = self.remote.rows.get(&plain_id);
+        let has_namesake = namesake.is_some_and(|row| file.is_like(row));
+        if has_namesake && !self.state.entries.contains_key(&plain_id) {
             return Err(format!("{plain_id} exists with other content. Pull first."));
         }
         match (&file.project, &self.remote.default_project) {
@@ -197,10 +188,8 @@ impl Checkout<'_> {
             .collect();
         let mut by_project: BTreeMap<Option<&Project>, Vec<&NewEntry>> = BTreeMap::new();
         for file in files {
-            by_project
-                .entry(file.project.as_ref())
-                .or_default()
-                .push(file);
+            let project = file.project.as_ref();
+            by_project.entry(project).or_default().push(file);
         }
         let mut named = BTreeMap::new();
         for (project, files) in by_project {
@@ -209,11 +198,9 @@ impl Checkout<'_> {
                 .iter()
                 .map(|file| picked.get(&file.main_file).cloned())
                 .collect();
-            for (id, file) in name_the_rest(&found, known, project, taken.clone())
-                .into_iter()
-                .zip(files)
-            {
-                let tracked = Tracked::new(file.source.found.kind, file.main_file.clone());
+            let ids = name_the_rest(&found, known, project, taken.clone());
+            for (id, file) in ids.into_iter().zip(files) {
+                let tracked = Tracked::new(file.kind(), file.main_file.clone());
                 entries.entry(id.clone()).or_insert(tracked);
                 taken.insert(id.clone());
                 named.insert(id, file);
@@ -224,24 +211,18 @@ impl Checkout<'_> {
 
     fn files_of_skills(&mut self, files: &[NewEntry]) -> Vec<Target> {
         let mut targets = Vec::new();
-        for NewEntry {
-            source,
-            main_file,
-            place,
-            ..
-        } in files.iter().filter(|file| file.source.files.len() > 1)
-        {
+        for file in files.iter().filter(|file| file.source.files.len() > 1) {
+            let source = &file.source;
             let mut entries = self.state.entries.iter();
-            let Some((id, tracked)) = entries.find(|(_, tracked)| tracked.path == *main_file)
+            let Some((id, tracked)) = entries.find(|(_, tracked)| tracked.path == file.main_file)
             else {
                 continue;
             };
             if tracked.content.proposal.is_some() {
                 let why = "Its other files follow with a push after the skill is accepted.";
-                self.report.line("  note", place, why);
+                self.report.line("  note", &file.place, why);
             } else if tracked.content.base.is_some() || self.dry_run {
-                let paths = source.files.iter().map(|node| node.path.as_path());
-                let others = paths.filter(|path| *path != source.main_file);
+                let others = source.paths().filter(|path| *path != source.main_file);
                 targets.extend(self.skill_targets(&id.clone(), &source.path, others));
             }
         }
@@ -249,11 +230,8 @@ impl Checkout<'_> {
     }
 }
 
-fn creation_of(file: &NewEntry, id: &EntryId, creation: Creation) -> Attempt<Outgoing> {
-    let item = file
-        .source
-        .read(id.clone())
-        .map_err(|error| error.to_string())?;
+fn creation_of(file: &NewEntry, id: &EntryId, message: &str, core: bool) -> Attempt<Outgoing> {
+    let item = file.read(id)?;
     let notes = notes(&item);
     let ImportItem { meta, text, .. } = item;
     if adds_markers("", &text) {
@@ -265,14 +243,14 @@ fn creation_of(file: &NewEntry, id: &EntryId, creation: Creation) -> Attempt<Out
         "description": meta.description,
         "content": text,
         "project": file.project,
-        "changeSummary": creation.message,
+        "changeSummary": message,
     });
     let call = match meta.kind {
         Kind::Skill => ToolRequest::write("design_create_skill", arguments),
         Kind::Document => {
             arguments["mimeType"] = json!(meta.mime_type);
             arguments["extension"] = json!(meta.own_extension());
-            arguments["core"] = json!(meta.core || creation.core);
+            arguments["core"] = json!(meta.core || core);
             ToolRequest::write("design_create_document", arguments)
         }
     };

@@ -7,6 +7,7 @@ use super::remote::OwnProposal;
 use super::session::Checkout;
 use super::state::{Base, FileRecord};
 use crate::client::{Attempt, ToolRequest};
+use crate::console::say;
 use crate::entry::{Body, Revision, Target, Timestamp};
 use crate::text::diff::Diff;
 use crate::text::merge::merge;
@@ -51,9 +52,8 @@ impl Outbox {
     pub fn add(&mut self, checkout: &mut Checkout, write: Outgoing) -> Attempt<()> {
         let path = checkout.state.path(&write.target);
         if checkout.remote.server.is_token_in(&write.bytes) {
-            checkout
-                .report
-                .refuse(path, "It holds your token. Remove that.");
+            let why = "It holds your token. Remove that.";
+            checkout.report.refuse(path, why);
             return Ok(());
         }
         if let Some(status) = self.earlier_proposal(checkout, &write)? {
@@ -64,9 +64,8 @@ impl Outbox {
         let bytes: usize = self.waiting.iter().map(|write| write.bytes.len()).sum();
         if self.waiting.len() >= CHUNK_FILES || bytes >= CHUNK_BYTES {
             self.flush(checkout)?;
-            checkout
-                .report
-                .progress(self.done, self.expected.max(self.done));
+            let all = self.expected.max(self.done);
+            checkout.report.progress(self.done, all);
         }
         Ok(())
     }
@@ -116,11 +115,8 @@ impl Outbox {
         if self.proposals.is_none() {
             self.proposals = Some(checkout.remote.own_proposals()?);
         }
-        let own = self
-            .proposals
-            .iter()
-            .flatten()
-            .find(|own| own.proposal == id);
+        let mut proposals = self.proposals.iter().flatten();
+        let own = proposals.find(|own| own.proposal == id);
         Ok(own.map(|OwnProposal { status, reason, .. }| match reason {
             Some(reason) => format!("It is the proposal {id}, {status}: {reason}"),
             None => format!("It is the proposal {id}, {status}."),
@@ -187,11 +183,8 @@ fn preview(checkout: &mut Checkout, write: &Outgoing) -> Attempt<()> {
     let base_revision = checkout.state.record(target).revision();
     let base = checkout.base_text(target)?;
     let ours = str::from_utf8(&write.bytes).ok();
-    if let Some(current) = checkout
-        .remote
-        .revision(target)
-        .filter(|current| Some(*current) != base_revision)
-    {
+    let current = checkout.remote.revision(target);
+    if let Some(current) = current.filter(|_| current != base_revision) {
         let theirs = checkout.remote.text(target, current)?;
         let versions = base.as_deref().zip(ours).zip(theirs);
         if versions.is_none_or(|((base, ours), theirs)| merge(base, ours, &theirs).is_err()) {
@@ -205,9 +198,8 @@ fn preview(checkout: &mut Checkout, write: &Outgoing) -> Attempt<()> {
         checkout.report.line("  note", &path, note);
     }
     let Some(ours) = ours else {
-        checkout
-            .report
-            .line("  note", &path, "It is no text, so there is no diff.");
+        let note = "It is no text, so there is no diff.";
+        checkout.report.line("  note", &path, note);
         return Ok(());
     };
     let [from, to] = [base.unwrap_or_default(), ours.into()].map(|text| Body {
@@ -215,11 +207,9 @@ fn preview(checkout: &mut Checkout, write: &Outgoing) -> Attempt<()> {
         text,
         updated_at: Timestamp::default(),
     });
-    for line in Diff::between(target, &from, &to, CHUNK_BYTES)
-        .text
-        .split_terminator('\n')
-    {
-        (checkout.report.console.out)(&line.replace('\t', "    "));
+    let diff = Diff::between(target, &from, &to, CHUNK_BYTES);
+    for line in diff.text.split_terminator('\n') {
+        say(&line.replace('\t', "    "));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::layout;
-use super::session::{Checkout, find_root, not_pulled};
+use super::session::{Checkout, find_root};
 use super::state::{FileRecord, Tracked};
 use super::update::{ConflictHandling, HAS_MARKERS};
 use crate::client::{Attempt, Row, check_project};
@@ -20,14 +20,14 @@ pub struct PullOptions {
     pub project: Option<Option<Project>>,
 }
 
-pub fn pull(options: &PullOptions, report: &mut FileReport) -> Attempt<()> {
+pub fn pull(options: &PullOptions) -> Attempt<FileReport> {
     let dir = match (&options.url, &options.dir) {
         (Some(_), Some(dir)) => dir.clone(),
         (Some(_), None) => ".".into(),
-        (None, dir) => find_root(dir.as_deref()).ok_or_else(not_pulled)?,
+        (None, dir) => find_root(dir.as_deref())?,
     };
     let folder = LockedFolder::create(&dir)?;
-    let mut checkout = Checkout::open(folder, options.url.as_deref(), false, report)?;
+    let mut checkout = Checkout::open(folder, options.url.as_deref(), false)?;
     if let Some(project) = &options.project {
         check_project(checkout.remote.rows.values(), project.as_ref())?;
         checkout.state.project.clone_from(project);
@@ -39,10 +39,11 @@ pub fn pull(options: &PullOptions, report: &mut FileReport) -> Attempt<()> {
         stale.extend(checkout.stale_files(id)?);
     }
     checkout.update(&stale, ConflictHandling::WriteMarkers)?;
-    checkout.finish()
+    checkout.finish()?;
+    Ok(checkout.report)
 }
 
-impl Checkout<'_> {
+impl Checkout {
     /// Removes the entries that are gone or not asked for, unless they were edited here.
     /// Returns those that are to be kept up to date.
     fn drop_unwanted(&mut self) -> BTreeSet<EntryId> {
@@ -54,11 +55,8 @@ impl Checkout<'_> {
         let asked_for = self.remote.rows.values().filter(is_asked_for);
         let mut wanted: BTreeSet<EntryId> = asked_for.map(|row| row.id.clone()).collect();
         for (id, tracked) in self.state.entries.clone() {
-            let row = self
-                .remote
-                .rows
-                .get(&id)
-                .filter(|row| row.kind == tracked.kind);
+            let row = self.remote.rows.get(&id);
+            let row = row.filter(|row| row.kind == tracked.kind);
             let is_new_here = tracked.content.base.is_none();
             if is_new_here || (row.is_some() && wanted.contains(&id)) {
                 continue;
@@ -87,19 +85,14 @@ impl Checkout<'_> {
             .iter()
             .map(|target| root.join(self.state.path(target)))
             .collect();
-        let place = Node::named(&root.join(tracked.place()), &[]);
-        let files = place
-            .map(|place| place.walk(|_| true).files)
-            .unwrap_or_default();
+        let files = self.files_at(&tracked.place());
         files.iter().any(|file| !known.contains(&file.path))
             || targets.iter().any(|target| self.is_file_edited(target))
     }
 
     fn is_file_edited(&self, target: &Target) -> bool {
-        match self.read(target) {
-            Ok(Some(local)) => {
-                self.state.record(target).revision() != Some(Revision::of(&local.bytes))
-            }
+        match self.local_revision(target) {
+            Ok(Some(here)) => Some(here) != self.state.record(target).revision(),
             Ok(None) => false,
             Err(_) => true,
         }
@@ -120,15 +113,13 @@ impl Checkout<'_> {
             return true;
         }
         let top = path.names().next().unwrap_or_default();
-        let removed = self.folder.remove(path.as_str(), top);
-        match &removed {
-            Ok(()) => self.report.take("removed", &path, target),
-            Err(cause) => {
-                self.report
-                    .fail("kept", &path, format!("It cannot be removed: {cause}."))
-            }
+        if let Err(cause) = self.folder.remove(path.as_str(), top) {
+            let why = format!("It cannot be removed: {cause}.");
+            self.report.fail("kept", &path, why);
+            return false;
         }
-        removed.is_ok()
+        self.report.take("removed", &path, target);
+        true
     }
 
     /// Gives new entries a place, and moves those that changed their project, with any edits.
@@ -152,7 +143,7 @@ impl Checkout<'_> {
                 let is_alike = old.is_none()
                     && (row.kind == Kind::Document
                         || self.folder.has(layout::main_file(place, row.kind).as_str()));
-                !taken.contains(place.as_str()) && (is_alike || !self.has_files_at(place))
+                !taken.contains(place.as_str()) && (is_alike || self.files_at(place).is_empty())
             };
             let mut places = (1..).map(|number| layout::usual_place(row, number));
             let place = places.find(is_free).expect("there is no end to them");
@@ -173,8 +164,8 @@ impl Checkout<'_> {
                 Ok(()) => self.report.take("moved", from, format!("to {to}")),
                 Err(_) if !self.folder.has(from.as_str()) => {}
                 Err(cause) => {
-                    self.report
-                        .fail("kept", from, format!("It cannot be moved: {cause}."))
+                    let why = format!("It cannot be moved: {cause}.");
+                    self.report.fail("kept", from, why);
                 }
             }
         }
@@ -182,10 +173,10 @@ impl Checkout<'_> {
         self.save()
     }
 
-    /// An empty folder, as a run that was cut off may leave one, is in nobody's way.
-    fn has_files_at(&self, place: &RelPath) -> bool {
+    /// Without folders: a run that was cut off may leave an empty one, which is in nobody's way.
+    fn files_at(&self, place: &RelPath) -> Vec<Node> {
         let node = Node::named(&self.folder.root().join(place), &[]);
-        node.is_ok_and(|node| !node.walk(|_| true).files.is_empty())
+        node.map_or(Vec::new(), |node| node.walk(|_| true).files)
     }
 
     /// The entry's files that need the server's content. It deals with the others itself.
@@ -197,19 +188,14 @@ impl Checkout<'_> {
             return Ok(Vec::new());
         }
         let left_out = self.remote.left_out.remove(id).unwrap_or_default();
-        for name in &left_out {
-            let why = format!(
-                "Its file {} cannot be fetched, or has an unsafe name.",
-                quoted(name)
-            );
+        for name in left_out.iter().map(|name| quoted(name)) {
+            let why = format!("Its file {name} cannot be fetched, or has an unsafe name.");
             self.report.line("skipped", tracked.place(), why);
         }
         for target in tracked.targets(id) {
-            let is_listed = self.remote.file(&target).is_some()
-                || target
-                    .file
-                    .as_ref()
-                    .is_some_and(|file| left_out.contains(&file.to_string()));
+            let name = target.file.as_ref().map(RelPath::to_string);
+            let is_left_out = name.is_some_and(|name| left_out.contains(&name));
+            let is_listed = is_left_out || self.remote.file(&target).is_some();
             if !is_listed && self.state.record(&target).base.is_some() {
                 self.drop_skill_file(&target);
             }

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::new_entries::{Creation, NewEntry};
+use super::new_entries::NewEntry;
 use super::outbox::{CONFLICT, Outbox, Outgoing};
-use super::session::{Checkout, find_root, not_pulled};
+use super::session::{Checkout, find_root};
 use super::state::FileRecord;
 use super::update::{ConflictHandling, HAS_MARKERS};
 use crate::client::{Attempt, ToolRequest};
-use crate::entry::{EntryId, Kind, Revision, Target, limits};
+use crate::entry::{EntryId, Kind, Target, limits};
 use crate::files::{Glob, LockedFolder, is_excluded, safe_path};
 use crate::sort::StableSort;
-use crate::sources::{FileReport, ImportSource, as_text, gather};
+use crate::sources::{FileReport, as_text, gather};
 
 #[derive(Default)]
 pub struct PushOptions {
@@ -28,28 +28,25 @@ pub struct PushOptions {
     pub dry_run: bool,
 }
 
-pub fn push(options: &PushOptions, report: &mut FileReport) -> Attempt<()> {
+pub fn push(options: &PushOptions) -> Attempt<FileReport> {
     if let Some(missing) = options.paths.iter().find(|path| !path.exists()) {
         return Err(format!("There is no {}.", missing.display()));
     }
-    let root = find_root(options.paths.first().map(PathBuf::as_path));
-    let folder = LockedFolder::open(&root.ok_or_else(not_pulled)?)?;
+    let root = find_root(options.paths.first().map(PathBuf::as_path))?;
+    let folder = LockedFolder::open(&root)?;
     let named = options.paths.iter().map(|path| inside(&folder, path));
     let mut named = named.collect::<Attempt<Vec<PathBuf>>>()?;
     if named.is_empty() {
         named.push(folder.root().into());
     }
-    let mut checkout = Checkout::open(folder, options.url.as_deref(), options.dry_run, report)?;
+    let mut checkout = Checkout::open(folder, options.url.as_deref(), options.dry_run)?;
     // An earlier push may have been cut off before its file got the server's merge.
     checkout.fetch_merges()?;
 
     let mut outbox = Outbox::default();
     let (new_files, mut targets) = checkout.untracked(&named, &options.excludes);
-    let creation = Creation {
-        message: &options.message,
-        core: options.core,
-    };
-    targets.extend(checkout.create_entries(new_files, creation, &mut outbox)?);
+    let message = &options.message;
+    targets.extend(checkout.create_entries(new_files, message, options.core, &mut outbox)?);
     let root = checkout.folder.root();
     let is_named = |target: &Target| {
         let path = root.join(checkout.state.path(target));
@@ -64,14 +61,15 @@ pub fn push(options: &PushOptions, report: &mut FileReport) -> Attempt<()> {
     targets.retain(|target| checkout.differs(target));
     outbox.expected += targets.len();
     for target in targets {
-        match checkout.write_of(&target, &options.message)? {
+        match checkout.write_of(&target, message)? {
             Ok(write) => outbox.add(&mut checkout, write)?,
             Err(why) => checkout.report.refuse(checkout.state.path(&target), why),
         }
     }
     outbox.flush(&mut checkout)?;
     checkout.fetch_merges()?;
-    checkout.finish()
+    checkout.finish()?;
+    Ok(checkout.report)
 }
 
 /// The absolute path of something in the pulled folder that is reached without a link.
@@ -89,18 +87,18 @@ fn inside(folder: &LockedFolder, path: &Path) -> Attempt<PathBuf> {
     Ok(real)
 }
 
-impl Checkout<'_> {
+impl Checkout {
     /// Gives the files whose push the server has merged the result.
     fn fetch_merges(&mut self) -> Attempt<()> {
+        if self.dry_run {
+            return Ok(());
+        }
         let mut targets = self.state.targets();
         targets.retain(|target| {
             self.state.record(target).awaits_merge()
                 && self.remote.file(target).is_some()
                 && self.folder.has(self.state.path(target).as_str())
         });
-        if self.dry_run {
-            return Ok(());
-        }
         self.update(&targets, ConflictHandling::LeaveFile)
     }
 
@@ -110,12 +108,10 @@ impl Checkout<'_> {
         let relative = |path: &Path| PathBuf::from(path.strip_prefix(&root).unwrap_or(path));
         let mut tracked = HashSet::new();
         let mut skills = HashMap::new();
-        for (id, entry) in self
-            .state
-            .entries
-            .iter()
-            .filter(|(_, entry)| entry.content.base.is_some())
-        {
+        for (id, entry) in &self.state.entries {
+            if entry.content.base.is_none() {
+                continue;
+            }
             let targets = entry.targets(id).into_iter();
             let with_base = targets.filter(|target| self.state.record(target).base.is_some());
             tracked.extend(with_base.map(|target| root.join(self.state.path(&target))));
@@ -124,31 +120,22 @@ impl Checkout<'_> {
             }
         }
 
-        let gathered = gather(named, excludes);
-        let skipped = gathered
-            .skipped
-            .iter()
-            .filter(|(path, _)| !tracked.contains(path));
-        let skipped: Vec<_> = skipped.map(|(path, why)| (relative(path), *why)).collect();
-        self.report.skip(&skipped);
-        for (path, error) in gathered
-            .refused
-            .iter()
-            .filter(|(path, _)| !tracked.contains(path))
-        {
+        let mut gathered = gather(named, excludes);
+        gathered.skipped.retain(|(path, _)| !tracked.contains(path));
+        gathered.refused.retain(|(path, _)| !tracked.contains(path));
+        for (path, _) in &mut gathered.skipped {
+            *path = relative(path);
+        }
+        self.report.skip(&gathered.skipped);
+        for (path, error) in &gathered.refused {
             self.report.refuse(relative(path), error);
         }
         let mut new_files = Vec::new();
         let mut new_in_skills = Vec::new();
         for source in gathered.sources {
-            let skill = source
-                .path
-                .ancestors()
-                .find_map(|folder| skills.get_key_value(folder));
-            if let Some((folder, id)) = skill {
-                let paths = paths_in(&source)
-                    .into_iter()
-                    .filter(|path| !tracked.contains(*path));
+            let mut folders = source.path.ancestors();
+            if let Some((folder, id)) = folders.find_map(|folder| skills.get_key_value(folder)) {
+                let paths = source.paths().filter(|path| !tracked.contains(*path));
                 new_in_skills.extend(self.skill_targets(id, folder, paths));
             } else if !tracked.contains(&source.path) {
                 let path = relative(&source.path);
@@ -189,8 +176,8 @@ impl Checkout<'_> {
 
     /// Whether there is something to send, or to refuse.
     fn differs(&mut self, target: &Target) -> bool {
-        let here = match self.read(target) {
-            Ok(Some(local)) => Revision::of(&local.bytes),
+        let here = match self.local_revision(target) {
+            Ok(Some(here)) => here,
             Ok(None) => {
                 let why = "That deletes nothing, and pull brings it back. To retire an entry, archive it.";
                 self.report.line("deleted", self.state.path(target), why);
@@ -214,14 +201,13 @@ impl Checkout<'_> {
         if self.has_markers(target, &local.bytes)? {
             return Ok(Err(HAS_MARKERS.into()));
         }
-        Ok(self
-            .call_for(target, &local.bytes, message)
-            .map(|call| Outgoing {
-                target: target.clone(),
-                bytes: local.bytes,
-                call,
-                notes: Vec::new(),
-            }))
+        let call = self.call_for(target, &local.bytes, message);
+        Ok(call.map(|call| Outgoing {
+            target: target.clone(),
+            bytes: local.bytes,
+            call,
+            notes: Vec::new(),
+        }))
     }
 
     fn call_for(&self, target: &Target, bytes: &[u8], message: &str) -> Attempt<ToolRequest> {
@@ -239,7 +225,7 @@ impl Checkout<'_> {
         limits::content_bytes(bytes.len()).map_err(|error| error.to_string())?;
         let mut arguments = json!({
             "id": target.id,
-        "file": target.file,
+            "file": target.file,
             "expectedRevision": record.revision(),
             "changeSummary": message,
         });
@@ -257,16 +243,5 @@ impl Checkout<'_> {
                 Ok(ToolRequest::write("design_write_skill_file", arguments))
             }
         }
-    }
-}
-
-fn paths_in(source: &ImportSource) -> Vec<&Path> {
-    match source.found.kind {
-        Kind::Document => vec![&source.path],
-        Kind::Skill => source
-            .files
-            .iter()
-            .map(|node| node.path.as_path())
-            .collect(),
     }
 }

@@ -6,66 +6,65 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::remote::Remote;
-use super::state::{Base, CheckoutState, FileRecord, STAGING, STATE_FILE};
-use crate::client::{Attempt, KnownServers, RemoteServer};
+use super::state::{Base, CheckoutState, STAGING, STATE_FILE};
+use crate::client::{Attempt, RemoteServer, known_servers};
+use crate::console::remark;
 use crate::entry::{EntryId, Revision, Target};
-use crate::files::{LocalFile, LockedFolder, Mode};
+use crate::files::{LocalFile, LockedFolder, state_file};
 use crate::sources::FileReport;
 use crate::text::merge::{adds_markers, merge};
 
-pub struct Checkout<'a> {
+pub struct Checkout {
     pub folder: LockedFolder,
     pub state: CheckoutState,
     pub remote: Remote,
-    pub report: &'a mut FileReport,
+    pub report: FileReport,
     pub dry_run: bool,
     /// What the state file holds.
     saved: Option<CheckoutState>,
 }
 
 /// The pulled folder that `path` lies in. With no `path`, also the only one directly below here.
-pub fn find_root(path: Option<&Path>) -> Option<PathBuf> {
-    let has_state = |dir: &Path| dir.join(STATE_FILE).exists();
-    let start = path.unwrap_or(Path::new(".")).canonicalize().ok()?;
-    if let Some(root) = start.ancestors().find(|dir| has_state(dir)) {
-        return Some(root.into());
-    }
-    let children = fs::read_dir(&start).ok().filter(|_| path.is_none())?;
+pub fn find_root(path: Option<&Path>) -> Attempt<PathBuf> {
+    let above = state_file::find_root(path.unwrap_or(Path::new(".")), STATE_FILE);
+    let root = match path {
+        Some(_) => above,
+        None => above.or_else(only_root_below),
+    };
+    root.ok_or_else(not_pulled)
+}
+
+fn only_root_below() -> Option<PathBuf> {
+    let children = std::env::current_dir().and_then(fs::read_dir).ok()?;
     let mut pulled: Vec<PathBuf> = children.flatten().map(|child| child.path()).collect();
-    pulled.retain(|dir| has_state(dir));
+    pulled.retain(|dir| dir.join(STATE_FILE).exists());
     pulled.pop().filter(|_| pulled.is_empty())
 }
 
-impl<'a> Checkout<'a> {
+impl Checkout {
     /// Also finds out what became of an earlier run that was cut off.
-    pub fn open(
-        folder: LockedFolder,
-        url: Option<&str>,
-        dry_run: bool,
-        report: &'a mut FileReport,
-    ) -> Attempt<Self> {
-        let known_servers = KnownServers::of_user();
+    pub fn open(folder: LockedFolder, url: Option<&str>, dry_run: bool) -> Attempt<Self> {
         let saved = CheckoutState::read(&folder)?;
         let url = match (url, &saved) {
             (Some(url), _) => url,
             (None, Some(state)) => {
-                known_servers.check(&state.url, STATE_FILE)?;
+                known_servers::check(&state.url, STATE_FILE)?;
                 &state.url
             }
             (None, None) => return Err(not_pulled()),
         };
         let remote = Remote::list(RemoteServer::connect("design-mcp-checkout", url)?)?;
         let mut state = saved.clone().unwrap_or_else(|| CheckoutState::new(url));
-        state.url = remote.server.url().into();
+        state.url = remote.server.url.clone();
         state.settle(&folder);
-        if !dry_run && let Err(why) = known_servers.remember(&state.url) {
-            (report.console.err)(&why);
+        if !dry_run && let Err(why) = known_servers::remember(&state.url) {
+            remark(&why);
         }
         let mut checkout = Self {
             folder,
             state,
             remote,
-            report,
+            report: FileReport::default(),
             dry_run,
             saved,
         };
@@ -78,11 +77,7 @@ impl<'a> Checkout<'a> {
         if self.dry_run || self.saved.as_ref() == Some(&self.state) {
             return Ok(());
         }
-        let text = format!("{:#}\n", json!(self.state));
-        let written = self
-            .folder
-            .write(STATE_FILE, text.as_bytes(), Mode::Unchanged);
-        written.map_err(|why| format!("Cannot write {STATE_FILE}: {why}"))?;
+        state_file::write(&self.folder, STATE_FILE, &json!(self.state))?;
         self.saved = Some(self.state.clone());
         Ok(())
     }
@@ -101,13 +96,15 @@ impl<'a> Checkout<'a> {
         file.map_err(|cause| format!("It cannot be read: {cause}."))
     }
 
+    /// Of the file as it is here. `None` if there is none.
+    pub fn local_revision(&self, target: &Target) -> Attempt<Option<Revision>> {
+        Ok(self.read(target)?.map(|local| Revision::of(&local.bytes)))
+    }
+
     /// `None` if the file has no base, or the server has erased it.
     pub fn base_text(&mut self, target: &Target) -> Attempt<Option<String>> {
         match self.state.record(target).base {
-            Some(Base {
-                text: None,
-                revision,
-            }) => self.remote.text(target, revision),
+            Some(base) if base.text.is_none() => self.remote.text(target, base.revision),
             base => Ok(base.and_then(|base| base.text)),
         }
     }
@@ -118,10 +115,8 @@ impl<'a> Checkout<'a> {
         if !adds_markers("", text) {
             return Ok(false);
         }
-        Ok(adds_markers(
-            &self.base_text(target)?.unwrap_or_default(),
-            text,
-        ))
+        let base = self.base_text(target)?.unwrap_or_default();
+        Ok(adds_markers(&base, text))
     }
 
     /// Why the server offers no content for this entry.
@@ -145,7 +140,7 @@ impl<'a> Checkout<'a> {
             if current == sent.revision {
                 self.state.record_mut(&target).confirm(true);
             } else if Some(current) != record.revision() {
-                self.find_in_history(&target, &record, sent)?;
+                self.find_in_history(&target, sent)?;
             }
         }
         // An id that was picked here for a new file, and that someone else has used first.
@@ -155,16 +150,10 @@ impl<'a> Checkout<'a> {
         Ok(())
     }
 
-    fn find_in_history(
-        &mut self,
-        target: &Target,
-        record: &FileRecord,
-        sent: &Base,
-    ) -> Attempt<()> {
+    fn find_in_history(&mut self, target: &Target, sent: &Base) -> Attempt<()> {
         let mut history = self.remote.history(target)?;
-        let since_base = history
-            .iter()
-            .position(|revision| Some(*revision) == record.revision());
+        let base = self.state.record(target).revision();
+        let since_base = history.iter().position(|revision| Some(*revision) == base);
         history.truncate(since_base.map_or(usize::MAX, |at| at + 1));
         if history.contains(&sent.revision) {
             self.state.record_mut(target).confirm(true);
@@ -174,11 +163,8 @@ impl<'a> Checkout<'a> {
             return Ok(());
         };
         // It was merged in if merging it into one version gives the next.
-        let earlier: Vec<_> = history
-            .iter()
-            .skip(1)
-            .map(|revision| (target.clone(), *revision))
-            .collect();
+        let version = |revision: &Revision| (target.clone(), *revision);
+        let earlier: Vec<_> = history.iter().skip(1).map(version).collect();
         for (theirs, next) in self.remote.texts(&earlier)?.into_iter().zip(history) {
             let merged = theirs.and_then(|theirs| merge(&base, ours, &theirs).ok());
             if merged.is_some_and(|merged| Revision::of(merged.as_bytes()) == next) {
@@ -190,7 +176,7 @@ impl<'a> Checkout<'a> {
     }
 }
 
-pub fn not_pulled() -> String {
+fn not_pulled() -> String {
     format!(
         "There is no {STATE_FILE} here yet. Name the pulled folder, or run `design-mcp pull --url URL DIR` first."
     )

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::layout;
 use crate::client::Attempt;
-use crate::entry::{EntryId, Kind, Project, RelPath, Revision, Target, without_bom};
-use crate::files::{LockedFolder, safe_path};
+use crate::entry::{EntryId, Kind, Project, RelPath, Revision, Target};
+use crate::files::{LockedFolder, safe_path, state_file};
 
 pub const STATE_FILE: &str = ".design-mcp.json";
 /// Holds new contents until they replace their files.
@@ -80,34 +80,17 @@ impl CheckoutState {
     }
 
     pub fn read(folder: &LockedFolder) -> Attempt<Option<Self>> {
-        let read = folder.read(STATE_FILE);
-        let Some(file) = read.map_err(|why| format!("Cannot read {STATE_FILE}: {why}"))? else {
+        let Some(state) = state_file::read::<Self>(folder, STATE_FILE, damaged)? else {
             return Ok(None);
         };
-        let damaged = |cause: String| {
-            format!(
-                "{STATE_FILE} is damaged: {cause}. Restore it, or delete it and pull with --url."
-            )
-        };
-        let text = String::from_utf8_lossy(&file.bytes);
-        let state: Self =
-            serde_json::from_str(without_bom(&text)).map_err(|cause| damaged(cause.to_string()))?;
-        if state.format != FORMAT {
-            return Err(format!(
-                "{STATE_FILE} has format {}, and this design-mcp reads {FORMAT}. Update design-mcp.",
-                state.format
-            ));
+        state_file::check_format(STATE_FILE, state.format, FORMAT)?;
+        for (id, tracked) in &state.entries {
+            if !tracked.is_in_bounds() {
+                let cause = format!("{id} is at a place where pull does not write");
+                return Err(damaged(&cause));
+            }
         }
-        match state
-            .entries
-            .iter()
-            .find(|(_, tracked)| !tracked.is_in_bounds())
-        {
-            Some((id, _)) => Err(damaged(format!(
-                "{id} is at a place where pull does not write"
-            ))),
-            None => Ok(Some(state)),
-        }
+        Ok(Some(state))
     }
 
     /// Records the moves and writes that were announced and have happened, and forgets the others.
@@ -246,6 +229,10 @@ impl FileRecord {
     pub fn awaits_merge(&self) -> bool {
         self.base.as_ref().is_some_and(|base| base.text.is_some())
     }
+}
+
+fn damaged(cause: &str) -> String {
+    format!("{STATE_FILE} is damaged: {cause}. Restore it, or delete it and pull with --url.")
 }
 
 pub fn staging_path(target: &Target) -> String {

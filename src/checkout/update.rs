@@ -33,15 +33,11 @@ struct NewContent {
     has_conflict: bool,
 }
 
-impl Checkout<'_> {
+impl Checkout {
     /// Each target must be tracked, and be on the server.
     pub fn update(&mut self, targets: &[Target], on_conflict: ConflictHandling) -> Attempt<()> {
         let mut done = 0;
-        let size = |target: &Target| {
-            self.remote
-                .file(target)
-                .map_or(0, |file| file.resource.size)
-        };
+        let size = |target: &Target| self.remote.file(target).map_or(0, |file| file.size);
         for chunk in batches(CHUNK, targets.to_vec(), size) {
             self.update_chunk(&chunk, on_conflict)?;
             done += chunk.len();
@@ -85,13 +81,13 @@ impl Checkout<'_> {
         let mut bases = HashMap::new();
         let mut on_server = Vec::new();
         for target in targets {
-            let (Some(base), Ok(Some(local))) = (self.state.record(target).base, self.read(target))
-            else {
+            let base = self.state.record(target).base;
+            let (Some(base), Ok(Some(here))) = (base, self.local_revision(target)) else {
                 continue;
             };
             if let Some(text) = base.text {
                 bases.insert(target.clone(), text);
-            } else if base.revision != Revision::of(&local.bytes) {
+            } else if base.revision != here {
                 on_server.push((target.clone(), base.revision));
             }
         }
@@ -134,28 +130,20 @@ impl Checkout<'_> {
             *self.state.record_mut(target) = next;
             return Ok(None);
         }
+        let on_server = self.remote.file(target);
         let is_executable = local.is_some_and(|local| local.is_executable)
-            || self
-                .remote
-                .file(target)
-                .is_some_and(|file| file.is_executable);
-        let written = self.folder.write(
-            &staging_path(target),
-            &rewrite.bytes,
-            Mode::new(is_executable),
-        );
+            || on_server.is_some_and(|file| file.is_executable);
+        let path = staging_path(target);
+        let mode = Mode::new(is_executable);
+        let written = self.folder.write(&path, &rewrite.bytes, mode);
         written.map_err(|cause| format!("It cannot be written: {cause}."))?;
         self.state.record_mut(target).staged = Some(Box::new(Staged { replaces, next }));
         Ok(Some(rewrite))
     }
 
     fn put_in_place(&self, target: &Target) -> Attempt<()> {
-        let expected = self
-            .state
-            .record(target)
-            .staged
-            .and_then(|staged| staged.replaces);
-        if self.read(target)?.map(|local| Revision::of(&local.bytes)) != expected {
+        let staged = self.state.record(target).staged;
+        if self.local_revision(target)? != staged.and_then(|staged| staged.replaces) {
             return Err("It was saved during this run. Pull again.".into());
         }
         let path = self.state.path(target);

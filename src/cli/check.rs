@@ -2,21 +2,22 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
 
 use lexopt::{Arg, Parser};
 use serde::Serialize;
 
-use super::{Failure, Outcome, failed, one_line, print, remark, usage};
+use super::{Failure, Outcome, failed, print, print_lines, remark, usage};
 use crate::check::{
     CodeFile, Finding, FindingJson, Guide, NamedGuide, Palette, Syntax, check_code,
 };
 use crate::entry::{RelPath, counted, json};
 use crate::files::Node;
 use crate::sort::StableSort;
-use crate::sync::{self, CoreDocument};
+use crate::sync::{self, RuleRecord};
 use crate::text::sections::Format;
 
 pub const HELP: &str = "
@@ -66,7 +67,7 @@ pub fn run(args: Parser) -> Outcome {
     let palette = palette(&options)?;
     let gathered = gather(&options.paths)?;
     if gathered.files.is_empty() {
-        return Err(Failure::Usage(format!(
+        return Err(usage(format!(
             "there is no file to check of the types {}",
             Syntax::EXTENSIONS
         )));
@@ -84,7 +85,9 @@ pub fn run(args: Parser) -> Outcome {
         let findings = findings.iter().map(Finding::to_json).collect();
         print(&(json::to_line(&JsonOutput { findings }) + "\n"))
     } else {
-        print(&format!("{}{summary}\n", grouped(&findings)))
+        let mut lines = grouped(&findings);
+        lines.push(summary);
+        print_lines(&lines)
     };
     // A reader that leaves early must not turn a failure into a success.
     match findings.is_empty() {
@@ -117,13 +120,9 @@ fn palette(options: &CheckOptions) -> Outcome<Palette> {
         guides.push(guide(name, mime_type, &read(path)?));
     }
     if guides.is_empty() {
-        for CoreDocument {
-            id,
-            mime_type,
-            text,
-        } in synced_rules(&options.paths)?
-        {
-            guides.push(guide(id.to_string(), &mime_type, &text));
+        for rule in synced_rules(&options.paths)? {
+            let text = rule.text.unwrap_or_default();
+            guides.push(guide(rule.id.to_string(), &rule.mime_type, &text));
         }
     }
     let palette = Palette::new(guides);
@@ -139,15 +138,11 @@ fn palette(options: &CheckOptions) -> Outcome<Palette> {
 }
 
 /// Those of the repository that the first path is in, or else the working directory.
-fn synced_rules(paths: &[PathBuf]) -> Outcome<Vec<CoreDocument>> {
-    for dir in paths
-        .iter()
-        .take(1)
-        .map(PathBuf::as_path)
-        .chain([Path::new(".")])
-    {
-        if let Some(documents) = sync::core_documents(dir).map_err(Failure::Usage)? {
-            return Ok(documents);
+fn synced_rules(paths: &[PathBuf]) -> Outcome<Vec<RuleRecord>> {
+    let first = paths.first().map(PathBuf::as_path);
+    for dir in first.into_iter().chain([Path::new(".")]) {
+        if let Some(rules) = sync::core_rules(dir).map_err(usage)? {
+            return Ok(rules);
         }
     }
     Err(usage(
@@ -166,28 +161,25 @@ fn gather(paths: &[PathBuf]) -> Outcome<Gathered> {
     let mut seen = HashSet::new();
     for path in paths {
         let root = Node::named(path, &[]).map_err(|cause| unreadable(path, &cause))?;
-        let built_folders = std::cell::Cell::new(0);
         let tree = root.walk(|folder| {
             let name = folder.name();
             let is_built = name.starts_with('.') || BUILT_FOLDERS.contains(&name.as_str());
-            built_folders.update(|count| count + usize::from(is_built));
+            gathered.skipped_folders += usize::from(is_built);
             !is_built
         });
         if let Some((path, cause)) = tree.unreadable.first() {
             return Err(unreadable(path, cause));
         }
-        let ignored_folders = tree
-            .ignored
-            .iter()
-            .filter(|(node, _)| node.stat.is_dir())
-            .count();
-        gathered.skipped_folders += built_folders.get() + ignored_folders;
-        gathered.skipped_files += tree.ignored.len() - ignored_folders;
-        for node in tree
-            .files
-            .iter()
-            .filter(|node| seen.insert(node.absolute.clone()))
-        {
+        for (node, _) in &tree.ignored {
+            match node.stat.is_dir() {
+                true => gathered.skipped_folders += 1,
+                false => gathered.skipped_files += 1,
+            }
+        }
+        for node in &tree.files {
+            if !seen.insert(node.absolute.clone()) {
+                continue;
+            }
             match code_file(node)? {
                 Some(file) => gathered.files.push(file),
                 None => gathered.skipped_files += 1,
@@ -213,16 +205,13 @@ fn code_file(node: &Node) -> Outcome<Option<CodeFile>> {
 fn read(path: &Path) -> Outcome<String> {
     let bytes = fs::read(path).map_err(|cause| unreadable(path, &cause))?;
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
-        return Err(unreadable(
-            path,
-            &io::Error::other("it is UTF-16; save it as UTF-8"),
-        ));
+        return Err(unreadable(path, &"it is UTF-16; save it as UTF-8"));
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-fn unreadable(path: &Path, cause: &io::Error) -> Failure {
-    Failure::Usage(format!("cannot read {}: {cause}", shown(path)))
+fn unreadable(path: &Path, cause: &dyn Display) -> Failure {
+    usage(format!("cannot read {}: {cause}", shown(path)))
 }
 
 fn shown(path: &Path) -> String {
@@ -230,7 +219,7 @@ fn shown(path: &Path) -> String {
 }
 
 /// One message for each value, the most frequent first, and under it the places.
-fn grouped(findings: &[Finding]) -> String {
+fn grouped(findings: &[Finding]) -> Vec<String> {
     let mut groups: Vec<Vec<&Finding>> = Vec::new();
     let mut by_subject = HashMap::new();
     for finding in findings {
@@ -241,20 +230,14 @@ fn grouped(findings: &[Finding]) -> String {
         groups[index].push(finding);
     }
     groups.stable_sort_by_key(|group| Reverse(group.len()));
-    let mut text = String::new();
+    let mut lines = Vec::new();
     for group in groups {
-        text += &format!(
-            "{} ({})\n",
-            one_line(&group[0].message()),
-            counted(group.len(), "place")
-        );
-        for Finding {
-            file, line, column, ..
-        } in group
-        {
-            text += &format!("  {}:{line}:{column}\n", one_line(file));
+        let places = counted(group.len(), "place");
+        lines.push(format!("{} ({places})", group[0].message()));
+        for at in group {
+            lines.push(format!("  {}:{}:{}", at.file, at.line, at.column));
         }
-        text.push('\n');
+        lines.push(String::new());
     }
-    text
+    lines
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use lexopt::{Arg, Parser, ValueExt};
 
-use super::{CONSOLE, Failure, Outcome, failed, operator, remark, storage, usage};
+use super::{Outcome, failed, operator, remark, storage, usage};
 use crate::entry::{EntryId, Metadata, Project};
 use crate::library::import::{Found, ImportItem, ImportOptions, ImportOutcome, ImportedEntry};
 use crate::library::{Door, Library, skill};
@@ -55,7 +55,7 @@ pub fn run(mut args: Parser) -> Outcome {
     let gathered = gather(&paths, &excludes);
     if import.id.is_some() && gathered.sources.len() > 1 {
         let count = gathered.sources.len();
-        return Err(Failure::Usage(format!(
+        return Err(usage(format!(
             "--id names a single file or skill, but there are {count}"
         )));
     }
@@ -70,7 +70,7 @@ impl Import {
     fn take_all(&self, library: &Library, gathered: &FoundFiles) -> Outcome {
         let operator = operator();
         let door = library.door(&operator);
-        let mut report = FileReport::new(CONSOLE, self.options.dry_run);
+        let mut report = FileReport::default();
         report.skip(&gathered.skipped);
         for (path, error) in &gathered.refused {
             report.refuse(path, error);
@@ -97,15 +97,16 @@ impl Import {
         for brief in door.briefs_too_long_with(&written) {
             remark(&format!("warning: {brief}"));
         }
+        let summary = report.summary(self.options.dry_run);
         match (report.taken, report.refused) {
             (0, 0) => Err(failed(
                 "found no Markdown, AsciiDoc, JSON, YAML, CSS or text file, and no skill folder",
             )),
             (_, 0) => {
-                remark(&report.summary());
+                remark(&summary);
                 Ok(())
             }
-            _ => Err(Failure::Failed(report.summary())),
+            _ => Err(failed(summary)),
         }
     }
 
@@ -114,12 +115,8 @@ impl Import {
             return vec![id.clone()];
         }
         let found: Vec<Found> = sources.iter().map(|source| source.found.clone()).collect();
-        door.import_ids(
-            &found,
-            self.project.as_ref(),
-            self.options,
-            &OnDisk(sources),
-        )
+        let project = self.project.as_ref();
+        door.import_ids(&found, project, self.options, &OnDisk(sources))
     }
 
     /// Returns the entries that were written.
@@ -135,15 +132,14 @@ impl Import {
             match outcome {
                 Ok(taken) => {
                     self.describe(path, item, &taken, report);
+                    let is_changed = taken.outcome != ImportOutcome::Unchanged;
                     let reasons = door.runs(&taken.meta).unwrap_or_default();
-                    if !reasons.is_empty() && taken.outcome != ImportOutcome::Unchanged {
+                    if is_changed && !reasons.is_empty() {
                         let warning =
                             format!("This skill runs by itself: {}.", runs::listed(&reasons));
                         report.line("  warning", path, warning);
                     }
-                    if (taken.outcome != ImportOutcome::Unchanged || taken.is_made_core)
-                        && !self.options.dry_run
-                    {
+                    if (is_changed || taken.is_made_core) && !self.options.dry_run {
                         written.push(taken.meta);
                     }
                 }
@@ -168,19 +164,13 @@ impl Import {
             ImportOutcome::Unchanged => ("unchanged", "unchanged"),
         };
         let meta = &taken.meta;
-        report.take(
-            if self.options.dry_run { intended } else { done },
-            path,
-            &meta.id,
-        );
+        let verb = if self.options.dry_run { intended } else { done };
+        report.take(verb, path, &meta.id);
         if taken.is_made_core {
             report.line("  note", path, "It becomes a core document.");
         } else if self.options.core && meta.is_skill() {
-            report.line(
-                "  note",
-                path,
-                "--core does not apply to a skill: every context has it.",
-            );
+            let note = "--core does not apply to a skill: every context has it.";
+            report.line("  note", path, note);
         }
         if self.options.core && meta.archived {
             report.line("  note", path, "It is archived, so no context has it.");

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use log::Level;
 
+use crate::console::one_line;
 use crate::entry::{Clock, SystemClock};
 
 pub fn start(default_level: &str) {
@@ -54,17 +55,4 @@ fn priority(level: Level) -> &'static str {
         Level::Info => "<6>",
         Level::Debug | Level::Trace => "<7>",
     }
-}
-
-/// A file's name or a server's answer cannot forge a line, or steer a terminal.
-pub fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() {
-            line.extend(c.escape_default());
-        } else {
-            line.push(c);
-        }
-    }
-    line
 }

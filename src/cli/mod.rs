@@ -25,12 +25,12 @@ use std::path::Path;
 
 use lexopt::{Arg, Parser, ValueExt};
 
-pub use logging::{error_prefix, one_line};
+pub use logging::error_prefix;
 
+use crate::console::{one_line, remark};
 use crate::entry::{Error, Invalid, Project, actor};
 use crate::library::Caller;
 use crate::mcp::{SERVER_NAME, SERVER_VERSION};
-use crate::sources::Console;
 
 const USAGE: &str = "\
 design-mcp: a team's design rules, project context and skills, for every agent over MCP
@@ -84,7 +84,7 @@ fn failed(message: impl Into<String>) -> Failure {
 }
 
 fn in_file(path: &Path, cause: impl Display) -> Failure {
-    Failure::Failed(format!("{}: {cause}", path.display()))
+    failed(format!("{}: {cause}", path.display()))
 }
 
 pub fn run() -> Outcome {
@@ -118,7 +118,7 @@ pub fn run() -> Outcome {
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
     match COMMANDS.iter().find(|(name, ..)| *name == command) {
         Some((_, _, run)) => run(args),
-        None => Err(Failure::Usage(format!("there is no command {command:?}"))),
+        None => Err(usage(format!("there is no command {command:?}"))),
     }
 }
 
@@ -137,17 +137,6 @@ fn print_lines(lines: &[String]) -> Outcome {
     let text: String = lines.iter().map(|line| one_line(line) + "\n").collect();
     print(&text)
 }
-
-/// For people, beside the output. Nothing depends on it being read.
-fn remark(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", one_line(text));
-}
-
-/// A reader that leaves does not stop a run halfway.
-const CONSOLE: Console = Console {
-    out: |line| drop(print(&(one_line(line) + "\n"))),
-    err: remark,
-};
 
 /// The value of a `--project` that is remembered, where "" drops it.
 fn project_or_none(args: &mut Parser) -> Outcome<Option<Project>> {

@@ -2,9 +2,8 @@
 
 use lexopt::{Arg, Parser, ValueExt};
 
-use super::{CONSOLE, Failure, Outcome, project_or_none, remark};
+use super::{Outcome, failed, project_or_none, remark};
 use crate::checkout::{self, PullOptions};
-use crate::sources::FileReport;
 
 pub const HELP: &str = "
   pull [DIR]                 Get a server's entries as files, and merge its changes into yours
@@ -21,13 +20,12 @@ pub fn run(mut args: Parser) -> Outcome {
             _ => return Err(arg.unexpected().into()),
         }
     }
-    let mut report = FileReport::new(CONSOLE, false);
-    checkout::pull(&options, &mut report).map_err(Failure::Failed)?;
+    let report = checkout::pull(&options).map_err(failed)?;
     match (report.taken, report.refused) {
         (0, 0) => remark("Nothing is new."),
         (changed, 0) => remark(&format!("{changed} changed")),
         (changed, left) => {
-            return Err(Failure::Failed(format!(
+            return Err(failed(format!(
                 "{changed} changed, {left} left for you to resolve"
             )));
         }

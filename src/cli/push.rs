@@ -2,10 +2,9 @@
 
 use lexopt::{Arg, Parser, ValueExt};
 
-use super::{CONSOLE, Failure, Outcome, remark, usage};
+use super::{Outcome, failed, remark, usage};
 use crate::checkout::{self, PushOptions};
 use crate::entry::limits::Summary;
-use crate::sources::FileReport;
 
 pub const HELP: &str = "
   push -m TEXT [DIR|PATH...] Send what was edited or added in a pulled folder
@@ -33,12 +32,11 @@ pub fn run(mut args: Parser) -> Outcome {
     if options.message.is_empty() && !options.dry_run {
         return Err(usage("say why with -m TEXT"));
     }
-    let mut report = FileReport::new(CONSOLE, options.dry_run);
-    checkout::push(&options, &mut report).map_err(Failure::Failed)?;
+    let report = checkout::push(&options).map_err(failed)?;
     match (report.taken, report.refused) {
         (0, 0) => remark("Nothing to push."),
-        (_, 0) => remark(&report.summary()),
-        _ => return Err(Failure::Failed(report.summary())),
+        (_, 0) => remark(&report.summary(options.dry_run)),
+        _ => return Err(failed(report.summary(options.dry_run))),
     }
     Ok(())
 }

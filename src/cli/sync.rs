@@ -2,8 +2,7 @@
 
 use lexopt::{Arg, Parser, ValueExt};
 
-use super::{Failure, Outcome, failed, one_line, print, project_or_none, remark};
-use crate::client::KnownServers;
+use super::{Outcome, failed, print_lines, project_or_none, remark};
 use crate::sync::{self, SyncOptions};
 
 pub const HELP: &str = "
@@ -15,14 +14,9 @@ pub const HELP: &str = "
 
 pub fn run(args: Parser) -> Outcome {
     let options = options(args)?;
-    let report = sync::run(&options, &KnownServers::of_user()).map_err(Failure::Failed)?;
-    let lines: String = report
-        .changes
-        .iter()
-        .map(|line| format!("{}\n", one_line(line)))
-        .collect();
+    let report = sync::run(&options).map_err(failed)?;
     // A reader that leaves early must not turn a failure into a success.
-    let printed = print(&lines);
+    let printed = print_lines(&report.changes);
     for note in &report.notes {
         remark(&format!("note: {note}"));
     }

@@ -3,14 +3,13 @@
 mod calls;
 mod child;
 mod curl;
-mod known_servers;
+pub mod known_servers;
 pub mod secret;
 mod server;
 mod session;
 mod transport;
 
 pub use calls::{BatchLimit, ToolRequest, batches};
-pub use known_servers::KnownServers;
-pub use server::{CHANGED, RemoteServer, Resource, Row, SkillFile, check_project};
+pub use server::{CHANGED, RemoteServer, Resource, Row, SkillFiles, check_project};
 pub use session::{Client, ConnectOptions, Endpoint};
 pub use transport::{Attempt, Reply};

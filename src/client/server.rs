@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::calls::{BatchLimit, ToolRequest, batches};
 use super::secret::{self, TOKEN_VARIABLE};
 use super::session::{Client, ConnectOptions, Endpoint};
-use super::transport::Attempt;
+use super::transport::{Attempt, Reply};
 use crate::access::Url;
 use crate::entry::{self, EntryId, Extension, Kind, Project, Revision, Target, quoted};
 use crate::sort::StableSort;
@@ -69,11 +69,9 @@ pub struct Row {
 
 impl Row {
     pub fn resource(&self) -> Option<Resource> {
-        Some(Resource::of(
-            &Target::from(&self.id),
-            self.revision?,
-            self.bytes,
-        ))
+        let mut resource = Resource::of(&Target::from(&self.id), self.revision?);
+        resource.size = self.bytes;
+        Some(resource)
     }
 
     pub fn extension(&self) -> Extension {
@@ -82,15 +80,18 @@ impl Row {
     }
 }
 
+/// An entry's content, or a skill's file, as the server has it.
 #[derive(Clone)]
 pub struct Resource {
     pub uri: String,
     pub digest: Revision,
+    /// 0 if it is not known. It only sizes batches.
     pub size: usize,
+    pub is_executable: bool,
 }
 
 impl Resource {
-    pub fn of(target: &Target, digest: Revision, size: usize) -> Self {
+    pub fn of(target: &Target, digest: Revision) -> Self {
         let id = &target.id;
         let uri = match &target.file {
             None => format!("ls-design://entries/{id}"),
@@ -99,19 +100,17 @@ impl Resource {
                 utf8_percent_encode(file.as_str(), NON_ALPHANUMERIC)
             ),
         };
-        Self { uri, digest, size }
+        Self {
+            uri,
+            digest,
+            size: 0,
+            is_executable: false,
+        }
     }
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "ListedFile")]
-pub struct SkillFile {
-    skill: EntryId,
-    /// Unchecked, so that one bad name does not spoil the list.
-    pub path: String,
-    pub resource: Resource,
-    pub is_executable: bool,
-}
+/// A skill's files by their paths. Those are unchecked, so that one bad name does not spoil the list.
+pub type SkillFiles = Vec<(String, Resource)>;
 
 /// One of a skill's `resources` in `skills/list`.
 #[derive(Deserialize)]
@@ -123,31 +122,23 @@ struct ListedFile {
     meta: Value,
 }
 
-impl TryFrom<ListedFile> for SkillFile {
-    type Error = String;
-
-    fn try_from(listed: ListedFile) -> Attempt<Self> {
-        let parse = || {
-            let (skill, path) = listed.uri.strip_prefix("skill://")?.split_once('/')?;
-            let path = percent_decode_str(path).decode_utf8_lossy();
-            let resource = Resource {
-                uri: listed.uri.clone(),
-                digest: listed.digest.strip_prefix("sha256:")?.parse().ok()?,
-                size: listed.size,
-            };
-            Some(Self {
-                skill: skill.parse().ok()?,
-                path: path.into(),
-                resource,
-                is_executable: listed.meta["design-mcp/executable"] == true,
-            })
+impl ListedFile {
+    /// Its skill, its path there, and the file.
+    fn parse(&self) -> Option<(EntryId, String, Resource)> {
+        let (skill, path) = self.uri.strip_prefix("skill://")?.split_once('/')?;
+        let path = percent_decode_str(path).decode_utf8_lossy();
+        let resource = Resource {
+            uri: self.uri.clone(),
+            digest: self.digest.strip_prefix("sha256:")?.parse().ok()?,
+            size: self.size,
+            is_executable: self.meta["design-mcp/executable"] == true,
         };
-        parse().ok_or_else(|| format!("{} is not a file within a skill", quoted(&listed.uri)))
+        Some((skill.parse().ok()?, path.into(), resource))
     }
 }
 
 pub struct RemoteServer {
-    url: String,
+    pub url: String,
     client: Client,
 }
 
@@ -160,20 +151,16 @@ impl RemoteServer {
             Some(parsed) if parsed.path.is_empty() => format!("{parsed}/mcp"),
             _ => url.into(),
         };
-        let client = Client::connect(ConnectOptions {
+        let options = ConnectOptions {
             name,
-            endpoint: &Endpoint::Http(url.clone()),
-            version: VERSION,
+            version: VERSION.into(),
             token: Some(token),
             secret_variables: vec![TOKEN_VARIABLE.into()],
             timeout: TIMEOUT,
             retries: RETRIES,
-        })?;
+        };
+        let client = Client::connect(&Endpoint::Http(url.clone()), options)?;
         Ok(Self { url, client })
-    }
-
-    pub fn url(&self) -> &str {
-        &self.url
     }
 
     /// All that the token may see, in the context's order.
@@ -182,12 +169,16 @@ impl RemoteServer {
     }
 
     /// Each skill's files as agents need them, with frontmatter that names the skill.
-    pub fn skills(&mut self) -> Attempt<HashMap<EntryId, Vec<SkillFile>>> {
+    pub fn skills(&mut self) -> Attempt<HashMap<EntryId, SkillFiles>> {
         let listed = self.client.list("skills/list", "skills");
-        let mut skills: HashMap<EntryId, Vec<SkillFile>> = HashMap::new();
+        let mut skills: HashMap<EntryId, SkillFiles> = HashMap::new();
         for skill in listed.map_err(|why| self.failed(&why))? {
-            for file in self.decode::<Vec<SkillFile>>(&skill["resources"])? {
-                skills.entry(file.skill.clone()).or_default().push(file);
+            for file in self.decode::<Vec<ListedFile>>(&skill["resources"])? {
+                let Some((id, path, resource)) = file.parse() else {
+                    let uri = quoted(&file.uri);
+                    return Err(self.failed(&format!("{uri} is not a file within a skill")));
+                };
+                skills.entry(id).or_default().push((path, resource));
             }
         }
         Ok(skills)
@@ -232,39 +223,28 @@ impl RemoteServer {
         for batch in batches(ONE_REQUEST, calls, |call| call.0.to_string().len()) {
             let params = batch.iter().map(|call| call.0.clone()).collect();
             let replies = self.client.batch("tools/call", params);
-            for (call, mut reply) in batch
-                .into_iter()
-                .zip(replies.map_err(|why| self.failed(&why))?)
-            {
+            let replies = replies.map_err(|why| self.failed(&why))?;
+            for (call, mut reply) in batch.into_iter().zip(replies) {
                 // Once a batch's answers are too large, the server leaves the rest undone.
-                if reply.message["error"]["message"]
-                    .as_str()
-                    .is_some_and(|why| why.starts_with("Not run"))
-                {
+                let error = reply.message["error"]["message"].as_str();
+                if error.is_some_and(|why| why.starts_with("Not run")) {
                     let alone = self.client.request("tools/call", call.0);
                     reply = alone.map_err(|why| self.failed(&why))?;
                 }
-                let result = &reply.message["result"];
-                results.push(match result["content"][0]["text"].as_str() {
-                    Some(why) if result["isError"] == true => Err(why.into()),
-                    _ => reply
-                        .into_result()
-                        .map(|mut result| result["structuredContent"].take()),
-                });
+                results.push(tool_result(reply));
             }
         }
         Ok(results)
     }
 
     pub fn is_token_in(&self, bytes: &[u8]) -> bool {
-        self.client.is_token_in(bytes)
+        secret::is_in(bytes, self.client.token().unwrap_or_default())
     }
 
     /// A tool's structured result.
     pub fn call<T: DeserializeOwned>(&mut self, tool: &str, arguments: Value) -> Attempt<T> {
-        let reply = self
-            .client
-            .request("tools/call", ToolRequest::new(tool, arguments).0);
+        let call = ToolRequest::new(tool, arguments);
+        let reply = self.client.request("tools/call", call.0);
         let reply = reply.map_err(|why| format!("Cannot reach {}: {why}", self.url))?;
         if reply.status == Some(401) {
             return Err(format!(
@@ -304,6 +284,14 @@ pub fn check_project<'a>(
         ));
     }
     Ok(())
+}
+
+fn tool_result(reply: Reply) -> Attempt<Value> {
+    let result = &reply.message["result"];
+    match result["content"][0]["text"].as_str() {
+        Some(why) if result["isError"] == true => Err(why.into()),
+        _ => Ok(reply.into_result()?["structuredContent"].take()),
+    }
 }
 
 /// The bytes in one content of `resources/read`, if they have this digest.

@@ -21,12 +21,11 @@ pub enum Endpoint {
     Command(Vec<String>),
 }
 
-pub struct ConnectOptions<'a> {
+pub struct ConnectOptions {
     /// The client's name, as the server is told it.
     pub name: &'static str,
-    pub endpoint: &'a Endpoint,
     /// Of the protocol.
-    pub version: &'a str,
+    pub version: String,
     pub token: Option<String>,
     /// Environment variables that hold tokens, which curl must not inherit.
     pub secret_variables: Vec<String>,
@@ -37,38 +36,25 @@ pub struct ConnectOptions<'a> {
 }
 
 pub struct Client {
-    name: &'static str,
+    options: ConnectOptions,
     transport: Box<dyn Transport>,
-    version: String,
-    token: Option<String>,
-    retries: u32,
     last_id: u64,
 }
 
 impl Client {
     /// Sends nothing yet. Refuses an endpoint that would give the token away.
-    pub fn connect(connection: ConnectOptions) -> Attempt<Self> {
-        let ConnectOptions {
-            name,
-            endpoint,
-            version,
-            token,
-            secret_variables,
-            timeout,
-            retries,
-        } = connection;
+    pub fn connect(endpoint: &Endpoint, options: ConnectOptions) -> Attempt<Self> {
+        let token = options.token.as_deref();
         let transport: Box<dyn Transport> = match endpoint {
             Endpoint::Http(url) => {
-                Box::new(Curl::new(url, token.as_deref(), secret_variables, timeout)?)
+                let variables = options.secret_variables.clone();
+                Box::new(Curl::new(url, token, variables, options.timeout)?)
             }
-            Endpoint::Command(words) => Box::new(Child::start(words, token.as_deref(), timeout)?),
+            Endpoint::Command(words) => Box::new(Child::start(words, token, options.timeout)?),
         };
         Ok(Self {
-            name,
+            options,
             transport,
-            version: version.into(),
-            token,
-            retries,
             last_id: 0,
         })
     }
@@ -121,28 +107,26 @@ impl Client {
         token: Option<&str>,
         requests: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let own = std::mem::replace(&mut self.token, token.map(String::from));
+        let own = std::mem::replace(&mut self.options.token, token.map(String::from));
         let outcome = requests(self);
-        self.token = own;
+        self.options.token = own;
         outcome
     }
 
-    pub fn is_token_in(&self, bytes: &[u8]) -> bool {
-        self.token
-            .as_ref()
-            .is_some_and(|token| secret::is_in(bytes, token))
+    pub fn token(&self) -> Option<&str> {
+        self.options.token.as_deref()
     }
 
     fn is_stateless(&self) -> bool {
-        self.version.as_str() >= STATELESS
+        self.options.version.as_str() >= STATELESS
     }
 
     fn info(&self) -> Value {
-        json!({ "name": self.name, "version": SERVER_VERSION })
+        json!({ "name": self.options.name, "version": SERVER_VERSION })
     }
 
     fn discover(&mut self) -> Attempt<Value> {
-        let wanted = json!(self.version);
+        let wanted = json!(self.options.version);
         let found = self.request("server/discover", json!({}))?.into_result()?;
         let versions = found["supportedVersions"].as_array();
         if !versions.is_some_and(|versions| versions.contains(&wanted)) {
@@ -152,7 +136,7 @@ impl Client {
     }
 
     fn initialize(&mut self) -> Attempt<Value> {
-        let wanted = json!(self.version);
+        let wanted = json!(self.options.version);
         let params =
             json!({ "protocolVersion": wanted, "capabilities": {}, "clientInfo": self.info() });
         let found = self.request("initialize", params)?.into_result()?;
@@ -167,7 +151,7 @@ impl Client {
     fn new_request(&mut self, method: &str, mut params: Value) -> Value {
         if self.is_stateless() {
             params["_meta"] = json!({
-                meta::VERSION: self.version,
+                meta::VERSION: self.options.version,
                 meta::CLIENT_INFO: self.info(),
                 meta::CLIENT_CAPABILITIES: {},
             });
@@ -179,7 +163,7 @@ impl Client {
     fn send(&mut self, message: &Value) -> Attempt<Reply> {
         let headers = self.headers(message);
         let mut reply = self.transport.send(message, &headers)?;
-        for retry in 0..self.retries {
+        for retry in 0..self.options.retries {
             if reply.status != Some(429) {
                 break;
             }
@@ -187,7 +171,7 @@ impl Client {
             reply = self.transport.send(message, &headers)?;
         }
         // At once, since a text that is shortened later could keep a part of it.
-        if let Some(token) = &self.token {
+        if let Some(token) = self.token() {
             secret::redact(&mut reply.message, token);
         }
         Ok(reply)
@@ -195,11 +179,11 @@ impl Client {
 
     fn headers(&self, message: &Value) -> Vec<String> {
         let mut headers = Vec::new();
-        if let Some(token) = &self.token {
+        if let Some(token) = self.token() {
             headers.push(format!("Authorization: Bearer {token}"));
         }
         if message["method"] != "initialize" {
-            headers.push(format!("MCP-Protocol-Version: {}", self.version));
+            headers.push(format!("MCP-Protocol-Version: {}", self.options.version));
         }
         if !self.is_stateless() {
             return headers;

@@ -2,6 +2,7 @@
 
 mod folder;
 mod ignore;
+pub mod state_file;
 mod walk;
 
 pub use folder::{LocalFile, LockedFolder, Mode, safe_path};

@@ -107,7 +107,7 @@ impl Node {
     }
 
     /// Goes into the folders that are not ignored and that `enter` allows. A file is its own tree.
-    pub fn walk(&self, enter: impl Fn(&Self) -> bool) -> Walked {
+    pub fn walk(&self, mut enter: impl FnMut(&Self) -> bool) -> Walked {
         let mut tree = Walked::default();
         let mut stack = vec![self.clone()];
         while let Some(node) = stack.pop() {

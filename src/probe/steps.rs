@@ -59,15 +59,15 @@ fn token(contract: &Contract) -> Attempt<(Option<String>, String)> {
 
 fn connect(contract: &Contract, token: Option<String>) -> Attempt<(Client, String)> {
     let endpoint = &contract.target.endpoint;
-    let client = Client::connect(ConnectOptions {
+    let options = ConnectOptions {
         name: CLIENT_NAME,
-        endpoint,
-        version: &contract.target.protocol_version,
+        version: contract.target.protocol_version.clone(),
         token,
         secret_variables: contract.authorization.variables().cloned().collect(),
         timeout: TIMEOUT,
         retries: 0,
-    })?;
+    };
+    let client = Client::connect(endpoint, options)?;
     let detail = match endpoint {
         Endpoint::Command(_) => "stdio, with no shell".into(),
         Endpoint::Http(url) => {

@@ -113,10 +113,7 @@ impl FoundFiles {
         let name = node.name();
         if self.exports.find(&node.absolute).is_some() {
             None
-        } else if LOCK_FILE_ENDINGS
-            .iter()
-            .any(|ending| name.ends_with(ending))
-        {
+        } else if LOCK_FILE_ENDINGS.iter().any(|end| name.ends_with(end)) {
             Some("It is a lock file.")
         } else if name == "robots.txt" {
             Some("It is meant for crawlers.")
@@ -136,8 +133,8 @@ impl FoundFiles {
         if let Some(found) = self.found(&file, Kind::Document, mime_type) {
             self.sources.push(ImportSource {
                 main_file: file.path.clone(),
-                path: file.path,
-                files: Vec::new(),
+                path: file.path.clone(),
+                files: vec![file],
                 found,
             });
         }

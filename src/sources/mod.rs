@@ -9,4 +9,4 @@ mod report;
 pub use gather::{FoundFiles, gather};
 pub use read::{ImportSource, OnDisk, as_text};
 pub use remarks::notes;
-pub use report::{Console, FileReport};
+pub use report::FileReport;

@@ -22,7 +22,7 @@ pub struct ImportSource {
     pub path: PathBuf,
     /// The file with the entry's content.
     pub main_file: PathBuf,
-    /// All that is in a skill's folder.
+    /// The document alone, or all that is in a skill's folder.
     pub files: Vec<Node>,
     pub found: Found,
 }
@@ -40,6 +40,10 @@ impl SourceFiles for OnDisk<'_> {
 }
 
 impl ImportSource {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|node| node.path.as_path())
+    }
+
     pub fn read(&self, id: EntryId) -> Result<ImportItem> {
         let found = &self.found;
         let files = self.skill_files()?;
@@ -87,11 +91,8 @@ impl ImportSource {
     }
 
     fn skill_file(&self, node: &Node) -> Result<ImportFile> {
-        let relative = node
-            .path
-            .strip_prefix(&self.path)
-            .ok()
-            .and_then(Path::to_str);
+        let relative = node.path.strip_prefix(&self.path).ok();
+        let relative = relative.and_then(Path::to_str);
         let relative = relative.ok_or(Error::refused("Its name is not UTF-8."))?;
         Ok(ImportFile {
             path: relative.parse()?,

@@ -5,38 +5,21 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use super::remarks::{EXCLUDED, IGNORED_BY_GIT};
+use crate::console::{remark, say};
 
 /// More files of one type that are skipped for one reason share a line.
 const SKIPPED_LINES: usize = 5;
 
-/// Each function prints one line, whatever characters it has.
-#[derive(Clone, Copy)]
-pub struct Console {
-    pub out: fn(&str),
-    pub err: fn(&str),
-}
-
+#[derive(Default)]
 pub struct FileReport {
-    pub console: Console,
-    dry_run: bool,
     pub taken: usize,
     pub refused: usize,
     skipped: usize,
 }
 
 impl FileReport {
-    pub fn new(console: Console, dry_run: bool) -> Self {
-        Self {
-            console,
-            dry_run,
-            taken: 0,
-            refused: 0,
-            skipped: 0,
-        }
-    }
-
     pub fn line(&self, verb: &str, path: impl AsRef<Path>, detail: impl Display) {
-        (self.console.out)(&format!("{verb:12} {}: {detail}", path.as_ref().display()));
+        say(&format!("{verb:12} {}: {detail}", path.as_ref().display()));
     }
 
     pub fn take(&mut self, verb: &str, path: impl AsRef<Path>, detail: impl Display) {
@@ -79,15 +62,15 @@ impl FileReport {
     }
 
     pub fn progress(&self, done: usize, all: usize) {
-        (self.console.err)(&format!("{done} of {all} done"));
+        remark(&format!("{done} of {all} done"));
     }
 
-    pub fn summary(&self) -> String {
+    pub fn summary(&self, dry_run: bool) -> String {
         let mut summary = format!("{} taken, {} refused", self.taken, self.refused);
         if self.skipped > 0 {
             summary += &format!(", {} skipped", self.skipped);
         }
-        if self.dry_run {
+        if dry_run {
             summary += "; a dry run changes nothing";
         }
         summary

@@ -5,6 +5,14 @@ use std::collections::{HashMap, HashSet};
 use crate::client::{Attempt, RemoteServer, Resource};
 use crate::entry::Revision;
 
+#[derive(Clone)]
+pub struct WantedFile {
+    pub digest: Revision,
+    pub is_executable: bool,
+    /// Where to get it, unless it is among the contents already.
+    pub resource: Option<Resource>,
+}
+
 /// Contents already read, from the repository or the server. Nothing in here is fetched again.
 #[derive(Default)]
 pub struct ContentCache(HashMap<Revision, Vec<u8>>);
@@ -20,14 +28,15 @@ impl ContentCache {
         self.0.get(&digest).map(Vec::as_slice)
     }
 
-    /// Adds what is missing of `resources`.
+    /// Adds what is missing of `files`.
     pub fn fetch<'a>(
         &mut self,
         server: &mut RemoteServer,
-        resources: impl Iterator<Item = &'a Resource>,
+        files: impl Iterator<Item = &'a WantedFile>,
     ) -> Attempt<()> {
         let mut seen = HashSet::new();
-        let missing: Vec<&Resource> = resources
+        let missing: Vec<&Resource> = files
+            .filter_map(|file| file.resource.as_ref())
             .filter(|resource| self.get(resource.digest).is_none())
             .filter(|resource| seen.insert(resource.digest))
             .collect();

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::content::{original, with_crlf, with_lf};
 use super::destination::{Destination, LOCK_FILE};
-use super::repository::Repository;
 use crate::client::Attempt;
-use crate::entry::{EntryId, Project, Revision, without_bom};
+use crate::entry::{EntryId, Project, Revision};
+use crate::files::{LockedFolder, state_file};
 
 const FORMAT: u32 = 1;
 
@@ -53,23 +53,11 @@ pub struct RuleRecord {
 }
 
 impl LockFile {
-    pub fn read(repository: &Repository) -> Attempt<Option<Self>> {
-        let read = repository.read_lock();
-        let Some(bytes) = read.map_err(|why| format!("Cannot read {LOCK_FILE}: {why}"))? else {
+    pub fn read(folder: &LockedFolder) -> Attempt<Option<Self>> {
+        let Some(mut lock) = state_file::read::<Self>(folder, LOCK_FILE, damaged)? else {
             return Ok(None);
         };
-        let text = String::from_utf8_lossy(&bytes);
-        let mut lock: Self = serde_json::from_str(without_bom(&text)).map_err(|cause| {
-            format!(
-                "{LOCK_FILE} is damaged: {cause}. Restore it, or delete it and run sync with --url."
-            )
-        })?;
-        if lock.format != FORMAT {
-            return Err(format!(
-                "{LOCK_FILE} has format {}, and this design-mcp reads {FORMAT}. Update design-mcp.",
-                lock.format
-            ));
-        }
+        state_file::check_format(LOCK_FILE, lock.format, FORMAT)?;
         lock.files.append(&mut lock.claude_rules);
         Ok(Some(lock))
     }
@@ -108,11 +96,8 @@ impl LockFile {
         if known.contains(&Some(exact)) {
             return Some(exact);
         }
-        if self
-            .with_lf
-            .get(place)
-            .is_some_and(|digest| *digest == Revision::of(&with_lf(bytes)))
-        {
+        let digest_with_lf = self.with_lf.get(place);
+        if digest_with_lf.is_some_and(|digest| *digest == Revision::of(&with_lf(bytes))) {
             return written;
         }
         known
@@ -145,13 +130,15 @@ impl LockFile {
         self.with_lf.remove(place);
     }
 
-    pub fn write(&self, repository: &Repository) -> Attempt<()> {
+    pub fn write(&self, folder: &LockedFolder) -> Attempt<()> {
         let mut stored = self.clone();
         let files = self.files.clone().into_iter();
         (stored.claude_rules, stored.files) =
             files.partition(|(place, _)| matches!(place, Destination::ClaudeRule(_)));
-        let text = format!("{:#}\n", json!(stored));
-        let written = repository.write_lock(text.as_bytes());
-        written.map_err(|why| format!("Cannot write {LOCK_FILE}: {why}"))
+        state_file::write(folder, LOCK_FILE, &json!(stored))
     }
+}
+
+fn damaged(cause: &str) -> String {
+    format!("{LOCK_FILE} is damaged: {cause}. Restore it, or delete it and run sync with --url.")
 }

@@ -15,22 +15,26 @@ mod plan;
 mod report;
 mod repository;
 mod rules;
+mod run;
 mod wanted;
 
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
+pub use lock_file::RuleRecord;
 pub use report::SyncReport;
-pub use rules::{CoreDocument, core_documents};
+pub use rules::core_rules;
 
-use crate::client::{Attempt, CHANGED, KnownServers, RemoteServer, check_project};
+use crate::client::{Attempt, CHANGED, RemoteServer, check_project, known_servers};
 use crate::entry::Project;
+use crate::files::state_file;
 use content::ContentCache;
 use destination::LOCK_FILE;
 use lock_file::LockFile;
 use plan::SyncPlan;
 use repository::Repository;
+use run::{SyncRun, WantedFiles};
 
 /// How often a run starts again when a file changes on the server while it is read.
 const RETRIES: u32 = 7;
@@ -46,13 +50,13 @@ pub struct SyncOptions {
     pub force: bool,
 }
 
-pub fn run(options: &SyncOptions, known_servers: &KnownServers) -> Attempt<SyncReport> {
+pub fn run(options: &SyncOptions) -> Attempt<SyncReport> {
     let repository = Repository::open(&folder(options))?;
-    let saved = LockFile::read(&repository)?;
+    let saved = LockFile::read(&repository.folder)?;
     let url = match (&options.url, &saved) {
         (Some(url), _) => url,
         (None, Some(lock)) => {
-            known_servers.check(&lock.url, LOCK_FILE)?;
+            known_servers::check(&lock.url, LOCK_FILE)?;
             &lock.url
         }
         (None, None) => {
@@ -63,86 +67,60 @@ pub fn run(options: &SyncOptions, known_servers: &KnownServers) -> Attempt<SyncR
     };
     let mut run = SyncRun {
         server: RemoteServer::connect("design-mcp-sync", url)?,
-        options,
-        saved,
         repository,
+        saved,
         contents: ContentCache::default(),
+        wanted: WantedFiles::default(),
+        report: SyncReport::default(),
     };
-    let mut outcome = run.attempt();
+    let mut outcome = attempt(&mut run, options);
     for retry in 1..=RETRIES {
         if outcome.as_ref().is_err_and(|why| why.ends_with(CHANGED)) {
             thread::sleep(RETRY_PAUSE * retry);
-            outcome = run.attempt();
+            run.wanted = WantedFiles::default();
+            run.report = SyncReport::default();
+            outcome = attempt(&mut run, options);
         }
     }
-    let mut report = outcome?;
+    outcome?;
     if !options.check {
-        let remembered = known_servers.remember(run.server.url());
-        report.notes.extend(remembered.err());
+        let remembered = known_servers::remember(&run.server.url);
+        run.report.notes.extend(remembered.err());
     }
-    Ok(report)
+    Ok(run.report)
 }
 
-struct SyncRun<'a> {
-    options: &'a SyncOptions,
-    saved: Option<LockFile>,
-    server: RemoteServer,
-    repository: Repository,
-    contents: ContentCache,
-}
+fn attempt(run: &mut SyncRun, options: &SyncOptions) -> Attempt<()> {
+    let listing = run.server.entries()?;
+    let project = match (&options.project, &run.saved) {
+        (Some(project), _) => project.clone(),
+        (None, Some(lock)) => lock.project.clone(),
+        (None, None) => listing.default_project,
+    };
+    let mut rows = listing.entries;
+    check_project(rows.iter(), project.as_ref())?;
+    rows.retain(|row| row.project.is_none() || row.project == project);
+    rows.retain(|row| !row.archived && !row.template);
 
-impl SyncRun<'_> {
-    fn attempt(&mut self) -> Attempt<SyncReport> {
-        let Self {
-            options,
-            saved,
-            server,
-            repository,
-            contents,
-        } = self;
-        let saved = saved.as_ref();
-        let listing = server.entries()?;
-        let project = match (&options.project, saved) {
-            (Some(project), _) => project.clone(),
-            (None, Some(lock)) => lock.project.clone(),
-            (None, None) => listing.default_project,
-        };
-        let mut rows = listing.entries;
-        check_project(rows.iter(), project.as_ref())?;
-        rows.retain(|row| row.project.is_none() || row.project == project);
-        rows.retain(|row| !row.archived && !row.template);
-
-        let mut report = SyncReport::default();
-        let records = saved.and_then(|lock| lock.rules.as_deref());
-        let wanted = wanted::gather(&rows, records, server, repository, contents, &mut report)?;
-        let lock =
-            LockFile::carried_over(saved.cloned(), server.url(), project, wanted.rules.clone());
-        let plan = SyncPlan::new(
-            &wanted,
-            lock,
-            repository,
-            options.force,
-            contents,
-            &mut report,
-        );
-        if !options.check {
-            contents.fetch(server, plan.downloads())?;
-        }
-        let running = notes::running_skills(&plan.changed_skills(), &wanted, server, contents)?;
-        report.notes.extend(running);
-        if options.check {
-            plan.describe(saved, &mut report);
-        } else {
-            if let Some(hidden) = wanted.newly_hidden {
-                instructions::show_to_opencode(hidden, repository, &mut report);
-            }
-            plan.apply(saved, repository, contents, &mut report)?;
-        }
-        report
-            .notes
-            .extend(notes::ignored_files(&wanted, repository));
-        Ok(report)
+    run.gather(&rows)?;
+    let rules = run.wanted.rules.clone();
+    let lock = LockFile::carried_over(run.saved.clone(), &run.server.url, project, rules);
+    let plan = SyncPlan::new(run, lock, options.force);
+    if !options.check {
+        plan.fetch_contents(run)?;
     }
+    let running = notes::running_skills(run, &plan.changed_skills())?;
+    run.report.notes.extend(running);
+    if options.check {
+        plan.describe(run);
+    } else {
+        if let Some(hidden) = run.wanted.newly_hidden {
+            instructions::show_to_opencode(hidden, &run.repository, &mut run.report);
+        }
+        plan.apply(run)?;
+    }
+    run.report.notes.extend(notes::ignored_files(run));
+    Ok(())
 }
 
 /// A bare `sync` also works in a subfolder of the repository.
@@ -151,6 +129,6 @@ fn folder(options: &SyncOptions) -> PathBuf {
     match (&options.dir, &options.url) {
         (Some(dir), _) => dir.clone(),
         (None, Some(_)) => here.into(),
-        (None, None) => Repository::find_root(here).unwrap_or(here.into()),
+        (None, None) => state_file::find_root(here, LOCK_FILE).unwrap_or(here.into()),
     }
 }

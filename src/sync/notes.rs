@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::content::ContentCache;
 use super::destination::{Destination, LOCK_FILE};
-use super::repository::Repository;
-use super::wanted::WantedFiles;
-use crate::client::{Attempt, RemoteServer};
+use super::run::SyncRun;
+use crate::client::Attempt;
 use crate::entry::{EntryId, RelPath};
 use crate::files::is_ignored;
 use crate::text::runs;
@@ -15,15 +13,10 @@ use crate::text::runs;
 const IGNORED_FILES_NAMED: usize = 10;
 
 /// A note for each of the `changed` skills that runs by itself, with the reason.
-pub fn running_skills(
-    changed: &BTreeSet<&EntryId>,
-    wanted: &WantedFiles,
-    server: &mut RemoteServer,
-    contents: &mut ContentCache,
-) -> Attempt<Vec<String>> {
+pub fn running_skills(run: &mut SyncRun, changed: &BTreeSet<&EntryId>) -> Attempt<Vec<String>> {
     let mut paths: BTreeMap<&EntryId, Vec<&RelPath>> = BTreeMap::new();
     let mut skill_files = BTreeMap::new();
-    for (place, file) in &wanted.files {
+    for (place, file) in &run.wanted.files {
         if let Destination::Skill(folder, path) = place
             && changed.contains(&folder.id)
         {
@@ -33,16 +26,12 @@ pub fn running_skills(
             }
         }
     }
-    contents.fetch(
-        server,
-        skill_files
-            .values()
-            .filter_map(|file| file.resource.as_ref()),
-    )?;
+    let files = skill_files.values().copied();
+    run.contents.fetch(&mut run.server, files)?;
 
     let mut notes = Vec::new();
     for (id, file) in skill_files {
-        let text = String::from_utf8_lossy(contents.get(file.digest).unwrap_or_default());
+        let text = String::from_utf8_lossy(run.contents.get(file.digest).unwrap_or_default());
         let reasons = runs::reasons(&text, paths[id].iter().copied());
         if !reasons.is_empty() {
             notes.push(format!(
@@ -55,14 +44,12 @@ pub fn running_skills(
 }
 
 /// A note for each folder with synced files that git leaves out of a commit.
-pub fn ignored_files(wanted: &WantedFiles, repository: &Repository) -> Vec<String> {
-    let synced = wanted
-        .files
-        .keys()
-        .map(|place| (place.group(), place.to_string()));
+pub fn ignored_files(run: &SyncRun) -> Vec<String> {
+    let places = run.wanted.files.keys();
+    let synced = places.map(|place| (place.group(), place.to_string()));
     let mut ignored: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (group, path) in synced.chain([(LOCK_FILE.into(), LOCK_FILE.into())]) {
-        if is_ignored(&repository.root().join(&path)) {
+        if is_ignored(&run.repository.root().join(&path)) {
             ignored.entry(group).or_default().push(path);
         }
     }

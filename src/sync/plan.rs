@@ -2,47 +2,38 @@
 
 use std::collections::BTreeSet;
 
-use super::content::{ContentCache, original};
+use super::content::{WantedFile, original};
 use super::destination::{Destination, LOCK_FILE, SkillFolder};
 use super::lock_file::LockFile;
-use super::report::SyncReport;
-use super::repository::Repository;
-use super::wanted::{WantedFile, WantedFiles};
-use crate::client::{Attempt, Resource};
+use super::run::SyncRun;
+use crate::client::Attempt;
 use crate::entry::{EntryId, Revision};
 use crate::files::LocalFile;
 
-pub struct SyncPlan<'a> {
+pub struct SyncPlan {
     /// Records what is on the disk now.
     lock: LockFile,
     removals: Vec<Destination>,
-    writes: Vec<(Destination, &'a WantedFile)>,
+    writes: Vec<(Destination, WantedFile)>,
 }
 
-impl<'a> SyncPlan<'a> {
-    pub fn new(
-        wanted: &'a WantedFiles,
-        lock: LockFile,
-        repository: &Repository,
-        force: bool,
-        contents: &mut ContentCache,
-        report: &mut SyncReport,
-    ) -> Self {
+impl SyncPlan {
+    pub fn new(run: &mut SyncRun, lock: LockFile, force: bool) -> Self {
         let mut plan = Self {
             lock,
             removals: Vec::new(),
             writes: Vec::new(),
         };
         let mut foreign_skills = BTreeSet::<SkillFolder>::new();
-        for place in plan.places(wanted, repository) {
-            let local = match repository.read(&place) {
+        for place in plan.places(run) {
+            let local = match run.repository.read(&place) {
                 Ok(local) => local,
                 Err(why) => {
-                    report.problem(format!("left {place} as it is: {why}"));
+                    run.report.problem(format!("left {place} as it is: {why}"));
                     continue;
                 }
             };
-            let file = wanted.files.get(&place);
+            let file = run.wanted.files.get(&place);
             let wanted_digest = file.map(|file| file.digest);
             let digest = local
                 .as_ref()
@@ -50,14 +41,14 @@ impl<'a> SyncPlan<'a> {
             if local.is_none() || digest.is_some() || force {
                 plan.add(place, digest, local.as_ref(), file);
             } else if plan.lock.knows(&place) {
-                report.kept(&place, "it was edited here");
+                run.report.kept(&place, "it was edited here");
                 // It may name files of rules, whose places come before its own.
                 if let Destination::Block(_) = place {
                     plan.removals
                         .retain(|old| !matches!(old, Destination::Rule(_)));
                 }
             } else {
-                report.kept(&place, "sync did not write it");
+                run.report.kept(&place, "sync did not write it");
                 if let Destination::Skill(folder, path) = place
                     && path.is_skill_file()
                 {
@@ -67,7 +58,7 @@ impl<'a> SyncPlan<'a> {
             if let (Some(local), Some(file)) = (local, file)
                 && let Some(bytes) = original(&local.bytes, file.digest)
             {
-                contents.add(bytes);
+                run.contents.add(bytes);
             }
         }
         // The team's own skill of the same name gains no file, and loses none later.
@@ -89,16 +80,16 @@ impl<'a> SyncPlan<'a> {
     }
 
     /// Those that are wanted or recorded. A record that a link now covers is dropped.
-    fn places(&mut self, wanted: &WantedFiles, repository: &Repository) -> BTreeSet<Destination> {
-        let is_direct = |place: &Destination| repository.locate(place).as_ref() == Ok(place);
+    fn places(&mut self, run: &SyncRun) -> BTreeSet<Destination> {
+        let is_direct = |place: &Destination| run.repository.locate(place).as_ref() == Ok(place);
         self.lock.files.retain(|place, _| is_direct(place));
         self.lock.pending.retain(|place, _| is_direct(place));
         let is_available = |place: &&Destination| match place {
-            Destination::Skill(folder, _) => !wanted.unavailable.contains(&folder.id),
+            Destination::Skill(folder, _) => !run.wanted.unavailable.contains(&folder.id),
             _ => true,
         };
         let recorded = self.lock.files.keys().chain(self.lock.pending.keys());
-        let all = recorded.chain(wanted.files.keys());
+        let all = recorded.chain(run.wanted.files.keys());
         all.filter(is_available).cloned().collect()
     }
 
@@ -108,13 +99,13 @@ impl<'a> SyncPlan<'a> {
         place: Destination,
         digest: Option<Revision>,
         local: Option<&LocalFile>,
-        file: Option<&'a WantedFile>,
+        file: Option<&WantedFile>,
     ) {
         if digest != self.lock.files.get(&place).copied() {
             self.lock.forget(&place);
-            self.lock
-                .files
-                .extend(digest.map(|digest| (place.clone(), digest)));
+            if let Some(digest) = digest {
+                self.lock.files.insert(place.clone(), digest);
+            }
         }
         match (local, file) {
             (Some(local), Some(file))
@@ -124,7 +115,7 @@ impl<'a> SyncPlan<'a> {
                     self.lock.record(&place, &bytes, file.is_executable);
                 }
             }
-            (_, Some(file)) => self.writes.push((place, file)),
+            (_, Some(file)) => self.writes.push((place, file.clone())),
             (Some(_), None) => self.removals.push(place),
             (None, None) => {}
         }
@@ -151,36 +142,30 @@ impl<'a> SyncPlan<'a> {
         skills.collect()
     }
 
-    pub fn downloads(&self) -> impl Iterator<Item = &Resource> {
-        self.writes
-            .iter()
-            .filter_map(|(_, file)| file.resource.as_ref())
+    pub fn fetch_contents(&self, run: &mut SyncRun) -> Attempt<()> {
+        let files = self.writes.iter().map(|(_, file)| file);
+        run.contents.fetch(&mut run.server, files)
     }
 
     /// Reports what `apply` would do.
-    pub fn describe(self, saved: Option<&LockFile>, report: &mut SyncReport) {
+    pub fn describe(self, run: &mut SyncRun) {
         let written = self.writes.into_iter().map(|(place, _)| place);
         let stale: Vec<Destination> = self.removals.into_iter().chain(written).collect();
-        report.changed("stale:", &stale);
-        if stale.is_empty() && saved != Some(&self.lock) {
-            report.changes.push(format!("stale: {LOCK_FILE}"));
+        run.report.changed("stale:", &stale);
+        if stale.is_empty() && run.saved != Some(self.lock) {
+            run.report.changes.push(format!("stale: {LOCK_FILE}"));
         }
     }
 
-    pub fn apply(
-        self,
-        saved: Option<&LockFile>,
-        repository: &Repository,
-        contents: &ContentCache,
-        report: &mut SyncReport,
-    ) -> Attempt<()> {
+    pub fn apply(self, run: &mut SyncRun) -> Attempt<()> {
+        let repository = &run.repository;
         let mut lock = self.lock;
         // So that after an interruption the next run takes neither old nor new for an edit.
         for (place, file) in &self.writes {
             lock.pending.insert(place.clone(), file.digest);
         }
-        if saved != Some(&lock) {
-            lock.write(repository)?;
+        if run.saved.as_ref() != Some(&lock) {
+            lock.write(&repository.folder)?;
         }
         if self.removals.is_empty() && self.writes.is_empty() {
             return Ok(());
@@ -194,23 +179,23 @@ impl<'a> SyncPlan<'a> {
                     lock.forget(&place);
                     removed.push(place);
                 }
-                Err(why) => report.problem(format!("cannot remove {place}: {why}")),
+                Err(why) => run.report.problem(format!("cannot remove {place}: {why}")),
             }
         }
         let mut written = Vec::new();
         for (place, file) in self.writes {
-            let bytes = contents.get(file.digest).expect("it was fetched");
+            let bytes = run.contents.get(file.digest).expect("it was fetched");
             match repository.write(&place, bytes, file.is_executable) {
                 Ok(()) => {
                     lock.record(&place, bytes, file.is_executable);
                     written.push(place);
                 }
-                Err(why) => report.problem(format!("cannot write {place}: {why}")),
+                Err(why) => run.report.problem(format!("cannot write {place}: {why}")),
             }
         }
-        report.changed("removed", &removed);
-        report.changed("wrote", &written);
+        run.report.changed("removed", &removed);
+        run.report.changed("wrote", &written);
         lock.pending.clear();
-        lock.write(repository)
+        lock.write(&repository.folder)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use super::block::MarkedFile;
-use super::destination::{Destination, LOCK_FILE};
+use super::destination::Destination;
 use crate::client::Attempt;
 use crate::entry::without_bom;
 use crate::files::{LocalFile, LockedFolder, Mode};
@@ -12,20 +12,13 @@ use crate::files::{LocalFile, LockedFolder, Mode};
 const MAX_LINKS: usize = 8;
 
 pub struct Repository {
-    folder: LockedFolder,
+    pub folder: LockedFolder,
 }
 
 impl Repository {
     pub fn open(dir: &Path) -> Attempt<Self> {
         let folder = LockedFolder::open(dir)?;
         Ok(Self { folder })
-    }
-
-    /// The nearest folder at or above `dir` that has a lock file.
-    pub fn find_root(dir: &Path) -> Option<PathBuf> {
-        let dir = dir.canonicalize().ok()?;
-        let root = dir.ancestors().find(|above| above.join(LOCK_FILE).exists());
-        root.map(PathBuf::from)
     }
 
     pub fn root(&self) -> &Path {
@@ -36,11 +29,10 @@ impl Repository {
     /// It only informs a decision, so it may come through any link.
     pub fn own_text(&self, name: impl AsRef<Path>) -> String {
         let path = self.root().join(name);
-        let bytes = path
-            .is_file()
-            .then(|| fs::read(path).ok())
-            .flatten()
-            .unwrap_or_default();
+        if !path.is_file() {
+            return String::new();
+        }
+        let bytes = fs::read(path).unwrap_or_default();
         let own = MarkedFile::parse(&bytes).map_or(bytes, |file| file.without_block());
         without_bom(&String::from_utf8_lossy(&own)).into()
     }
@@ -110,15 +102,6 @@ impl Repository {
             self.folder.write(&path, &rest, Mode::Unchanged)
         };
         removed.map_err(|cause| cause.to_string())
-    }
-
-    pub fn read_lock(&self) -> io::Result<Option<Vec<u8>>> {
-        let file = self.folder.read(LOCK_FILE)?;
-        Ok(file.map(|file| file.bytes))
-    }
-
-    pub fn write_lock(&self, bytes: &[u8]) -> io::Result<()> {
-        self.folder.write(LOCK_FILE, bytes, Mode::Unchanged)
     }
 
     /// Unlike `canonicalize`, this works for a link to something that is yet to be written.

@@ -5,10 +5,10 @@ use std::path::Path;
 use super::content::original;
 use super::destination::{Destination, LOCK_FILE};
 use super::lock_file::{LockFile, RuleRecord};
-use super::report::SyncReport;
 use super::repository::Repository;
-use crate::client::{Attempt, RemoteServer, Resource, Row};
-use crate::entry::EntryId;
+use super::run::SyncRun;
+use crate::client::{Attempt, Resource, Row};
+use crate::files::state_file;
 
 /// A core document, or one for some files only.
 pub struct Rule<'a> {
@@ -35,109 +35,82 @@ impl Rule<'_> {
     }
 }
 
-/// Fetches only what the repository lacks. A rule that the server cannot read stays as it is here.
-pub fn fetch<'a>(
-    documents: &[&'a Row],
-    records: &[RuleRecord],
-    server: &mut RemoteServer,
-    repository: &Repository,
-    report: &mut SyncReport,
-) -> Attempt<Vec<Rule<'a>>> {
-    let mut rules = Vec::new();
-    let mut missing: Vec<(usize, Resource)> = Vec::new();
-    for &row in documents {
-        let record = records.iter().find(|record| record.id == row.id);
-        let Some(resource) = row.resource() else {
-            if row.core || record.is_some() {
-                report.problem(format!(
-                    "left the document {} as it is: the server cannot read it",
-                    row.id
-                ));
-                rules.extend(record.and_then(|record| as_last_synced(row, record, repository)));
+impl SyncRun {
+    /// Fetches only what the repository lacks. A rule that the server cannot read stays as it is here.
+    pub fn fetch_rules<'a>(&mut self, documents: &[&'a Row]) -> Attempt<Vec<Rule<'a>>> {
+        let records = self.saved.as_ref().and_then(|lock| lock.rules.as_deref());
+        let records = records.unwrap_or_default();
+        let mut rules = Vec::new();
+        let mut missing: Vec<(usize, Resource)> = Vec::new();
+        for &row in documents {
+            let record = records.iter().find(|record| record.id == row.id);
+            let local_copy = || {
+                let in_lock = record.and_then(|record| record.text.clone());
+                in_lock.or_else(|| read_rule(&self.repository, &Destination::of_rule(row)).ok())
+            };
+            let Some(resource) = row.resource() else {
+                if row.core || record.is_some() {
+                    let id = &row.id;
+                    let why = format!("left the document {id} as it is: the server cannot read it");
+                    self.report.problem(why);
+                }
+                if let Some(record) = record
+                    && let Some(text) = local_copy()
+                {
+                    let paths = record.paths.clone();
+                    rules.push(Rule { row, paths, text });
+                }
+                continue;
+            };
+            if !row.core && row.paths.is_empty() {
+                continue;
             }
-            continue;
-        };
-        if !row.core && row.paths.is_empty() {
-            continue;
+            let current = local_copy().and_then(|copy| original(copy.as_bytes(), resource.digest));
+            if current.is_none() {
+                missing.push((rules.len(), resource));
+            }
+            rules.push(Rule {
+                row,
+                paths: row.paths.clone(),
+                text: as_text(&current.unwrap_or_default()),
+            });
         }
-        let copy = local_copy(row, record, repository);
-        let current = copy.and_then(|copy| original(copy.as_bytes(), resource.digest));
-        if current.is_none() {
-            missing.push((rules.len(), resource));
+        let server = &mut self.server;
+        let resources: Vec<&Resource> = missing.iter().map(|(_, resource)| resource).collect();
+        for ((index, resource), read) in missing.iter().zip(server.read_newest(&resources)?) {
+            let bytes = read.map_err(|why| server.failed(&format!("{}: {why}", resource.uri)))?;
+            rules[*index].text = as_text(&bytes);
         }
-        rules.push(Rule {
-            row,
-            paths: row.paths.clone(),
-            text: as_text(&current.unwrap_or_default()),
-        });
+        Ok(rules)
     }
-    let resources: Vec<&Resource> = missing.iter().map(|(_, resource)| resource).collect();
-    for ((index, resource), read) in missing.iter().zip(server.read_newest(&resources)?) {
-        let bytes = read.map_err(|why| server.failed(&format!("{}: {why}", resource.uri)))?;
-        rules[*index].text = as_text(&bytes);
-    }
-    Ok(rules)
 }
 
-fn as_last_synced<'a>(
-    row: &'a Row,
-    record: &RuleRecord,
-    repository: &Repository,
-) -> Option<Rule<'a>> {
-    Some(Rule {
-        row,
-        paths: record.paths.clone(),
-        text: local_copy(row, Some(record), repository)?,
-    })
-}
-
-fn local_copy(row: &Row, record: Option<&RuleRecord>, repository: &Repository) -> Option<String> {
-    let in_file = || {
-        let place = repository.locate(&Destination::of_rule(row));
-        Some(as_text(&repository.read(&place.ok()?).ok()??.bytes))
-    };
-    record
-        .and_then(|record| record.text.clone())
-        .or_else(in_file)
-}
-
-fn as_text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
-}
-
-/// A core document as the server had it at the last `sync`.
-pub struct CoreDocument {
-    pub id: EntryId,
-    pub mime_type: String,
-    pub text: String,
-}
-
-/// Those of the repository that `dir` is in, without a server. `None` if nothing was synced there.
-pub fn core_documents(dir: &Path) -> Attempt<Option<Vec<CoreDocument>>> {
-    let Some(root) = Repository::find_root(dir) else {
+/// The core documents of the last `sync` in the repository that `dir` is in, each with its `text`.
+/// `None` if nothing was synced there.
+pub fn core_rules(dir: &Path) -> Attempt<Option<Vec<RuleRecord>>> {
+    let Some(root) = state_file::find_root(dir, LOCK_FILE) else {
         return Ok(None);
     };
     let repository = Repository::open(&root)?;
-    let Some(records) = LockFile::read(&repository)?.and_then(|lock| lock.rules) else {
+    let Some(mut records) = LockFile::read(&repository.folder)?.and_then(|lock| lock.rules) else {
         return Err(format!(
             "{LOCK_FILE} is from an earlier release. Run `design-mcp sync` first."
         ));
     };
-    let mut documents = Vec::new();
-    for record in records.into_iter().filter(|record| record.core) {
-        let place = record.file;
-        let text = match record.text {
-            Some(text) => text,
-            None => match repository.read(&repository.locate(&place)?)? {
-                Some(file) => as_text(&file.bytes),
-                None => return Err(format!("{place} is missing. Run `design-mcp sync` first.")),
-            },
-        };
-        documents.push(CoreDocument {
-            id: record.id,
-            mime_type: record.mime_type,
-            text,
-        });
+    records.retain(|record| record.core);
+    for record in records.iter_mut().filter(|record| record.text.is_none()) {
+        record.text = Some(read_rule(&repository, &record.file)?);
     }
-    Ok(Some(documents))
+    Ok(Some(records))
+}
+
+fn read_rule(repository: &Repository, place: &Destination) -> Attempt<String> {
+    match repository.read(&repository.locate(place)?)? {
+        Some(file) => Ok(as_text(&file.bytes)),
+        None => Err(format!("{place} is missing. Run `design-mcp sync` first.")),
+    }
+}
+
+fn as_text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }

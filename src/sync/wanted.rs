@@ -1,86 +1,39 @@
 //! What the repository should hold.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::block::{CODEX_BYTES, MarkedFile, framed};
-use super::content::ContentCache;
+use super::content::WantedFile;
 use super::destination::{AGENTS, CLAUDE, Destination, GEMINI, SKILL_ROOTS, SkillFolder};
 use super::instructions::{CODEX_OVERRIDE, InstructionFiles};
 use super::layout::{self, ALSO_READ, BlockContents, HOW_TO_BEGIN};
-use super::lock_file::RuleRecord;
-use super::report::SyncReport;
-use super::repository::Repository;
-use super::rules::{self, Rule};
-use crate::client::{Attempt, RemoteServer, Resource, Row, SkillFile};
-use crate::entry::{EntryId, Kind, RelPath, Revision, quoted};
+use super::rules::Rule;
+use super::run::SyncRun;
+use crate::client::{Attempt, Resource, Row, SkillFiles};
+use crate::entry::{EntryId, Kind, RelPath, quoted};
 
 /// No id has a dot, so no rule can take this name.
 const CLAUDE_IMPORT_RULE: &str = "design-mcp.import.md";
 
-#[derive(Default)]
-pub struct WantedFiles {
-    /// By where they really are, once links are followed.
-    pub files: BTreeMap<Destination, WantedFile>,
-    pub rules: Vec<RuleRecord>,
-    /// Skills that the server has but cannot serve just now. What is here of them stays.
-    pub unavailable: HashSet<EntryId>,
-    /// The team's file that a new `AGENTS.md` hides from OpenCode.
-    pub newly_hidden: Option<&'static str>,
-}
-
-pub struct WantedFile {
-    pub digest: Revision,
-    pub is_executable: bool,
-    /// Where to get it, unless it is among the contents already.
-    pub resource: Option<Resource>,
-}
-
-/// `records` are the lock file's. There are none before the first run that kept them.
-pub fn gather(
-    rows: &[Row],
-    records: Option<&[RuleRecord]>,
-    server: &mut RemoteServer,
-    repository: &Repository,
-    contents: &mut ContentCache,
-    report: &mut SyncReport,
-) -> Attempt<WantedFiles> {
-    let (skills, documents): (Vec<&Row>, Vec<&Row>) =
-        rows.iter().partition(|row| row.kind == Kind::Skill);
-    let (named_well, named_badly): (Vec<&Row>, Vec<&Row>) =
-        skills.into_iter().partition(|row| row.id.is_skill_name());
-    let rules = rules::fetch(
-        &documents,
-        records.unwrap_or_default(),
-        server,
-        repository,
-        report,
-    )?;
-    let others = InstructionFiles::find(repository);
-
-    let mut gatherer = Gatherer {
-        repository,
-        contents,
-        report,
-        wanted: WantedFiles::default(),
-    };
-    gatherer.rules(&rules, &named_badly, &others, records.is_none())?;
-    gatherer.imports(&others);
-    let mut served = server.skills()?;
-    for Row { id, .. } in named_well {
-        gatherer.skill(id, served.remove(id));
+impl SyncRun {
+    /// Fills `wanted`.
+    pub fn gather(&mut self, rows: &[Row]) -> Attempt<()> {
+        let (skills, documents): (Vec<&Row>, Vec<&Row>) =
+            rows.iter().partition(|row| row.kind == Kind::Skill);
+        let (named_well, named_badly): (Vec<&Row>, Vec<&Row>) =
+            skills.into_iter().partition(|row| row.id.is_skill_name());
+        let rules = self.fetch_rules(&documents)?;
+        let others = InstructionFiles::find(&self.repository);
+        self.want_rules(&rules, &named_badly, &others)?;
+        self.want_imports(&others);
+        let mut served = self.server.skills()?;
+        for Row { id, .. } in named_well {
+            self.want_skill(id, served.remove(id));
+        }
+        Ok(())
     }
-    Ok(gatherer.wanted)
-}
 
-struct Gatherer<'a> {
-    repository: &'a Repository,
-    contents: &'a mut ContentCache,
-    report: &'a mut SyncReport,
-    wanted: WantedFiles,
-}
-
-impl Gatherer<'_> {
-    fn skill(&mut self, id: &EntryId, files: Option<Vec<SkillFile>>) {
+    fn want_skill(&mut self, id: &EntryId, files: Option<SkillFiles>) {
         let Some(files) = files else {
             self.report.problem(format!(
                 "left the skill {id} as it is: the server cannot serve it, and its log says why"
@@ -88,37 +41,15 @@ impl Gatherer<'_> {
             self.wanted.unavailable.insert(id.clone());
             return;
         };
-        for (file, path) in self.portable(id, &files) {
-            for root in SKILL_ROOTS {
-                let folder = SkillFolder {
-                    root,
-                    id: id.clone(),
-                };
-                let wanted = WantedFile {
-                    digest: file.resource.digest,
-                    is_executable: file.is_executable,
-                    resource: Some(file.resource.clone()),
-                };
-                self.want(Destination::Skill(folder, path.clone()), wanted);
-            }
-        }
-    }
-
-    /// The files that every checkout can hold. The others are reported.
-    fn portable<'f>(
-        &mut self,
-        id: &EntryId,
-        files: &'f [SkillFile],
-    ) -> Vec<(&'f SkillFile, RelPath)> {
-        let mut portable = Vec::new();
         let mut folded_paths = HashSet::new();
-        for file in files {
-            let name = format!("{} of the skill {id}", quoted(&file.path));
-            let Ok(path) = file.path.parse::<RelPath>() else {
+        for (path, resource) in files {
+            let name = format!("{} of the skill {id}", quoted(&path));
+            let Ok(path) = path.parse::<RelPath>() else {
                 self.report
                     .problem(format!("left out {name}: it is not a file within a skill"));
                 continue;
             };
+            // Only what every checkout can hold is written.
             if let Some(why) = path.unportable() {
                 self.report.notes.push(format!("left out {name}: {why}."));
             } else if !folded_paths.insert(path.folded()) {
@@ -126,19 +57,32 @@ impl Gatherer<'_> {
                     "left out {name}: macOS and Windows take it for another of its files."
                 ));
             } else {
-                portable.push((file, path));
+                self.want_skill_file(id, &path, &resource);
             }
         }
-        portable
     }
 
-    fn rules(
+    fn want_skill_file(&mut self, id: &EntryId, path: &RelPath, resource: &Resource) {
+        for root in SKILL_ROOTS {
+            let id = id.clone();
+            let place = Destination::Skill(SkillFolder { root, id }, path.clone());
+            let file = WantedFile {
+                digest: resource.digest,
+                is_executable: resource.is_executable,
+                resource: Some(resource.clone()),
+            };
+            self.want(place, file);
+        }
+    }
+
+    fn want_rules(
         &mut self,
         rules: &[Rule],
         skills_on_server: &[&Row],
         others: &InstructionFiles,
-        is_first_run: bool,
     ) -> Attempt<()> {
+        // The lock file of an earlier release has no rules, and counts as none.
+        let is_first_run = self.saved.as_ref().is_none_or(|lock| lock.rules.is_none());
         // If the file cannot be used, `want` or the plan reports it.
         let place = self.repository.locate(&Destination::Block(AGENTS));
         let file = place.and_then(|place| self.repository.marked_file(&place));
@@ -201,9 +145,8 @@ impl Gatherer<'_> {
         if let Some((bytes, folder)) = others.largest_codex_sum()
             && file.with_block(block).len() + bytes > CODEX_BYTES
         {
-            let folder = folder
-                .strip_prefix(self.repository.root())
-                .unwrap_or(folder);
+            let root = self.repository.root();
+            let folder = folder.strip_prefix(root).unwrap_or(folder);
             notes.push(format!(
                 "In {}, the {AGENTS} files add up to more than the {CODEX_BYTES} bytes that Codex reads, \
                  so it cuts the last. Shorten them.",
@@ -213,7 +156,7 @@ impl Gatherer<'_> {
     }
 
     /// Leads Claude Code and Gemini CLI to `AGENTS.md`.
-    fn imports(&mut self, others: &InstructionFiles) {
+    fn want_imports(&mut self, others: &InstructionFiles) {
         // Claude Code reads the `AGENTS.md` files itself, but only while there is no `CLAUDE.md`.
         // The rule is for a colleague with a `CLAUDE.local.md`, and loads nothing twice.
         let has_others = others.largest_codex_sum().is_some()
@@ -222,13 +165,13 @@ impl Gatherer<'_> {
             let place = Destination::ClaudeRule(RelPath::trusted(CLAUDE_IMPORT_RULE));
             self.want_text(place, "@../../AGENTS.md\n");
         } else {
-            self.import(CLAUDE);
+            self.want_import(CLAUDE);
         }
-        self.import(GEMINI);
+        self.want_import(GEMINI);
     }
 
     /// Unless the team has done so.
-    fn import(&mut self, name: &'static str) {
+    fn want_import(&mut self, name: &'static str) {
         let is_import = |line: &str| matches!(line.trim_end(), "@AGENTS.md" | "@./AGENTS.md");
         if !self.repository.own_text(name).lines().any(is_import) {
             self.want_text(Destination::Block(name), &framed("@AGENTS.md\n"));
