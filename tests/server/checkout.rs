@@ -55,6 +55,20 @@ fn a_pull_writes_every_entry_byte_for_byte_and_no_token() {
 }
 
 #[test]
+fn calls_that_the_server_leaves_out_of_a_batch_are_sent_again() {
+    let server = agency();
+    // Such a skill's files are read by tool calls, and in JSON these pass 16 MiB.
+    server.owner().create("create_skill", "odd--name", "odd");
+    let quotes = "\"".repeat(1_000_000);
+    for number in 0..10 {
+        let path = format!("data/skills/odd--name/{number}.txt");
+        server.dir.write(&path, &quotes);
+    }
+    let laptop = Laptop::pulled(&server, "anna", &[]);
+    assert!(laptop.read("shared/odd--name/9.txt") == quotes);
+}
+
+#[test]
 fn project_narrows_a_pull_and_is_remembered() {
     let server = agency();
     server

@@ -47,6 +47,39 @@ fn a_push_that_was_cut_off_is_not_made_twice() {
     assert_eq!(laptop.read(FILE), "one\ntwo\nthree\nFOUR\nFIVE\n");
 }
 
+#[test]
+fn a_write_that_the_server_is_unsure_of_is_not_made_twice() {
+    let server = agency();
+    let owner = server.owner();
+    let laptop = Laptop::pulled(&server, "anna", &[]);
+    laptop.replace(FILE, "one\n", "one\nmine\n");
+    let unsure = json!([{ "error": { "message": "It may or may not have been saved." } }]);
+    laptop.before_curl(&format!(
+        "request=$(cat)\n\
+         case $request in *confirmation*)\n\
+           printf '%s\\n' \"$request\" | curl \"$@\" > /dev/null\n\
+           printf 'HTTP/1.1 200 OK\\r\\n\\r\\n{unsure}'; exit\n\
+         esac\n\
+         printf '%s\\n' \"$request\" | curl \"$@\""
+    ));
+    assert_has(laptop.push().failed(), &["may or may not"]);
+    laptop.before_curl("exec curl \"$@\"");
+    // A colleague takes the line out again.
+    owner.put("rules", &RULES.replace("five", "FIVE"));
+    let audit = server.dir.audit();
+    laptop.push().ok();
+    assert_eq!(server.dir.audit(), audit);
+}
+
+#[test]
+fn a_pull_gets_the_listed_version_of_an_entry_that_changes_meanwhile() {
+    let server = agency();
+    let laptop = Laptop::new(&server.dir, "anna", TOKEN);
+    laptop.before_curl("curl \"$@\" | sed '/\"contents\"/s/three/later/'");
+    laptop.run(&["pull", "--url", &server.url()]).ok();
+    assert_eq!(laptop.read(FILE), RULES);
+}
+
 struct Dice(u64);
 
 impl Dice {
