@@ -1,12 +1,13 @@
-//! Gathers what a writer with a stale revision is told.
+//! A stale revision: the merge that may get past it, and what its writer is told otherwise.
 
 use super::Door;
 use super::history::{Change, ChangeFilter};
 use super::read::text_body;
 use crate::entry::{
-    Conflict, Credit, Details, EntryId, Error, Metadata, Revision, Stale, Target, Timestamp,
+    Conflict, Credit, Details, EntryId, Error, Metadata, Result, Revision, Stale, Target, Timestamp,
 };
 use crate::text::diff::Diff;
+use crate::text::merge::merge;
 
 const DIFF_BYTES: usize = 4 << 10;
 const CHANGES_SHOWN: usize = 5;
@@ -75,6 +76,24 @@ impl Door<'_> {
         let recent = self.changes(&filter, None, CHANGES_READ);
         recent.map(|recent| recent.items).unwrap_or_default()
     }
+}
+
+/// `current`, with what changed from `base` to `wanted`. Only text can have both changes.
+pub(super) fn merge_bytes(
+    target: &Target,
+    base: &[u8],
+    wanted: &[u8],
+    current: &[u8],
+) -> Result<Vec<u8>, Stale> {
+    if current == base || current == wanted {
+        return Ok(wanted.into());
+    }
+    let merged = match [base, wanted, current].map(str::from_utf8) {
+        [Ok(base), Ok(wanted), Ok(current)] => merge(base, wanted, current),
+        _ => Err(Error::NotText(target.clone())),
+    };
+    let merged = merged.map_err(|cause| Stale::Unmergeable(cause.to_string()))?;
+    Ok(merged.into_bytes())
 }
 
 fn credits(changes: Vec<Change>) -> Vec<Credit> {

@@ -1,10 +1,11 @@
 //! Adding entries and skill files, and changing an entry's metadata.
 
+use super::revise::LockedTarget;
 use super::write::Write;
 use super::{Door, Intent, Notice, Rights, Written};
 use crate::entry::limits::{self, Description, Summary, Title};
 use crate::entry::{Details, Entry, Error, Metadata, Project, Result, Revision, Target};
-use crate::store::{Action, Remarks, Writer};
+use crate::store::{Action, Writer};
 use crate::text::diff;
 
 /// Fields left as `None` stay as they are.
@@ -48,7 +49,7 @@ impl Door<'_> {
             meta: &meta,
             content,
         };
-        let mut written = self.submit(self.writer()?, write, reason, Remarks::default())?;
+        let mut written = self.submit(self.writer()?, write, reason, None)?;
         written.lines = diff::count("", content);
         if meta.is_skill() && !meta.id.is_skill_name() {
             written.notices.push(Notice::NoSkillName);
@@ -78,7 +79,7 @@ impl Door<'_> {
         }
         limits::content_bytes(content.len())?;
         let reason = self.reason(Action::replacing(target.file.as_ref()), summary.as_str());
-        self.replace(self.writer()?, &target, content, expected, reason)
+        LockedTarget::read(*self, self.writer()?, &target)?.replace(expected, content, reason)
     }
 
     /// Returns the fields as they now are, too. `intent.expected` is a metadata revision here.
@@ -119,19 +120,15 @@ impl Door<'_> {
         new: &Details,
         summary: &str,
     ) -> Result<Written> {
+        let write = Write::Details { entry, new };
         if *new == entry.meta.details() {
+            let now = self.store.now();
             return Ok(Written::unchanged(
-                (&entry.meta.id).into(),
+                write.target(),
                 entry.meta.revision(),
-                self.store.now(),
+                now,
             ));
         }
-        let reason = self.reason(Action::UpdateMetadata, summary);
-        self.submit(
-            writer,
-            Write::Details { entry, new },
-            reason,
-            Remarks::default(),
-        )
+        self.submit(writer, write, self.reason(write.action(), summary), None)
     }
 }

@@ -67,10 +67,8 @@ impl Door<'_> {
     /// A skill's file, text or not.
     pub fn file_bytes(&self, skill: &Metadata, file: &RelPath) -> Result<Vec<u8>> {
         let Some(bytes) = self.store.skill_file(skill, file)? else {
-            return Err(no_file(
-                skill,
-                &Target::new(skill.id.clone(), Some(file.clone())),
-            ));
+            let target = Target::new(skill.id.clone(), Some(file.clone()));
+            return Err(no_file(skill, &target));
         };
         self.store.notice_edit(skill, file, &bytes);
         Ok(bytes)
@@ -118,15 +116,14 @@ impl Door<'_> {
     }
 }
 
-pub(super) fn as_text(target: &Target, bytes: Vec<u8>) -> Result<String> {
-    String::from_utf8(bytes).map_err(|_| Error::NotText(target.clone()))
+pub(super) fn as_text<'a>(target: &Target, bytes: &'a [u8]) -> Result<&'a str> {
+    str::from_utf8(bytes).map_err(|_| Error::NotText(target.clone()))
 }
 
 pub(super) fn text_body(target: &Target, bytes: Vec<u8>, updated_at: Timestamp) -> Result<Body> {
-    let revision = Revision::of(&bytes);
     Ok(Body {
-        text: as_text(target, bytes)?,
-        revision,
+        revision: Revision::of(&bytes),
+        text: String::from_utf8(bytes).map_err(|_| Error::NotText(target.clone()))?,
         updated_at,
     })
 }

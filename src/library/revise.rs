@@ -1,13 +1,14 @@
 //! Changing content that exists. Each change names the revision it builds on.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::read::{as_text, no_file};
 use super::write::Write;
 use super::{Door, Notice, Written};
 use crate::entry::limits::{self, Summary};
-use crate::entry::{Entry, Result, Revision, Stale, Target, Timestamp, json};
-use crate::store::{Action, Reason, Remarks, Writer};
+use crate::entry::{Entry, Error, Result, Revision, Stale, Target, Timestamp, json};
+use crate::store::{Action, Reason, Writer};
 use crate::text::diff;
 use crate::text::edit::{Edits, Replacement};
 use crate::text::merge::merge;
@@ -40,29 +41,29 @@ pub struct Intent {
     pub summary: Summary,
 }
 
+/// A target that the caller may change, as it is on disk while the store's lock is held.
+pub(super) struct LockedTarget<'a> {
+    door: Door<'a>,
+    writer: Writer<'a>,
+    target: &'a Target,
+    entry: Arc<Entry>,
+    /// `None` if the skill has no such file.
+    stored: Option<Vec<u8>>,
+}
+
 impl Door<'_> {
     pub fn update(&self, intent: &Intent, content: &str) -> Result<Written> {
         limits::content(content)?;
         let action = Action::replacing(intent.target.file.as_ref());
         if !intent.merge {
             let reason = self.reason(action, intent.summary.as_str());
-            return self.replace(
-                self.writer()?,
-                &intent.target,
-                content.as_bytes(),
-                Some(intent.expected),
-                reason,
-            );
+            let locked = LockedTarget::read(*self, self.writer()?, &intent.target)?;
+            return locked.replace(Some(intent.expected), content.as_bytes(), reason);
         }
-        self.revise(
-            intent,
-            action,
-            None,
-            |_, current, stale_base| match stale_base {
-                None => Ok(content.into()),
-                Some(base) => merge(base, content, current),
-            },
-        )
+        self.revise(intent, action, None, |_, current, base| match base {
+            None => Ok(content.into()),
+            Some(base) => merge(base, content, current),
+        })
     }
 
     /// Replaces in order, and appends. The number is that of the places replaced.
@@ -94,41 +95,7 @@ impl Door<'_> {
         Ok((written, places))
     }
 
-    /// Puts any bytes in the place of the version `expected`. `None` expects no file there.
-    pub(super) fn replace(
-        &self,
-        writer: Writer,
-        target: &Target,
-        new: &[u8],
-        expected: Option<Revision>,
-        reason: Reason,
-    ) -> Result<Written> {
-        let entry = self.entry_to_change(&writer, &target.id)?;
-        let old = stored(&writer, &entry, target)?;
-        match &old {
-            None if expected.is_some() => return Err(no_file(&entry.meta, target)),
-            Some(old) if expected != Some(Revision::of(old)) => {
-                drop(writer);
-                let cause = if expected.is_some() {
-                    Stale::Content
-                } else {
-                    Stale::Exists
-                };
-                return Err(self.conflict(target, expected, old, cause));
-            }
-            _ => {}
-        }
-        let file = target.file.as_ref();
-        let write = Write::Content {
-            meta: &entry.meta,
-            file,
-            old: old.as_deref(),
-            new,
-        };
-        self.put(writer, write, reason, Remarks::default())
-    }
-
-    /// Check and write, under one lock. `make` gets the current text and, in a merge, the one the caller saw.
+    /// `make` gives the new text. It gets the current one and, in a merge, the one that the caller saw.
     fn revise(
         &self,
         intent: &Intent,
@@ -137,88 +104,30 @@ impl Door<'_> {
         make: impl FnOnce(&Entry, &str, Option<&str>) -> Result<String>,
     ) -> Result<Written> {
         let target = &intent.target;
-        let writer = self.writer()?;
-        let entry = self.entry_to_change(&writer, &target.id)?;
-        let bytes = stored(&writer, &entry, target)?.ok_or_else(|| no_file(&entry.meta, target))?;
-        let current = as_text(target, bytes)?;
-        let revision = Revision::of(current.as_bytes());
-
-        let is_stale = revision != intent.expected;
+        let locked = LockedTarget::read(*self, self.writer()?, target)?;
+        let current = as_text(target, locked.bytes()?)?;
+        let is_stale = Revision::of(current.as_bytes()) != intent.expected;
         if is_stale && let Some(at) = self.time_of_same_call(target, call.as_deref())? {
-            let mut written = Written::unchanged(
-                target.clone(),
-                revision,
-                self.updated_at(&entry.meta, target),
-            );
+            let mut written = locked.unchanged()?;
             written.notices.push(Notice::Repeated { at });
             return Ok(written);
         }
         let made = match (is_stale, intent.merge) {
-            (false, _) => Ok(make(&entry, &current, None)?),
+            (false, _) => Ok(make(&locked.entry, current, None)?),
             (true, false) => Err(Stale::Content),
             (true, true) => self
                 .earlier(target, intent.expected)
-                .and_then(|base| make(&entry, &current, Some(&base.text)))
+                .and_then(|base| make(&locked.entry, current, Some(&base.text)))
                 .map_err(|cause| Stale::Unmergeable(cause.to_string())),
         };
         let text = match made {
             Ok(text) => text,
-            Err(cause) => {
-                drop(writer);
-                return Err(self.conflict(
-                    target,
-                    Some(intent.expected),
-                    current.as_bytes(),
-                    cause,
-                ));
-            }
+            Err(cause) => return Err(locked.conflict(Some(intent.expected), cause)),
         };
         limits::content(&text)?;
-
-        let write = Write::Content {
-            meta: &entry.meta,
-            file: target.file.as_ref(),
-            old: Some(current.as_bytes()),
-            new: text.as_bytes(),
-        };
         let reason = self.reason(action, intent.summary.as_str());
-        let mut written = self.put(
-            writer,
-            write,
-            reason,
-            Remarks {
-                call,
-                ..Remarks::default()
-            },
-        )?;
+        let mut written = locked.put(text.as_bytes(), reason, call)?;
         written.merged = is_stale;
-        Ok(written)
-    }
-
-    /// Submits new content unless it is the old, and counts its lines once the lock is free.
-    pub(super) fn put(
-        &self,
-        writer: Writer,
-        write: Write,
-        reason: Reason,
-        remarks: Remarks,
-    ) -> Result<Written> {
-        let Write::Content { meta, old, new, .. } = write else {
-            return self.submit(writer, write, reason, remarks);
-        };
-        if old == Some(new) {
-            let target = write.target();
-            let updated_at = self.updated_at(meta, &target);
-            return Ok(Written::unchanged(target, Revision::of(new), updated_at));
-        }
-        let mut written = self.submit(writer, write, reason, remarks)?;
-        if let (Ok(old), Ok(new)) = (str::from_utf8(old.unwrap_or_default()), str::from_utf8(new)) {
-            written.lines = diff::count(old, new);
-            let replaces_whole = matches!(reason.action, Action::Update | Action::WriteSkillFile);
-            if replaces_whole && let Some(notice) = shrinkage(old, new) {
-                written.notices.insert(0, notice);
-            }
-        }
         Ok(written)
     }
 
@@ -229,11 +138,81 @@ impl Door<'_> {
         let now = self.store.now();
         let mut recent = log
             .of_entry(&target.id)
-            .filter(|mark| now.since(mark.at) <= REPEAT_WINDOW);
-        let same = recent.find(|mark| {
-            mark.call.as_deref() == Some(call) && mark.actor.as_deref() == Some(&self.caller.actor)
+            .filter(|line| now.since(line.at) <= REPEAT_WINDOW);
+        let same = recent.find(|line| {
+            line.call.as_deref() == Some(call) && line.actor.as_deref() == Some(&self.caller.actor)
         });
-        Ok(same.map(|mark| mark.at))
+        Ok(same.map(|line| line.at))
+    }
+}
+
+impl<'a> LockedTarget<'a> {
+    pub fn read(door: Door<'a>, writer: Writer<'a>, target: &'a Target) -> Result<Self> {
+        let entry = door.entry_to_change(&writer, &target.id)?;
+        Ok(Self {
+            stored: stored(&writer, &entry, target)?,
+            door,
+            writer,
+            target,
+            entry,
+        })
+    }
+
+    pub fn bytes(&self) -> Result<&[u8]> {
+        let stored = self.stored.as_deref();
+        stored.ok_or_else(|| no_file(&self.entry.meta, self.target))
+    }
+
+    /// Puts any bytes in the place of the version `expected`. `None` expects no file there.
+    pub fn replace(
+        self,
+        expected: Option<Revision>,
+        new: &[u8],
+        reason: Reason,
+    ) -> Result<Written> {
+        match expected {
+            None if self.stored.is_some() => Err(self.conflict(None, Stale::Exists)),
+            Some(revision) if revision != Revision::of(self.bytes()?) => {
+                Err(self.conflict(expected, Stale::Content))
+            }
+            _ => self.put(new, reason, None),
+        }
+    }
+
+    /// Submits new content unless it is the old, and counts its lines once the lock is free.
+    pub fn put(self, new: &[u8], reason: Reason, call: Option<String>) -> Result<Written> {
+        let old = self.stored.as_deref();
+        if old == Some(new) {
+            return self.unchanged();
+        }
+        let write = Write::Content {
+            meta: &self.entry.meta,
+            file: self.target.file.as_ref(),
+            old,
+            new,
+        };
+        let mut written = self.door.submit(self.writer, write, reason, call)?;
+        if let (Ok(old), Ok(new)) = (str::from_utf8(old.unwrap_or_default()), str::from_utf8(new)) {
+            written.lines = diff::count(old, new);
+            let replaces_whole = matches!(reason.action, Action::Update | Action::WriteSkillFile);
+            if replaces_whole && let Some(notice) = shrinkage(old, new) {
+                written.notices.insert(0, notice);
+            }
+        }
+        Ok(written)
+    }
+
+    /// Releases the lock first, since the report reads the history and makes a diff.
+    pub fn conflict(self, expected: Option<Revision>, cause: Stale) -> Error {
+        drop(self.writer);
+        let current = self.stored.unwrap_or_default();
+        self.door.conflict(self.target, expected, &current, cause)
+    }
+
+    fn unchanged(&self) -> Result<Written> {
+        let revision = Revision::of(self.bytes()?);
+        let at = self.door.updated_at(&self.entry.meta, self.target);
+        Ok(Written::unchanged(self.target.clone(), revision, at))
     }
 }
 

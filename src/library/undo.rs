@@ -1,14 +1,12 @@
 //! Restoring an earlier version, and reverting one change while the later ones stay.
 
+use super::conflict::merge_bytes;
 use super::history::ChangeId;
-use super::read::{as_text, no_file};
-use super::revise::stored;
-use super::write::Write;
+use super::revise::{LockedTarget, stored};
 use super::{Door, Intent, Written};
 use crate::entry::limits::Summary;
 use crate::entry::{Denial, Details, EntryId, Error, Result, Revision, Stale, Target};
-use crate::store::{Action, Remarks, Writer};
-use crate::text::merge::merge;
+use crate::store::{Action, Reason, Writer};
 
 impl Door<'_> {
     pub fn restore(&self, intent: &Intent, revision: Revision) -> Result<Written> {
@@ -16,13 +14,8 @@ impl Door<'_> {
         let writer = self.writer()?;
         let wanted = self.bytes(&intent.target, Some(revision))?;
         let reason = self.reason(Action::Restore, intent.summary.as_str());
-        self.replace(
-            writer,
-            &intent.target,
-            &wanted,
-            Some(intent.expected),
-            reason,
-        )
+        let locked = LockedTarget::read(*self, writer, &intent.target)?;
+        locked.replace(Some(intent.expected), &wanted, reason)
     }
 
     /// Takes back one change and keeps the later ones. Taking back a creation archives the entry,
@@ -35,24 +28,24 @@ impl Door<'_> {
             .as_ref()
             .filter(|_| change.can_be_taken_back());
         let target = target.ok_or_else(|| Error::refused("This change cannot be taken back."))?;
+        let reason = self.reason(Action::Restore, summary.as_str());
+        let fields = change.line.metadata.as_ref();
         match (change.from, change.to) {
-            (Some(from), Some(to)) if change.line.metadata.is_none() => {
-                self.take_back_content(writer, id, target, (from, to), summary.as_str())
+            (Some(from), Some(to)) if fields.is_none() => {
+                let locked = LockedTarget::read(*self, writer, target)?;
+                match self.without_change(id, target, (from, to), locked.bytes()?)? {
+                    Ok(new) => locked.put(&new, reason, Some(take_back_call(id))),
+                    Err(cause) => Err(locked.conflict(Some(to), cause)),
+                }
             }
             (None, Some(added)) if target.file.is_some() => {
-                self.remove_file(writer, target, added, summary.as_str())
+                self.remove_file(writer, target, added, reason)
             }
             (Some(removed), None) if target.file.is_some() => {
                 let bytes = self.bytes(target, Some(removed))?;
-                let reason = self.reason(Action::Restore, summary.as_str());
-                self.replace(writer, target, &bytes, None, reason)
+                LockedTarget::read(*self, writer, target)?.replace(None, &bytes, reason)
             }
-            _ => self.take_back_details(
-                writer,
-                &target.id,
-                change.line.metadata.as_ref(),
-                summary.as_str(),
-            ),
+            _ => self.take_back_details(writer, &target.id, fields, summary.as_str()),
         }
     }
 
@@ -85,52 +78,13 @@ impl Door<'_> {
             .store
             .log()?
             .of_entry(&target.id)
-            .position(|mark| mark.call.as_deref() == Some(&call));
+            .position(|line| line.call.as_deref() == Some(&call));
+        let merged = merge_bytes(target, &after, &before, current);
         // The text alone cannot tell a second try from the first: an equal line may follow.
-        Ok(
-            match (
-                merge_bytes(target, after, before, current),
-                lines_since_take_back,
-            ) {
-                (_, Some(0)) | (Err(_), Some(_)) => Ok(current.into()),
-                (merged, _) => merged.map_err(|cause| Stale::Unmergeable(cause.to_string())),
-            },
-        )
-    }
-
-    fn take_back_content(
-        &self,
-        writer: Writer,
-        id: &ChangeId,
-        target: &Target,
-        (from, to): (Revision, Revision),
-        summary: &str,
-    ) -> Result<Written> {
-        let entry = self.entry_to_change(&writer, &target.id)?;
-        let current =
-            stored(&writer, &entry, target)?.ok_or_else(|| no_file(&entry.meta, target))?;
-        let new = match self.without_change(id, target, (from, to), &current)? {
-            Ok(new) => new,
-            Err(cause) => {
-                drop(writer);
-                return Err(self.conflict(target, Some(to), &current, cause));
-            }
-        };
-        let write = Write::Content {
-            meta: &entry.meta,
-            file: target.file.as_ref(),
-            old: Some(&current),
-            new: &new,
-        };
-        self.put(
-            writer,
-            write,
-            self.reason(Action::Restore, summary),
-            Remarks {
-                call: Some(take_back_call(id)),
-                ..Remarks::default()
-            },
-        )
+        Ok(match (merged, lines_since_take_back) {
+            (_, Some(0)) | (Err(_), Some(_)) => Ok(current.into()),
+            (merged, _) => merged,
+        })
     }
 
     /// A file goes only while it is as it was added. There is no proposal for that.
@@ -150,7 +104,7 @@ impl Door<'_> {
         writer: Writer,
         target: &Target,
         added: Revision,
-        summary: &str,
+        reason: Reason,
     ) -> Result<Written> {
         let entry = self.entry_to_change(&writer, &target.id)?;
         let skill = entry.body()?;
@@ -159,14 +113,9 @@ impl Door<'_> {
             return Ok(written);
         };
         self.may_remove(target, &current, added)?;
-        self.check_secrets(summary)?;
+        self.check_secrets(reason.summary)?;
         let mut batch = writer.batch();
-        batch.remove(
-            &entry.meta,
-            file,
-            &current,
-            self.reason(Action::Restore, summary),
-        )?;
+        batch.remove(&entry.meta, file, &current, reason)?;
         batch.commit()?;
         written.changed = true;
         Ok(written)
@@ -199,19 +148,4 @@ impl Door<'_> {
 /// Marks the audit line that takes this change back.
 fn take_back_call(id: &ChangeId) -> String {
     Revision::of(id.to_string().as_bytes()).short()
-}
-
-/// `current`, with what changed from `base` to `wanted`. Only text can have both changes.
-pub(super) fn merge_bytes(
-    target: &Target,
-    base: Vec<u8>,
-    wanted: Vec<u8>,
-    current: &[u8],
-) -> Result<Vec<u8>> {
-    if current == base || current == wanted {
-        return Ok(wanted);
-    }
-    let current = as_text(target, current.to_vec())?;
-    let merged = merge(&as_text(target, base)?, &as_text(target, wanted)?, &current)?;
-    Ok(merged.into_bytes())
 }

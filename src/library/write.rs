@@ -4,8 +4,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::read::as_text;
 use super::written::{Notice, Written};
-use super::{Door, Entries, Rights, Scope};
+use super::{Door, Rights, Scope};
 use crate::entry::warning::Warning;
 use crate::entry::{
     Denial, Details, Entry, EntryId, Error, Metadata, Project, RelPath, Result, Revision, Target,
@@ -81,19 +82,23 @@ impl Door<'_> {
     }
 
     /// Commits one write, or stores it as a proposal, and releases the lock.
+    /// `call` marks the audit line, by which a repeated call is recognised.
     pub(super) fn submit(
         &self,
         writer: Writer,
         write: Write,
         reason: Reason,
-        mut remarks: Remarks,
+        call: Option<String>,
     ) -> Result<Written> {
-        remarks.warnings = self.check(&writer, write, reason.summary)?;
-        remarks.runs = self.runs_after(write)?;
+        let remarks = Remarks {
+            call,
+            warnings: self.check(&writer, write, reason.summary)?,
+            runs: self.runs_after(write)?,
+            ..Remarks::default()
+        };
         let mut written = write.outcome();
-        written
-            .notices
-            .extend(remarks.warnings.iter().copied().map(Notice::Warning));
+        let warnings = remarks.warnings.iter().copied();
+        written.notices.extend(warnings.map(Notice::Warning));
         if !remarks.runs.is_empty() {
             written.notices.push(Notice::Runs(remarks.runs.clone()));
         }
@@ -104,27 +109,25 @@ impl Door<'_> {
             written.revision = written.previous.unwrap_or(written.revision);
             written.updated_at = proposal.at;
             written.proposal = Some(proposal.id.clone());
-            drop(writer);
-            written.notices.extend(self.findings_notice(&before, write));
-            return Ok(written);
+        } else {
+            let mut batch = writer.batch();
+            written.updated_at = write.add_to(&mut batch, reason, remarks)?;
+            batch.commit()?;
+            written.changed = true;
         }
-        let mut batch = writer.batch();
-        written.updated_at = write.add_to(&mut batch, reason, remarks)?;
-        batch.commit()?;
         drop(writer);
-        written.changed = true;
-        written.notices.extend(self.findings_notice(&before, write));
-        let long_briefs = self.long_briefs(&write.after());
-        written
-            .notices
-            .extend(long_briefs.into_iter().map(Notice::LongBrief));
-        Ok(written)
-    }
 
-    fn findings_notice(&self, before: &Entries, write: Write) -> Option<Notice> {
+        let after = write.after();
         let text = write.content().and_then(|bytes| str::from_utf8(bytes).ok());
-        let findings = self.added_findings(before, &write.after(), text);
-        (!findings.is_empty()).then_some(Notice::Findings(findings))
+        let findings = self.added_findings(&before, &after, text);
+        if !findings.is_empty() {
+            written.notices.push(Notice::Findings(findings));
+        }
+        if written.changed {
+            let long_briefs = self.long_briefs(&after).into_iter();
+            written.notices.extend(long_briefs.map(Notice::LongBrief));
+        }
+        Ok(written)
     }
 
     /// Adds a write to a batch that has several, and so cannot be a proposal.
@@ -179,10 +182,7 @@ impl Door<'_> {
                 meta, file, new, ..
             } => match file {
                 Some(file) => self.check_folder(meta, file, new.len())?,
-                None => {
-                    let text = str::from_utf8(new).map_err(|_| Error::NotText(write.target()))?;
-                    meta.check_content(text)?;
-                }
+                None => meta.check_content(as_text(&write.target(), new)?)?,
             },
             Write::Details { .. } => {}
         }
@@ -308,12 +308,8 @@ impl<'a> Write<'a> {
             }
             Self::Details { entry, .. } => {
                 let body = entry.body.as_ref().ok();
-                batch.set_metadata(
-                    &entry.meta,
-                    self.after(),
-                    body.map(|body| body.revision),
-                    reason,
-                )?;
+                let revision = body.map(|body| body.revision);
+                batch.set_metadata(&entry.meta, self.after(), revision, reason)?;
                 Ok(body.map(|body| body.updated_at).unwrap_or_default())
             }
         }

@@ -182,17 +182,12 @@ impl Door<'_> {
         }
         limits::content(made.text)?;
         let target = &proposal.target();
-        let base = as_text(target, self.bytes(target, Some(made.base))?)?;
+        let base = self.bytes(target, Some(made.base))?;
         let proposed = String::from_utf8_lossy(content);
-        if adds_markers(&base, made.text) && adds_markers(&proposed, made.text) {
+        if adds_markers(as_text(target, &base)?, made.text) && adds_markers(&proposed, made.text) {
             return Err(Error::HasMarkers);
         }
-        self.merged_content(
-            target,
-            Some(made.base),
-            Some(base.into()),
-            made.text.as_bytes(),
-        )
+        self.merged_content(target, Some(made.base), Some(&base), made.text.as_bytes())
     }
 
     /// Rejected for a `reason`, or else accepted.

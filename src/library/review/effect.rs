@@ -7,7 +7,7 @@ use crate::entry::{
     Details, Entry, Error, Metadata, RelPath, Result, Revision, Stale, Target, json,
 };
 use crate::library::Door;
-use crate::library::undo::merge_bytes;
+use crate::library::conflict::merge_bytes;
 use crate::library::write::Write;
 use crate::store::proposals::{Proposal, Proposed};
 use crate::text::diff;
@@ -218,7 +218,7 @@ impl Door<'_> {
             }
             ProposalEffect::Content { old, .. } => {
                 let base = review.proposal.base();
-                self.merged_content(target, base, old.clone(), content)
+                self.merged_content(target, base, old.as_deref(), content)
             }
         }
     }
@@ -228,7 +228,7 @@ impl Door<'_> {
         &self,
         target: &Target,
         base: Option<Revision>,
-        old: Option<Vec<u8>>,
+        old: Option<&[u8]>,
         new: &[u8],
     ) -> Result<ProposalEffect> {
         let current = match self.bytes(target, None) {
@@ -236,8 +236,7 @@ impl Door<'_> {
             current => Some(current?),
         };
         let new = match (&current, old) {
-            (Some(current), Some(old)) => merge_bytes(target, old, new.to_vec(), current)
-                .map_err(|cause| Stale::Unmergeable(cause.to_string()))
+            (Some(current), Some(old)) => merge_bytes(target, old, new, current)
                 .map_err(|cause| self.conflict(target, base, current, cause))?,
             (Some(current), None) if current != new => {
                 return Err(self.conflict(target, base, current, Stale::Content));
