@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::found::{Found, SourceFiles, is_in_an_export};
 use crate::entry::{Entry, EntryId, Project};
+use crate::library::Entries;
 use crate::sort::StableSort;
 
 /// How many entries of one name are compared with a file. It keeps a run's time linear.
@@ -16,7 +17,7 @@ const MOST_COMPARED: usize = 16;
 /// For each found file, the id of its entry.
 pub fn known_ids(
     found: &[Found],
-    entries: &[&Entry],
+    entries: &Entries,
     project: Option<&Project>,
     update: bool,
     files: &dyn SourceFiles,
@@ -24,10 +25,6 @@ pub fn known_ids(
     let mut matching = Matching {
         found,
         entries,
-        by_id: entries
-            .iter()
-            .map(|entry| (&entry.meta.id, *entry))
-            .collect(),
         project,
         files,
         ids: vec![None; found.len()],
@@ -42,8 +39,7 @@ pub fn known_ids(
 
 struct Matching<'a> {
     found: &'a [Found],
-    entries: &'a [&'a Entry],
-    by_id: HashMap<&'a EntryId, &'a Entry>,
+    entries: &'a Entries,
     project: Option<&'a Project>,
     files: &'a dyn SourceFiles,
     ids: Vec<Option<EntryId>>,
@@ -62,7 +58,7 @@ struct Candidate<'a> {
 impl<'a> Matching<'a> {
     fn by_origin(&mut self) {
         let mut by_origin: HashMap<&str, Vec<&Entry>> = HashMap::new();
-        for entry in self.entries {
+        for entry in self.entries.iter() {
             if let Some(origin) = &entry.meta.origin {
                 by_origin.entry(origin).or_default().push(entry);
             }
@@ -87,7 +83,7 @@ impl<'a> Matching<'a> {
             let Some(exported) = &file.exported else {
                 continue;
             };
-            let Some(&entry) = self.by_id.get(&exported.id) else {
+            let Some(entry) = self.entries.get(&exported.id) else {
                 continue;
             };
             let revision = entry.body.as_ref().ok().map(|body| body.revision);
@@ -116,7 +112,7 @@ impl<'a> Matching<'a> {
 
     fn pairs(&self) -> Vec<Candidate<'a>> {
         let mut by_tail: HashMap<String, Vec<&Entry>> = HashMap::new();
-        for entry in self.entries {
+        for entry in self.entries.iter() {
             if self.is_own(entry) && !self.claimed.contains(&entry.meta.id) {
                 for tail in tails(origin(entry)) {
                     by_tail.entry(tail).or_default().push(entry);
@@ -171,7 +167,7 @@ impl<'a> Matching<'a> {
         let mut candidates = Vec::new();
         for at in self.unmatched() {
             let file = &self.found[at];
-            let entry = self.by_id.get(&file.plain_id());
+            let entry = self.entries.get(&file.plain_id());
             let Some(entry) = entry.filter(|entry| file.could_be(&entry.meta)) else {
                 continue;
             };
@@ -184,7 +180,7 @@ impl<'a> Matching<'a> {
                 is_equal && has_no_file && self.project.is_none()
             };
             if fits {
-                candidates.push((is_equal, at, *entry));
+                candidates.push((is_equal, at, entry));
             }
         }
         candidates.stable_sort_by_key(|(is_equal, at, _)| (!is_equal, self.found[*at].depth));

@@ -14,10 +14,11 @@ pub use naming::name_the_rest;
 
 use super::Door;
 use super::brief::LongBrief;
+use super::revise::stored;
 use super::write::Write;
 use crate::entry::warning::Warning;
 use crate::entry::{Details, Entry, EntryId, Error, Metadata, Project, RelPath, Result, limits};
-use crate::store::{Action, Batch, Remarks, Writer};
+use crate::store::{Batch, Remarks, Writer};
 use crate::text::sections::Format;
 use item::SUMMARY;
 use updating::ContentUpdate;
@@ -51,7 +52,6 @@ impl Door<'_> {
         files: &dyn SourceFiles,
     ) -> Vec<EntryId> {
         let entries = self.entries();
-        let entries: Vec<&Entry> = entries.iter().map(AsRef::as_ref).collect();
         let known = matching::known_ids(found, &entries, project, options.update, files);
         let taken = entries.iter().map(|entry| entry.meta.id.clone());
         name_the_rest(found, known, project, taken.collect())
@@ -68,9 +68,8 @@ impl Door<'_> {
         let mut contents = writer.batch();
         let mut outcomes = Vec::new();
         for (item, plan) in items.iter().zip(plans) {
-            outcomes.push(
-                contents.all_or_none(|batch| self.take(&writer, batch, item, plan?.as_deref())),
-            );
+            let stage = |batch: &mut Batch| self.stage_item(&writer, batch, item, plan?.as_deref());
+            outcomes.push(contents.all_or_none(stage));
         }
         if !options.dry_run {
             contents.commit()?;
@@ -78,8 +77,8 @@ impl Door<'_> {
         if options.core {
             // A batch writes each entry once, so these need one of their own.
             let mut details = writer.batch();
-            for taken in outcomes.iter_mut().flatten() {
-                self.make_core(&writer, &mut details, taken)?;
+            for imported in outcomes.iter_mut().flatten() {
+                self.make_core(&writer, &mut details, imported)?;
             }
             if !options.dry_run {
                 details.commit()?;
@@ -118,40 +117,40 @@ impl Door<'_> {
                 meta.id
             )));
         }
-        let replacements = self.replacements(item, options);
+        let updates = self.content_updates(item, options);
         let is_unchanged =
-            replacements.as_ref().is_ok_and(Vec::is_empty) && (meta.core || !options.core);
+            updates.as_ref().is_ok_and(Vec::is_empty) && (meta.core || !options.core);
         if !is_unchanged || item.meta.project.is_some() {
             check_project(meta, item)?;
         }
-        replacements.map(Some)
+        updates.map(Some)
     }
 
-    fn take(
+    fn stage_item(
         &self,
         writer: &Writer,
         batch: &mut Batch,
         item: &ImportItem,
-        replacements: Option<&[ContentUpdate]>,
+        updates: Option<&[ContentUpdate]>,
     ) -> Result<ImportedEntry> {
         writer.entry(&item.meta.id)?;
         let entries = self.entries_in(writer.catalog());
         let stored = entries.get(&item.meta.id);
         let meta = stored.map_or(&item.meta, |entry| &entry.meta);
         self.check_whole_folder(meta, item)?;
-        let (outcome, writes) = match (stored, replacements) {
+        let (outcome, writes) = match (stored, updates) {
             (None, None) => (ImportOutcome::Created, creation(item)),
             (Some(entry), Some(new)) => (outcome_of(new), update(writer, entry, new)?),
             _ => return Err(changed_meanwhile(&meta.id)),
         };
         let mut warnings = BTreeSet::new();
-        for (write, action) in writes {
+        for write in writes {
             let file = write.target().file;
             let remarks = Remarks {
                 call: stored.and_then(|_| updating::export_mark(item, file.as_ref())),
                 ..Remarks::default()
             };
-            let reason = self.reason(action, SUMMARY);
+            let reason = self.reason(write.action(), SUMMARY);
             warnings.extend(self.stage(writer, batch, write, reason, remarks)?);
             if item.is_executable(file.as_ref()) {
                 batch.make_executable();
@@ -174,21 +173,21 @@ impl Door<'_> {
         &self,
         writer: &Writer,
         batch: &mut Batch,
-        taken: &mut ImportedEntry,
+        imported: &mut ImportedEntry,
     ) -> Result<()> {
-        if taken.meta.core || taken.meta.is_skill() {
+        if imported.meta.core || imported.meta.is_skill() {
             return Ok(());
         }
-        let entry = &self.entry_to_change(writer, &taken.meta.id)?;
+        let entry = &self.entry_to_change(writer, &imported.meta.id)?;
         let new = &Details {
             core: true,
             ..entry.meta.details()
         };
-        let reason = self.reason(Action::UpdateMetadata, SUMMARY);
         let write = Write::Details { entry, new };
+        let reason = self.reason(write.action(), SUMMARY);
         self.stage(writer, batch, write, reason, Remarks::default())?;
-        taken.meta.core = true;
-        taken.is_made_core = true;
+        imported.meta.core = true;
+        imported.is_made_core = true;
         Ok(())
     }
 
@@ -212,45 +211,38 @@ impl Door<'_> {
     }
 }
 
-fn creation(item: &ImportItem) -> Vec<(Write<'_>, Action)> {
+fn creation(item: &ImportItem) -> Vec<Write<'_>> {
     let meta = &item.meta;
     let content = &item.text;
-    let mut writes = vec![(Write::Create { meta, content }, Action::creating(meta))];
+    let mut writes = vec![Write::Create { meta, content }];
     for file in &item.files {
-        let write = Write::Content {
+        writes.push(Write::Content {
             meta,
             file: Some(&file.path),
             old: None,
             new: &file.bytes,
-        };
-        writes.push((write, Action::WriteSkillFile));
+        });
     }
     writes
 }
 
-/// Fails if another writer came between the working out of `replacements` and the lock.
+/// Fails if another writer came between the working out of `updates` and the lock.
 fn update<'a>(
     writer: &Writer,
     entry: &'a Entry,
-    replacements: &'a [ContentUpdate],
-) -> Result<Vec<(Write<'a>, Action)>> {
-    let meta = &entry.meta;
+    updates: &'a [ContentUpdate],
+) -> Result<Vec<Write<'a>>> {
     let mut writes = Vec::new();
-    for ContentUpdate { file, old, new, .. } in replacements {
-        let (current, action) = match file {
-            Some(file) => (writer.skill_file(meta, file)?, Action::WriteSkillFile),
-            None => (Some(entry.body()?.text.clone().into()), Action::Update),
-        };
-        if current != *old {
-            return Err(changed_meanwhile(&meta.id));
+    for update in updates {
+        if stored(writer, entry, &update.target)? != update.old {
+            return Err(changed_meanwhile(&entry.meta.id));
         }
-        let write = Write::Content {
-            meta,
-            file: file.as_ref(),
-            old: old.as_deref(),
-            new,
-        };
-        writes.push((write, action));
+        writes.push(Write::Content {
+            meta: &entry.meta,
+            file: update.target.file.as_ref(),
+            old: update.old.as_deref(),
+            new: &update.new,
+        });
     }
     Ok(writes)
 }
@@ -259,10 +251,10 @@ fn changed_meanwhile(id: &EntryId) -> Error {
     Error::refused(format!("{id} changed during the import. Import it again."))
 }
 
-fn outcome_of(replacements: &[ContentUpdate]) -> ImportOutcome {
-    if replacements.is_empty() {
+fn outcome_of(updates: &[ContentUpdate]) -> ImportOutcome {
+    if updates.is_empty() {
         ImportOutcome::Unchanged
-    } else if replacements.iter().any(|one| one.is_merged) {
+    } else if updates.iter().any(|one| one.is_merged) {
         ImportOutcome::Merged
     } else {
         ImportOutcome::Updated

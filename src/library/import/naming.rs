@@ -8,9 +8,9 @@ use crate::entry::{EntryId, Project};
 const MOST_FOLDERS: usize = 6;
 
 /// What goes into an id beside the file's name.
-#[derive(Clone, Copy)]
-struct IdStyle {
-    project: bool,
+#[derive(Clone, Copy, Default)]
+struct IdStyle<'a> {
+    project: Option<&'a Project>,
     folders: usize,
     extension: bool,
 }
@@ -28,9 +28,9 @@ pub fn name_the_rest(
     for files in [first, second] {
         let plain = files.iter().map(|at| (*at, found[*at].plain_id()));
         assign_unique(plain.collect(), &mut ids, &mut taken);
-        for style in styles() {
+        for style in styles(project) {
             let unnamed = files.iter().filter(|at| ids[**at].is_none());
-            let asked = unnamed.map(|at| (*at, styled(&found[*at], project, style)));
+            let asked = unnamed.map(|at| (*at, styled(&found[*at], style)));
             assign_unique(asked.collect(), &mut ids, &mut taken);
         }
     }
@@ -39,11 +39,10 @@ pub fn name_the_rest(
     let mut numbers: HashMap<EntryId, usize> = HashMap::new();
     let mut numbered = |file: &Found| loop {
         let style = IdStyle {
-            project: true,
-            folders: 0,
-            extension: false,
+            project,
+            ..IdStyle::default()
         };
-        let base = styled(file, project, style);
+        let base = styled(file, style);
         let number = numbers.entry(base.clone()).or_default();
         *number += 1;
         let id = EntryId::for_name(&format!("{base}-{number}"));
@@ -58,20 +57,16 @@ pub fn name_the_rest(
 }
 
 /// From the plainest on.
-fn styles() -> impl Iterator<Item = IdStyle> {
-    let bare = IdStyle {
-        project: false,
-        folders: 0,
-        extension: false,
-    };
-    let qualified = [false, true].into_iter().flat_map(|extension| {
-        (0..=MOST_FOLDERS).map(move |folders| IdStyle {
-            project: true,
+fn styles(project: Option<&Project>) -> Vec<IdStyle<'_>> {
+    let mut styles = vec![IdStyle::default()];
+    for extension in [false, true] {
+        styles.extend((0..=MOST_FOLDERS).map(|folders| IdStyle {
+            project,
             folders,
             extension,
-        })
-    });
-    std::iter::once(bare).chain(qualified)
+        }));
+    }
+    styles
 }
 
 /// An id that two files ask for goes to neither, so that no id depends on their order.
@@ -92,7 +87,7 @@ fn assign_unique(
     taken.extend(asked.into_iter().map(|(_, id)| id));
 }
 
-fn styled(file: &Found, project: Option<&Project>, style: IdStyle) -> EntryId {
+fn styled(file: &Found, style: IdStyle) -> EntryId {
     let (stem, extension) = file.stem_and_extension();
     // Folders above the named one differ between machines, so they stay out of the id.
     let mut folders = file.names().skip(1).take(file.depth);
@@ -102,7 +97,7 @@ fn styled(file: &Found, project: Option<&Project>, style: IdStyle) -> EntryId {
         stem
     };
     let mut names: Vec<&str> = folders.take(style.folders).collect();
-    names.extend(project.filter(|_| style.project).map(Project::as_str));
+    names.extend(style.project.map(Project::as_str));
     names.reverse();
     names.push(name);
     if style.extension {

@@ -12,7 +12,7 @@ const CHANGES_NAMED: usize = 3;
 
 /// New content for an entry, or for one of a skill's files.
 pub struct ContentUpdate {
-    pub file: Option<RelPath>,
+    pub target: Target,
     /// What it was worked out against. `None` for a new file.
     pub old: Option<Vec<u8>>,
     pub new: Vec<u8>,
@@ -21,7 +21,7 @@ pub struct ContentUpdate {
 
 impl Door<'_> {
     /// For an entry that exists. This reads its history, so the store's lock must not be held.
-    pub(super) fn replacements(
+    pub(super) fn content_updates(
         &self,
         item: &ImportItem,
         options: ImportOptions,
@@ -29,7 +29,7 @@ impl Door<'_> {
         let id = &item.meta.id;
         let filter = ChangeFilter::of_entry(id);
         let log = LazyCell::new(|| self.changes(&filter, None, usize::MAX));
-        let mut replacements = Vec::new();
+        let mut updates = Vec::new();
         for (file, bytes) in item.contents() {
             let target = Target::new(id.clone(), file.cloned());
             let old = match self.bytes(&target, None) {
@@ -49,27 +49,24 @@ impl Door<'_> {
                     Some(old) => self.updated(item, &target, bytes, old, &changes).map(Some),
                     None => added(item, &target, bytes, &changes),
                 };
-                new.map_err(|error| {
-                    if options.update {
-                        error
-                    } else {
-                        needs_update(item)
-                    }
-                })?
+                match new {
+                    Err(_) if !options.update => return Err(needs_update(item)),
+                    new => new?,
+                }
             };
             if let Some(new) = new.filter(|new| old.as_ref() != Some(new)) {
-                replacements.push(ContentUpdate {
-                    file: target.file,
+                updates.push(ContentUpdate {
+                    target,
                     is_merged: new != bytes,
                     old,
                     new,
                 });
             }
         }
-        if !replacements.is_empty() && !options.update {
+        if !updates.is_empty() && !options.update {
             return Err(needs_update(item));
         }
-        Ok(replacements)
+        Ok(updates)
     }
 
     /// `changes` are the target's, newest first.
