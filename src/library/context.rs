@@ -63,20 +63,13 @@ impl Door<'_> {
     }
 
     pub fn context(&self, selection: &Selection) -> Arc<Context> {
+        let mut selection = selection.clone();
+        selection.project = self.project_or_default(selection.project);
         let entries = self.entries();
-        let project = self.project_or_default(selection.project.clone());
-        let selection = Selection {
-            project,
-            ..selection.clone()
-        };
-        let key = (
-            entries.version(),
-            self.caller.scope.clone(),
-            selection.clone(),
-        );
-        self.library
-            .contexts
-            .get_or_make(key, || Context::new(&entries, &selection))
+        let scope = self.caller.scope.clone();
+        let key = (entries.version(), scope, selection.clone());
+        let make = || Context::new(&entries, &selection);
+        self.library.contexts.get_or_make(key, make)
     }
 }
 
@@ -100,16 +93,10 @@ impl Context {
                 continue;
             };
             let start = text.len();
-            text.extend([
-                if entries.is_empty() {
-                    ""
-                } else {
-                    Self::SEPARATOR
-                },
-                "# ",
-                &meta.title,
-                "\n\n",
-            ]);
+            if !entries.is_empty() {
+                text += Self::SEPARATOR;
+            }
+            text += &format!("# {}\n\n", meta.title);
             if meta.is_skill() && *skills == SkillDetail::Index {
                 let Metadata {
                     id, description, ..

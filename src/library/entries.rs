@@ -44,10 +44,7 @@ impl Door<'_> {
 impl Entries {
     /// In manifest order. An unchanged entry keeps its `Arc` from one moment to the next.
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        self.catalog
-            .entries()
-            .iter()
-            .filter(|entry| self.shows(entry))
+        self.iter_from(0)
     }
 
     pub fn get(&self, id: &EntryId) -> Option<&Arc<Entry>> {
@@ -62,14 +59,14 @@ impl Entries {
         })
     }
 
-    /// This entry and those after it.
-    pub(super) fn starting_at(
-        &self,
-        id: &EntryId,
-    ) -> Option<impl Iterator<Item = &Arc<Entry>> + use<'_>> {
-        self.get(id)?;
-        let rest = &self.catalog.entries()[self.catalog.position(id)?..];
-        Some(rest.iter().filter(|entry| self.shows(entry)))
+    /// The entry's place in the manifest.
+    pub(super) fn position(&self, id: &EntryId) -> Option<usize> {
+        self.get(id).and(self.catalog.position(id))
+    }
+
+    pub(super) fn iter_from(&self, position: usize) -> impl Iterator<Item = &Arc<Entry>> {
+        let rest = &self.catalog.entries()[position..];
+        rest.iter().filter(|entry| self.shows(entry))
     }
 
     /// What agents are told of: the shared entries and this project's, unless archived.

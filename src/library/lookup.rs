@@ -37,13 +37,15 @@ impl Door<'_> {
         limit: usize,
     ) -> Result<EntryPage> {
         let entries = self.entries();
-        let Some(cursor) = cursor else {
-            return Ok(page(entries.iter(), &wanted, limit));
-        };
-        match cursor.parse().ok().and_then(|id| entries.starting_at(&id)) {
-            Some(rest) => Ok(page(rest, &wanted, limit)),
-            None => Err(bad_cursor(cursor)),
+        let mut start = 0;
+        if let Some(cursor) = cursor {
+            let position = cursor.parse().ok().and_then(|id| entries.position(&id));
+            start = position.ok_or_else(|| bad_cursor(cursor))?;
         }
+        let mut found = entries.iter_from(start).filter(|entry| wanted(&entry.meta));
+        let items = found.by_ref().take(limit).cloned().collect();
+        let next = found.next().map(|entry| entry.meta.id.clone());
+        Ok(EntryPage { items, next })
     }
 }
 
@@ -52,15 +54,4 @@ pub(super) fn bad_cursor(cursor: &str) -> Error {
         "The cursor {} is not from this list. Start again without one.",
         quoted(cursor)
     ))
-}
-
-fn page<'a>(
-    entries: impl Iterator<Item = &'a Arc<Entry>>,
-    wanted: &dyn Fn(&Metadata) -> bool,
-    limit: usize,
-) -> EntryPage {
-    let mut found = entries.filter(|entry| wanted(&entry.meta));
-    let items = found.by_ref().take(limit).cloned().collect();
-    let next = found.next().map(|entry| entry.meta.id.clone());
-    EntryPage { items, next }
 }

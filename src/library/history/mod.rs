@@ -113,20 +113,17 @@ impl Door<'_> {
     ) -> Result<Recent<Event>> {
         let entry = self.entry(id)?;
         let filter = ChangeFilter::of_entry(id);
-        let Recent {
-            items: changes,
-            next,
-            damaged,
-        } = self.changes(&filter, cursor, limit)?;
+        let page = self.changes(&filter, cursor, limit)?;
         let feed = self.feed()?;
 
         let target = Target::from(id);
-        let oldest_time = changes.last().map(|change| change.line.at);
+        let oldest_time = page.items.last().map(|change| change.line.at);
+        let logged: Vec<Revision> = page.items.iter().filter_map(|change| change.from).collect();
         let mut items = Vec::new();
         if let (None, Ok(body)) = (cursor, &entry.body) {
             items.extend(feed.gap(&filter, &target, usize::MAX, body.revision)?);
         }
-        for change in changes {
+        for change in page.items {
             let gap = match (&change.target, change.from, feed.find(&change.id)) {
                 (Some(target), Some(from), Some(line)) => {
                     feed.gap(&filter, target, line.number, from)?
@@ -136,25 +133,18 @@ impl Door<'_> {
             items.push(Event::Change(Box::new(change)));
             items.extend(gap);
         }
-        if next.is_none() {
+        if page.next.is_none() {
             let versions = self.history(&target, None, UNLOGGED_VERSIONS)?.items;
-            let logged: Vec<Option<Revision>> = items
-                .iter()
-                .map(|event| match event {
-                    Event::Change(change) => change.from,
-                    _ => None,
-                })
-                .collect();
             let unlogged = versions.into_iter().filter(|version| {
                 oldest_time.is_none_or(|oldest| version.saved_at < oldest)
-                    && !logged.contains(&Some(version.revision))
+                    && !logged.contains(&version.revision)
             });
             items.extend(unlogged.map(Event::Version));
         }
         Ok(Recent {
             items,
-            next,
-            damaged,
+            next: page.next,
+            damaged: page.damaged,
         })
     }
 
