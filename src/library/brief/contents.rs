@@ -10,7 +10,7 @@ use crate::sort::StableSort;
 use crate::text::embed::size;
 use crate::text::lines::{cut_to, single_spaced};
 
-pub const MAX_BYTES: usize = 14_900;
+const MAX_BYTES: usize = 14_900;
 const CORE_BYTES: usize = 1_000;
 const SCOPED_BYTES: usize = 3_500;
 const DOCUMENTS_BYTES: usize = 4_000;

@@ -29,14 +29,8 @@ const ADVISED_PAGES: usize = 3;
 const ADVISED_BYTES: usize = ADVISED_PAGES.div_ceil(2) * pages::TEXT_BYTES;
 const LONG_BRIEFS_NAMED: usize = 3;
 
-/// All that a brief depends on.
-#[derive(PartialEq)]
-pub(super) struct BriefKey {
-    entries_version: u64,
-    scope: Scope,
-    selection: BriefSelection,
-    waiting_proposals: usize,
-}
+/// All that a brief depends on: the entries' version, who asks for what, and their waiting proposals.
+pub(super) type BriefKey = (u64, Scope, BriefSelection, usize);
 
 pub struct Brief {
     selection: BriefSelection,
@@ -74,12 +68,13 @@ impl Door<'_> {
         selection.project = self.project_or_default(selection.project);
         let entries = self.entries();
         let waiting_proposals = self.own_waiting_proposals();
-        let key = BriefKey {
-            entries_version: entries.version(),
-            scope: self.caller.scope.clone(),
-            selection: selection.clone(),
+        let scope = self.caller.scope.clone();
+        let key = (
+            entries.version(),
+            scope,
+            selection.clone(),
             waiting_proposals,
-        };
+        );
         self.library.briefs.get_or_make(key, || {
             let selected = entries
                 .of_project(selection.project.as_ref())
@@ -98,9 +93,15 @@ impl Door<'_> {
         })
     }
 
+    /// To be asked once, after an import that wrote these entries. They are all of one project.
+    pub fn briefs_too_long_with(&self, written: &[Metadata]) -> Vec<LongBrief> {
+        let first = written.iter().find(|meta| is_in_briefs(meta));
+        first.map(|meta| self.long_briefs(meta)).unwrap_or_default()
+    }
+
     /// The briefs that hold this entry and are too long.
     pub(super) fn long_briefs(&self, written: &Metadata) -> Vec<LongBrief> {
-        if written.archived || !(written.core || written.is_skill()) {
+        if !is_in_briefs(written) {
             return Vec::new();
         }
         let entries = self.entries();
@@ -146,6 +147,10 @@ impl Door<'_> {
         let own = own.unwrap_or_default();
         own.iter().filter(|proposal| proposal.is_waiting()).count()
     }
+}
+
+fn is_in_briefs(meta: &Metadata) -> bool {
+    !meta.archived && (meta.core || meta.is_skill())
 }
 
 impl Brief {
@@ -218,7 +223,7 @@ impl Brief {
 }
 
 impl LongBrief {
-    /// Bounds on the size come first, so that an ordinary write parses no document.
+    /// A bound on the size comes first, so that an ordinary write parses no document.
     fn of(
         project: Option<&Project>,
         shared: &[BriefItem],
@@ -233,9 +238,6 @@ impl LongBrief {
         };
         let rules = contents.with_role(&Role::Rule);
         let rule_bytes: usize = rules.map(|rule| ShownRule::max_bytes(rule.entry)).sum();
-        if rule_bytes + contents::MAX_BYTES <= ADVISED_BYTES {
-            return None;
-        }
         let table = contents.table();
         if rule_bytes + table.len() <= ADVISED_BYTES {
             return None;

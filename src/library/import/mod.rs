@@ -13,7 +13,6 @@ pub use item::{Exported, ImportFile, ImportItem, ImportOptions};
 pub use naming::name_the_rest;
 
 use super::Door;
-use super::brief::LongBrief;
 use super::revise::stored;
 use super::write::Write;
 use crate::entry::warning::Warning;
@@ -85,13 +84,6 @@ impl Door<'_> {
             }
         }
         Ok(outcomes)
-    }
-
-    /// To be asked once, after a run that wrote these entries. They are all of one project.
-    pub fn briefs_too_long_with(&self, written: &[Metadata]) -> Vec<LongBrief> {
-        let is_in_briefs = |meta: &&Metadata| !meta.archived && (meta.core || meta.is_skill());
-        let first = written.iter().find(is_in_briefs);
-        first.map(|meta| self.long_briefs(meta)).unwrap_or_default()
     }
 
     /// What an entry that exists is to get. `None` for a new one.
