@@ -88,6 +88,9 @@ pub(super) fn merge_bytes(
     if current == base || current == wanted {
         return Ok(wanted.into());
     }
+    if wanted == base {
+        return Ok(current.into());
+    }
     let merged = match [base, wanted, current].map(str::from_utf8) {
         [Ok(base), Ok(wanted), Ok(current)] => merge(base, wanted, current),
         _ => Err(Error::NotText(target.clone())),

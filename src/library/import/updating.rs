@@ -5,8 +5,8 @@ use std::cell::LazyCell;
 use super::item::{ImportItem, ImportOptions, SUMMARY};
 use crate::entry::{Error, RelPath, Result, Revision, Target, json};
 use crate::library::Door;
+use crate::library::conflict::merge_bytes;
 use crate::library::history::{Action, Change, ChangeFilter};
-use crate::text::merge::merge;
 
 const CHANGES_NAMED: usize = 3;
 
@@ -92,15 +92,12 @@ impl Door<'_> {
             }
             return Ok(incoming.into());
         };
-        merge_bytes(&base, incoming, current).ok_or_else(|| {
+        merge_bytes(target, &base, incoming, current).map_err(|_| {
             let exported = item.exported_revision(target.file.as_ref());
             let first = changes.iter().position(|change| change.from == exported);
             let since = &changes[..first.map_or(changes.len(), |at| at + 1)];
-            refusal(
-                target,
-                "has changed since the export, in conflict with your change",
-                since,
-            )
+            let cause = "has changed since the export, in conflict with your change";
+            refusal(target, cause, since)
         })
     }
 
@@ -112,7 +109,8 @@ impl Door<'_> {
         let oldest_first = changes.iter().rev();
         for import in oldest_first.filter(|change| change.line.remarks.call == mark) {
             // What that import changed is what the file had gained over its base.
-            base = merge_bytes(&version(import.from)?, &base, &version(import.to)?)?;
+            let (from, to) = (version(import.from)?, version(import.to)?);
+            base = merge_bytes(target, &from, &base, &to).ok()?;
         }
         Some(base)
     }
@@ -166,18 +164,6 @@ pub fn export_mark(item: &ImportItem, file: Option<&RelPath>) -> Option<String> 
     item.exported.as_ref()?;
     let export = json::to_line(&(&item.meta.origin, item.exported_revision(file)));
     Some(Revision::of(export.as_bytes()).short())
-}
-
-/// What is not text can be merged only if one side left it alone.
-fn merge_bytes(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
-    if base == ours {
-        return Some(theirs.into());
-    }
-    if base == theirs {
-        return Some(ours.into());
-    }
-    let [base, ours, theirs] = [base, ours, theirs].map(|bytes| str::from_utf8(bytes).ok());
-    merge(base?, ours?, theirs?).ok().map(String::into_bytes)
 }
 
 fn needs_update(item: &ImportItem) -> Error {

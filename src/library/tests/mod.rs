@@ -1,6 +1,7 @@
 //! The use cases on a fake disk.
 
 mod crashes;
+mod importing;
 mod model;
 mod review;
 mod search;
