@@ -101,33 +101,26 @@ impl RelPath {
 
     /// The media type that the extension stands for.
     pub fn mime_type(&self) -> Option<&'static str> {
-        Some(
-            match self
-                .name()
-                .rsplit_once('.')?
-                .1
-                .to_ascii_lowercase()
-                .as_str()
-            {
-                "md" | "markdown" | "mdx" | "mdc" => super::MARKDOWN,
-                "json" => super::JSON,
-                "jsonc" => super::JSONC,
-                "adoc" | "asciidoc" => super::ASCIIDOC,
-                "yaml" | "yml" => "application/yaml",
-                "css" => "text/css",
-                "scss" => "text/x-scss",
-                "txt" | "text" => "text/plain",
-                "html" | "htm" => "text/html",
-                "js" | "mjs" => "text/javascript",
-                "svg" => "image/svg+xml",
-                "png" => "image/png",
-                "jpg" | "jpeg" => "image/jpeg",
-                "gif" => "image/gif",
-                "webp" => "image/webp",
-                "pdf" => "application/pdf",
-                _ => return None,
-            },
-        )
+        let (_, extension) = self.name().rsplit_once('.')?;
+        Some(match extension.to_ascii_lowercase().as_str() {
+            "md" | "markdown" | "mdx" | "mdc" => super::MARKDOWN,
+            "json" => super::JSON,
+            "jsonc" => super::JSONC,
+            "adoc" | "asciidoc" => super::ASCIIDOC,
+            "yaml" | "yml" => "application/yaml",
+            "css" => "text/css",
+            "scss" => "text/x-scss",
+            "txt" | "text" => "text/plain",
+            "html" | "htm" => "text/html",
+            "js" | "mjs" => "text/javascript",
+            "svg" => "image/svg+xml",
+            "png" => "image/png",
+            "jpg" | "jpeg" => "image/jpeg",
+            "gif" => "image/gif",
+            "webp" => "image/webp",
+            "pdf" => "application/pdf",
+            _ => return None,
+        })
     }
 }
 

@@ -29,14 +29,12 @@ impl Revision {
 
 pub fn hex(bytes: &[u8]) -> String {
     const DIGITS: &[u8; 16] = b"0123456789abcdef";
-    let mut text = vec![0; bytes.len() * 2];
-    for (at, byte) in bytes.iter().enumerate() {
-        (text[2 * at], text[2 * at + 1]) = (
-            DIGITS[usize::from(byte >> 4)],
-            DIGITS[usize::from(byte & 15)],
-        );
+    let mut text = String::with_capacity(2 * bytes.len());
+    for byte in bytes {
+        text.push(DIGITS[usize::from(byte >> 4)].into());
+        text.push(DIGITS[usize::from(byte & 15)].into());
     }
-    String::from_utf8(text).expect("hex digits are ASCII")
+    text
 }
 
 impl FromStr for Revision {

@@ -47,18 +47,17 @@ impl Warning {
     }
 
     pub fn all_in(text: &str) -> Vec<Self> {
-        let checks = [
-            (Self::PrivateKey, has_private_key(text)),
-            (Self::ProviderKey, has_provider_key(text)),
-            (
-                Self::InvisibleCharacters,
-                hidden_characters(text).next().is_some(),
-            ),
-        ];
-        checks
-            .into_iter()
-            .filter_map(|(warning, applies)| applies.then_some(warning))
-            .collect()
+        let mut warnings = Vec::new();
+        if has_private_key(text) {
+            warnings.push(Self::PrivateKey);
+        }
+        if has_provider_key(text) {
+            warnings.push(Self::ProviderKey);
+        }
+        if hidden_characters(text).next().is_some() {
+            warnings.push(Self::InvisibleCharacters);
+        }
+        warnings
     }
 }
 

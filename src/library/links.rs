@@ -123,14 +123,11 @@ impl<'a> LinkIndex<'a> {
             }
             // An import puts the project in front of an id that is taken.
             let id = meta.id.as_str();
-            let short =
-                project.and_then(|project| id.strip_prefix(project.as_str())?.strip_prefix('-'));
-            index.by_name.extend(
-                [Some(id), short]
-                    .into_iter()
-                    .flatten()
-                    .map(|name| (name, meta)),
-            );
+            index.by_name.insert(id, meta);
+            let rest = project.and_then(|project| id.strip_prefix(project.as_str()));
+            if let Some(short) = rest.and_then(|rest| rest.strip_prefix('-')) {
+                index.by_name.insert(short, meta);
+            }
         }
         index
     }

@@ -74,11 +74,8 @@ impl<'a> Frontmatter<'a> {
         let key = format!("{name}:");
         let first = lines.iter().position(|line| line.starts_with(&key))?;
         let is_continuation = |line: &&&str| line.starts_with(char::is_whitespace);
-        let last = first
-            + lines[first + 1..]
-                .iter()
-                .take_while(is_continuation)
-                .count();
+        let continuations = lines[first + 1..].iter().take_while(is_continuation);
+        let last = first + continuations.count();
         let end = if lines[first].ends_with("\r\n") {
             "\r\n"
         } else {

@@ -100,9 +100,12 @@ impl Door<'_> {
 
     /// Whether accepting `proposal` now would store the content of `write`.
     fn has_effect(&self, proposal: &Proposal, write: Write) -> bool {
-        self.review(&proposal.id).is_ok_and(|review| {
-            let is_same = matches!(&review.effect, ProposalEffect::Content { new, .. } if Some(&**new) == write.content());
-            is_same && review.conflict.is_none()
-        })
+        let Ok(review) = self.review(&proposal.id) else {
+            return false;
+        };
+        let ProposalEffect::Content { new, .. } = &review.effect else {
+            return false;
+        };
+        review.conflict.is_none() && write.content() == Some(new)
     }
 }
