@@ -13,9 +13,12 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::disk::{Disk, FileKind, PLAIN, make_dir, optional, parent};
-use super::layout::{self, AUDIT, STAGING};
+use super::layout::{self, AUDIT, STAGING, staged};
 use super::rewrite::{self, StoredPath};
-use crate::entry::{RelPath, Revision, json};
+use super::{in_doubt, unwritable};
+use crate::entry::{Error, RelPath, Result, Revision, json};
+
+const PLAN: &str = "plan";
 
 #[derive(Default)]
 pub struct Transaction {
@@ -76,52 +79,45 @@ impl Precondition {
     }
 }
 
-#[derive(Debug)]
-pub enum CommitError {
-    NothingChanged(io::Error),
-    /// It is unknown whether the write was committed, until recovery has run.
-    InDoubt(io::Error),
-    /// Committed, but a file was edited by hand before its rename, and was left as it is.
-    Overtaken,
-}
-
-pub fn commit(disk: &dyn Disk, transaction: &Transaction) -> Result<(), CommitError> {
+/// `Error::Overtaken` is a commit too, but a file was edited by hand before its rename, and stays.
+/// After `Error::InDoubt`, recovery decides. Any other error has changed nothing.
+pub fn commit(disk: &dyn Disk, transaction: &Transaction) -> Result<()> {
     // An earlier commit under the same lock may have left its plan behind.
-    recover(disk).map_err(|failure| match failure {
-        CommitError::InDoubt(cause) => CommitError::NothingChanged(cause),
-        other => other,
-    })?;
+    recover(disk).map_err(unwritable)?;
     let refuse = |cause| {
         // Frees the space now. What this cannot clear, the next recovery will.
         let _ = recover(disk);
-        CommitError::NothingChanged(cause)
+        unwritable(cause)
     };
     let plan = stage(disk, transaction).map_err(refuse)?;
     if let Err(cause) = plan.append(disk) {
-        plan.undo_append(disk).map_err(CommitError::InDoubt)?;
+        plan.undo_append(disk).map_err(in_doubt)?;
         return Err(refuse(cause));
     }
-    let placed_all = plan.place(disk).map_err(CommitError::InDoubt)?;
+    let placed_all = plan.place(disk).map_err(in_doubt)?;
     // The write is durable. If the plan stays, the next recovery finds nothing left to do.
-    let _ = disk.remove(&plan_path());
+    let _ = disk.remove(&staged(PLAN));
     if !placed_all {
         let _ = sweep(disk);
-        return Err(CommitError::Overtaken);
+        return Err(Error::Overtaken);
     }
     Ok(())
 }
 
-/// Finishes or discards an interrupted write. Returns whether there was one.
-pub fn recover(disk: &dyn Disk) -> Result<bool, CommitError> {
-    if !is_pending(disk).map_err(CommitError::NothingChanged)? {
-        return Ok(false);
+pub fn recover(disk: &dyn Disk) -> io::Result<()> {
+    if is_pending(disk)? {
+        settle(disk)?;
+        sweep(disk)?;
     }
-    if let Some(plan) = CommitPlan::read(disk).map_err(CommitError::InDoubt)? {
-        plan.settle(disk).map_err(CommitError::InDoubt)?;
+    Ok(())
+}
+
+/// Finishes an interrupted write or erase if it was committed, and else undoes it.
+pub fn settle(disk: &dyn Disk) -> io::Result<()> {
+    if let Some(plan) = CommitPlan::read(disk)? {
+        plan.settle(disk)?;
     }
-    rewrite::finish(disk).map_err(CommitError::InDoubt)?;
-    sweep(disk).map_err(CommitError::NothingChanged)?;
-    Ok(true)
+    rewrite::finish(disk)
 }
 
 /// Whether a write is under way or was interrupted.
@@ -144,10 +140,6 @@ fn read_audit(disk: &dyn Disk, start: u64, len: usize) -> io::Result<Vec<u8>> {
     Ok(optional(disk.read_range(&layout::path(AUDIT), range))?.unwrap_or_default())
 }
 
-fn plan_path() -> RelPath {
-    RelPath::trusted(format!("{STAGING}/plan"))
-}
-
 fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<CommitPlan> {
     let plan = CommitPlan::new(disk, transaction)?;
     // A place that cannot be looked at must fail now: after the commit point it would fail every recovery.
@@ -157,7 +149,7 @@ fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<CommitPlan> {
     let staging = layout::path(STAGING);
     make_dir(disk, &staging)?;
     // First, so that recovery knows of every directory that this write may have made.
-    disk.write(&plan_path(), 0, json::to_line(&plan).as_bytes(), PLAIN)?;
+    disk.write(&staged(PLAN), 0, json::to_line(&plan).as_bytes(), PLAIN)?;
     for (step, file) in plan.moves.iter().zip(&transaction.files) {
         disk.write(&step.from, 0, &file.bytes, file.mode)?;
     }
@@ -165,12 +157,13 @@ fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<CommitPlan> {
     for step in &plan.moves {
         disk.sync(&step.from)?;
     }
-    disk.sync(&plan_path())?;
+    disk.sync(&staged(PLAN))?;
     disk.sync(&staging)?;
     Ok(plan)
 }
 
-fn sweep(disk: &dyn Disk) -> io::Result<()> {
+/// Empties `.staging/`.
+pub fn sweep(disk: &dyn Disk) -> io::Result<()> {
     let leftovers = disk.walk(&layout::path(STAGING), &|_| true)?;
     leftovers.iter().try_for_each(|(path, _)| disk.remove(path))
 }
@@ -203,15 +196,12 @@ impl CommitPlan {
         }
         // Power loss can bring back a removed plan. Unique names keep it from moving a later write's files.
         let tag = Revision::of(format!("{audit_offset} {audit}").as_bytes()).short();
-        let moves = transaction
-            .files
-            .iter()
-            .enumerate()
-            .map(|(index, file)| Move {
-                from: RelPath::trusted(format!("{STAGING}/{tag}-{index}")),
-                to: StoredPath(file.to.clone()),
-                over: file.over,
-            });
+        let files = transaction.files.iter().enumerate();
+        let moves = files.map(|(index, file)| Move {
+            from: staged(&format!("{tag}-{index}")),
+            to: StoredPath(file.to.clone()),
+            over: file.over,
+        });
         Ok(Self {
             audit_offset,
             audit,
@@ -222,7 +212,7 @@ impl CommitPlan {
 
     /// A torn plan counts as none: it was never synced, so nothing was committed.
     fn read(disk: &dyn Disk) -> io::Result<Option<Self>> {
-        let bytes = optional(disk.read(&plan_path()))?;
+        let bytes = optional(disk.read(&staged(PLAN)))?;
         Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
     }
 

@@ -18,6 +18,10 @@ pub fn path(name: &'static str) -> RelPath {
     RelPath::trusted(name)
 }
 
+pub fn staged(name: &str) -> RelPath {
+    RelPath::trusted(format!("{STAGING}/{name}"))
+}
+
 /// Whether the store keeps its own files there, so that no entry may.
 pub fn is_reserved(path: &RelPath) -> bool {
     let first = path.names().next().unwrap_or_default();

@@ -50,7 +50,6 @@ pub use size::Size;
 pub use writer::Writer;
 
 use crate::entry::{Clock, Error, Metadata, RelPath, Result, Timestamp};
-use commit::CommitError;
 use disk::{Disk, FileKind, Stat, optional};
 
 /// How long a write waits for the lock.
@@ -170,11 +169,11 @@ impl Store {
 
     /// Recovers and records hand edits, unless another writer holds the lock and will do so.
     fn catch_up(&self) {
-        let _ = self.writer_at_once();
+        let _ = self.writer_within(Duration::ZERO);
     }
 
-    fn writer_at_once(&self) -> Result<Writer<'_>> {
-        Writer::new(self, self.lock(Duration::ZERO, &|| true)?)
+    fn writer_within(&self, timeout: Duration) -> Result<Writer<'_>> {
+        Writer::new(self, self.lock(timeout, &|| true)?)
     }
 
     /// Waits for the lock. A write that had to wait, and is no longer wanted, does not begin.
@@ -221,7 +220,7 @@ impl Store {
     /// Records a hand edit of this skill file, unless another writer holds the lock.
     pub fn notice_edit(&self, skill: &Metadata, file: &RelPath, content: &[u8]) {
         if external_edits::is_edited(self, skill, file, content)
-            && let Ok(writer) = self.writer_at_once()
+            && let Ok(writer) = self.writer_within(Duration::ZERO)
         {
             let _ = writer.skill_file(skill, file);
         }
@@ -268,15 +267,16 @@ impl Store {
             }
             return Err(Error::Busy { seconds });
         };
-        let recovered = match commit::recover(&*self.disk) {
-            Ok(recovered) => recovered,
-            Err(CommitError::InDoubt(cause)) => {
+        let disk = &*self.disk;
+        let was_interrupted = commit::is_pending(disk).map_err(unwritable)?;
+        if was_interrupted {
+            if let Err(cause) = commit::settle(disk) {
                 self.in_doubt.store(true, Ordering::Relaxed);
                 return Err(unsettled(cause));
             }
-            Err(failure) => return Err(self.report(failure)),
-        };
-        if self.in_doubt.swap(false, Ordering::Relaxed) || recovered {
+            commit::sweep(disk).map_err(unwritable)?;
+        }
+        if self.in_doubt.swap(false, Ordering::Relaxed) || was_interrupted {
             log::warn!("settled an interrupted write");
             self.mirror.rescan();
             self.mirror.announce(&[]);
@@ -290,24 +290,13 @@ impl Store {
             return Err(unsettled(io::Error::other("recovery has yet to run")));
         }
         // A panic during the commit leaves the store in doubt.
-        let doubt = DoubtOnPanic(&self.in_doubt);
-        let outcome = commit::commit(&*self.disk, transaction);
-        drop(doubt);
-        outcome.map_err(|failure| self.report(failure))
+        let _doubt = DoubtOnPanic(&self.in_doubt);
+        commit::commit(&*self.disk, transaction).inspect_err(|error| self.remember_doubt(error))
     }
 
-    fn report(&self, failure: CommitError) -> Error {
-        match failure {
-            CommitError::NothingChanged(cause) => unwritable(cause),
-            CommitError::InDoubt(cause) => {
-                log::error!(
-                    "a write was interrupted, and is in doubt until recovery has run: {cause}"
-                );
-                self.in_doubt.store(true, Ordering::Relaxed);
-                let cause = cause.to_string();
-                Error::InDoubt { cause }
-            }
-            CommitError::Overtaken => Error::Overtaken,
+    fn remember_doubt(&self, error: &Error) {
+        if matches!(error, Error::InDoubt { .. }) {
+            self.in_doubt.store(true, Ordering::Relaxed);
         }
     }
 }
@@ -359,6 +348,12 @@ fn unwritable(cause: io::Error) -> Error {
     Error::Storage(format!(
         "{what} ({cause}). Nothing was changed. Tell the operator, then try again."
     ))
+}
+
+fn in_doubt(cause: io::Error) -> Error {
+    log::error!("a write was interrupted, and is in doubt until recovery has run: {cause}");
+    let cause = cause.to_string();
+    Error::InDoubt { cause }
 }
 
 fn unsettled(cause: io::Error) -> Error {

@@ -13,11 +13,14 @@ use std::io::{self, ErrorKind};
 use serde::{Deserialize, Serialize};
 
 use super::disk::{Disk, PLAIN, make_dir, optional};
-use super::layout::{self, STAGING};
+use super::layout::{self, STAGING, staged};
 use crate::entry::{RelPath, Revision, json};
 
 /// Added to the name of a hand edit that is moved aside. The tilde keeps it from being served.
 pub const ASIDE: &str = ".edited~";
+
+const NEW_PLAN: &str = "rewrite.new";
+const PLAN: &str = "rewrite";
 
 pub struct Rewrite<'a> {
     disk: &'a dyn Disk,
@@ -74,7 +77,7 @@ impl<'a> Rewrite<'a> {
         make_dir(disk, &staging)?;
         // Power loss must not bring back an earlier plan, which would find these files.
         disk.sync(&staging)?;
-        disk.write(&new_plan(), 0, b"", PLAIN)?;
+        disk.write(&staged(NEW_PLAN), 0, b"", PLAIN)?;
         Ok(Self {
             disk,
             plan: RewritePlan::default(),
@@ -84,7 +87,7 @@ impl<'a> Rewrite<'a> {
 
     pub fn put(&mut self, to: RelPath, bytes: &[u8], mode: u32) -> io::Result<()> {
         self.disk
-            .write(&staged(self.plan.places.len()), 0, bytes, mode)?;
+            .write(&numbered(self.plan.places.len()), 0, bytes, mode)?;
         self.plan.places.push(StoredPath(to));
         self.written = bytes.len() as u64;
         Ok(())
@@ -92,7 +95,7 @@ impl<'a> Rewrite<'a> {
 
     /// Adds to the file that was put last.
     pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let file = staged(self.plan.places.len() - 1);
+        let file = numbered(self.plan.places.len() - 1);
         self.disk.write(&file, self.written, bytes, PLAIN)?;
         self.written += bytes.len() as u64;
         Ok(())
@@ -122,11 +125,12 @@ impl<'a> Rewrite<'a> {
             make_dir(self.disk, &dir)?;
         }
         for number in 0..self.plan.places.len() {
-            self.disk.sync(&staged(number))?;
+            self.disk.sync(&numbered(number))?;
         }
         let plan = json::to_line(&self.plan);
-        self.disk.write(&new_plan(), 0, plan.as_bytes(), PLAIN)?;
-        self.disk.sync(&new_plan())?;
+        self.disk
+            .write(&staged(NEW_PLAN), 0, plan.as_bytes(), PLAIN)?;
+        self.disk.sync(&staged(NEW_PLAN))?;
         self.disk.sync(&layout::path(STAGING))
     }
 
@@ -141,28 +145,28 @@ impl<'a> Rewrite<'a> {
 
     /// Steps 2 and 3.
     pub fn commit(self) -> io::Result<()> {
-        self.disk.rename(&new_plan(), &plan())?;
+        self.disk.rename(&staged(NEW_PLAN), &staged(PLAN))?;
         self.plan.carry_out(self.disk)
     }
 }
 
 /// Finishes a rewrite that was committed, if there is one.
 pub fn finish(disk: &dyn Disk) -> io::Result<()> {
-    let Some(len) = optional(disk.stat(&plan()))?.map(|stat| stat.len) else {
+    let Some(len) = optional(disk.stat(&staged(PLAN)))?.map(|stat| stat.len) else {
         return Ok(());
     };
-    let bytes = disk.read_range(&plan(), 0..len)?;
+    let bytes = disk.read_range(&staged(PLAN), 0..len)?;
     serde_json::from_slice::<RewritePlan>(&bytes)?.carry_out(disk)
 }
 
 /// Whether a rewrite has begun, committed or not.
 pub fn is_under_way(disk: &dyn Disk) -> bool {
-    disk.stat(&new_plan()).is_ok() || is_unfinished(disk)
+    disk.stat(&staged(NEW_PLAN)).is_ok() || is_unfinished(disk)
 }
 
 /// Whether a rewrite is committed, but not yet carried out.
 pub fn is_unfinished(disk: &dyn Disk) -> bool {
-    disk.stat(&plan()).is_ok()
+    disk.stat(&staged(PLAN)).is_ok()
 }
 
 impl RewritePlan {
@@ -181,7 +185,7 @@ impl RewritePlan {
             let Some(StoredPath(to)) = self.places.get(guard.number) else {
                 continue;
             };
-            let is_placed = optional(disk.stat(&staged(guard.number)))?.is_none();
+            let is_placed = optional(disk.stat(&numbered(guard.number)))?.is_none();
             let was_replaced = is_placed && guard.path.0 == *to;
             if !was_replaced && guard.is_edited(disk)? {
                 let aside = RelPath::trusted(format!("{to}{ASIDE}"));
@@ -201,7 +205,7 @@ impl RewritePlan {
         disk.sync(&staging)?;
         self.move_edits_aside(disk)?;
         for (number, StoredPath(to)) in self.places.iter().enumerate() {
-            optional(disk.rename(&staged(number), to))?;
+            optional(disk.rename(&numbered(number), to))?;
         }
         for StoredPath(path) in &self.removals {
             optional(disk.remove(path))?;
@@ -216,19 +220,11 @@ impl RewritePlan {
             optional(disk.sync(&dir))?;
         }
         disk.sync(&RelPath::root())?;
-        disk.remove(&plan())?;
+        disk.remove(&staged(PLAN))?;
         disk.sync(&staging)
     }
 }
 
-fn staged(number: usize) -> RelPath {
-    RelPath::trusted(format!("{STAGING}/rewrite-{number}"))
-}
-
-fn new_plan() -> RelPath {
-    RelPath::trusted(format!("{STAGING}/rewrite.new"))
-}
-
-fn plan() -> RelPath {
-    RelPath::trusted(format!("{STAGING}/rewrite"))
+fn numbered(number: usize) -> RelPath {
+    staged(&format!("rewrite-{number}"))
 }

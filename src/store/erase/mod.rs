@@ -9,9 +9,9 @@ mod versions;
 pub use job::Erased;
 pub use needle::Needle;
 
-use super::commit::{self, CommitError};
 use super::rewrite::Rewrite;
-use super::{Action, Catalog, LONG_LOCK_TIMEOUT, Reason, Store, Writer, external_edits};
+use super::{Action, Catalog, LONG_LOCK_TIMEOUT, Reason, Store, Writer, commit, external_edits};
+use super::{in_doubt, unwritable};
 use crate::entry::{EntryId, Project, Result, Target};
 use job::Job;
 
@@ -67,7 +67,7 @@ impl Store {
 
     /// The audit line has `actor`, and names the `person` at the shell. Works below the reserve.
     pub fn erase(&self, erasure: &Erasure, actor: &str, person: &str) -> Result<Erased> {
-        let writer = Writer::new(self, self.lock(LONG_LOCK_TIMEOUT, &|| true)?)?;
+        let writer = self.writer_within(LONG_LOCK_TIMEOUT)?;
         // Without a baseline, a running server would take the erase for a hand edit, and write
         // the erased text from its memory into the history.
         external_edits::add_missing_baselines(self)?;
@@ -82,12 +82,11 @@ impl Store {
             let _ = commit::recover(&*self.disk);
         })?;
         let Some(rewrite) = rewrite else {
-            commit::recover(&*self.disk).map_err(|failure| self.report(failure))?;
+            commit::recover(&*self.disk).map_err(unwritable)?;
             return Ok(report);
         };
-        rewrite
-            .commit()
-            .map_err(|cause| self.report(CommitError::InDoubt(cause)))?;
+        let outcome = rewrite.commit().map_err(in_doubt);
+        outcome.inspect_err(|error| self.remember_doubt(error))?;
         self.mirror.announce(&[]);
         if matches!(erasure, Erasure::Text(_)) {
             // Renamed skill files need new baselines. If that fails, the erase still stands.
