@@ -14,7 +14,7 @@ pub struct BaselineHeader {
     pub at: Timestamp,
 }
 
-pub fn encode(BaselineHeader { revision, at }: BaselineHeader, content: &[u8]) -> Vec<u8> {
+pub fn encode(revision: Revision, at: Timestamp, content: &[u8]) -> Vec<u8> {
     [format!("{revision} {at}\n").as_bytes(), content].concat()
 }
 

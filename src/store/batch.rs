@@ -4,9 +4,8 @@ use std::mem::take;
 
 use serde_json::{Map, Value};
 
-use super::baseline::{self, BaselineHeader};
 use super::commit::{NewFile, Precondition, Removal, Transaction};
-use super::{Action, AuditLine, LoggedAction, Remarks, Snapshot, Store, layout};
+use super::{Action, AuditLine, LoggedAction, Remarks, Snapshot, Store, baseline, layout};
 use crate::entry::{EntryId, Error, Metadata, RelPath, Result, Revision, Target, Timestamp, json};
 
 /// Who writes, and why.
@@ -145,10 +144,7 @@ impl<'a> Batch<'a> {
         at: Timestamp,
     ) -> Revision {
         let revision = Revision::of(content);
-        self.attach(
-            path,
-            baseline::encode(BaselineHeader { revision, at }, content),
-        );
+        self.attach(path, baseline::encode(revision, at, content));
         revision
     }
 

@@ -27,6 +27,7 @@ pub struct Rewrite<'a> {
     plan: RewritePlan,
     /// The length of the file that was put last.
     written: u64,
+    is_preview: bool,
 }
 
 /// Holds names and hashes only, never content.
@@ -72,6 +73,16 @@ impl TryFrom<String> for StoredPath {
 }
 
 impl<'a> Rewrite<'a> {
+    /// Takes the same calls up to `prepare`, but writes nothing, and so needs no lock.
+    pub fn preview(disk: &'a dyn Disk) -> Self {
+        Self {
+            disk,
+            plan: RewritePlan::default(),
+            written: 0,
+            is_preview: true,
+        }
+    }
+
     pub fn begin(disk: &'a dyn Disk) -> io::Result<Self> {
         let staging = layout::path(STAGING);
         make_dir(disk, &staging)?;
@@ -79,24 +90,27 @@ impl<'a> Rewrite<'a> {
         disk.sync(&staging)?;
         disk.write(&staged(NEW_PLAN), 0, b"", PLAIN)?;
         Ok(Self {
-            disk,
-            plan: RewritePlan::default(),
-            written: 0,
+            is_preview: false,
+            ..Self::preview(disk)
         })
     }
 
     pub fn put(&mut self, to: RelPath, bytes: &[u8], mode: u32) -> io::Result<()> {
-        self.disk
-            .write(&numbered(self.plan.places.len()), 0, bytes, mode)?;
         self.plan.places.push(StoredPath(to));
-        self.written = bytes.len() as u64;
-        Ok(())
+        self.written = 0;
+        self.write(bytes, mode)
     }
 
     /// Adds to the file that was put last.
     pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let file = numbered(self.plan.places.len() - 1);
-        self.disk.write(&file, self.written, bytes, PLAIN)?;
+        self.write(bytes, PLAIN)
+    }
+
+    fn write(&mut self, bytes: &[u8], mode: u32) -> io::Result<()> {
+        if !self.is_preview {
+            let file = numbered(self.plan.places.len() - 1);
+            self.disk.write(&file, self.written, bytes, mode)?;
+        }
         self.written += bytes.len() as u64;
         Ok(())
     }
@@ -172,11 +186,8 @@ pub fn is_unfinished(disk: &dyn Disk) -> bool {
 impl RewritePlan {
     /// Every directory on the way to a file, parents first.
     fn directories(&self) -> BTreeSet<RelPath> {
-        let paths = self
-            .places
-            .iter()
-            .chain(&self.removals)
-            .chain(&self.folders);
+        let files = self.places.iter().chain(&self.removals);
+        let paths = files.chain(&self.folders);
         paths.flat_map(|path| layout::folders_of(&path.0)).collect()
     }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use memchr::memmem;
 
-use super::job::{Job, LineEdit, is_proposal};
+use super::job::{Job, LineEdit, is_proposal, whole_tree};
 use crate::entry::{EntryId, Error, Metadata, Project, RelPath, Result, Revision};
 use crate::store::disk::{Disk, parent};
 use crate::store::history::if_intact;
@@ -44,7 +44,7 @@ fn erase(
     let erased_ids: HashSet<&str> = ids.iter().map(EntryId::as_str).collect();
     let unlisted: Vec<&EntryId> = ids.iter().filter(|id| catalog.get(id).is_none()).collect();
     let places = Owners::of(catalog);
-    for (path, stat) in job.take_tree() {
+    for (path, stat) in whole_tree(job.disk)? {
         let goes = if is_proposal(&path, &stat) {
             concerns(job, &path, &erased_ids, project)?
         } else {
@@ -62,11 +62,10 @@ fn erase(
 
     for id in ids {
         let title = catalog.get(id).map(|entry| entry.meta.title.clone());
-        job.report
-            .entries
-            .push((id.clone(), title.unwrap_or_default()));
+        let title = title.unwrap_or_default();
+        job.report.entries.push((id.clone(), title));
     }
-    let is_listed = ids.iter().any(|id| catalog.get(id).is_some());
+    let is_listed = unlisted.len() < ids.len();
     if is_listed || !job.report.is_empty() {
         let path = layout::path(MANIFEST);
         let stat = job.disk.stat(&path).map_err(unreadable)?;

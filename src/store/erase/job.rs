@@ -2,14 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
-use std::io;
 
 use crate::entry::{EntryId, Error, RelPath, Result, Revision, Target, Timestamp, json};
-use crate::store::baseline::{self, BaselineHeader};
 use crate::store::disk::{Disk, FileKind, PLAIN, Stat, optional, parent};
 use crate::store::layout::{self, AUDIT, LOCK, MANIFEST, PROPOSALS, STAGING};
 use crate::store::rewrite::Rewrite;
-use crate::store::{AuditLine, audit, commit, unreadable, unwritable};
+use crate::store::{AuditLine, audit, baseline, commit, unreadable, unwritable};
 
 const LOG_CHUNK_BYTES: usize = 1 << 20;
 
@@ -42,10 +40,7 @@ pub enum LineEdit {
 pub struct Job<'a> {
     pub disk: &'a dyn Disk,
     pub report: Erased,
-    /// In order of path.
-    tree: Vec<(RelPath, Stat)>,
-    /// `None` in a preview.
-    rewrite: Option<Rewrite<'a>>,
+    pub rewrite: Rewrite<'a>,
     /// Where files under new names go.
     new_paths: HashSet<RelPath>,
     /// Folders to remove if the erase leaves them empty.
@@ -53,27 +48,14 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn preview(disk: &'a dyn Disk) -> Result<Self> {
-        Ok(Self {
+    pub fn new(disk: &'a dyn Disk, rewrite: Rewrite<'a>) -> Self {
+        Self {
             disk,
             report: Erased::default(),
-            tree: whole_tree(disk)?,
-            rewrite: None,
+            rewrite,
             new_paths: HashSet::new(),
             folders: BTreeSet::new(),
-        })
-    }
-
-    pub fn begin(disk: &'a dyn Disk) -> Result<Self> {
-        Ok(Self {
-            rewrite: Some(Rewrite::begin(disk).map_err(unwritable)?),
-            ..Self::preview(disk)?
-        })
-    }
-
-    /// Every file, folder and link, but for the audit log. It can be taken once.
-    pub fn take_tree(&mut self) -> Vec<(RelPath, Stat)> {
-        std::mem::take(&mut self.tree)
+        }
     }
 
     /// `shown` is the path as it may be printed.
@@ -99,47 +81,25 @@ impl<'a> Job<'a> {
             }
             self.unlink(from);
         }
-        if let Some(rewrite) = &mut self.rewrite {
-            rewrite.put(to.clone(), bytes, mode).map_err(unwritable)?;
-        }
-        self.report.rewritten.push(to);
-        Ok(())
-    }
-
-    /// The last replacement was made from `old`. A hand edit of that file must not be lost.
-    pub fn guard(&mut self, path: &RelPath, old: &[u8]) {
-        if let Some(rewrite) = &mut self.rewrite {
-            rewrite.guard(path.clone(), old);
-        }
+        self.report.rewritten.push(to.clone());
+        self.rewrite.put(to, bytes, mode).map_err(unwritable)
     }
 
     /// Also replaces its baseline, or the change would count as a hand edit.
-    pub fn replace_manifest(&mut self, old: &[u8], bytes: &[u8], stat: &Stat) -> Result<()> {
-        let label = BaselineHeader {
-            revision: Revision::of(bytes),
-            at: stat.modified,
-        };
-        let copy = layout::baseline_manifest();
-        self.replace(
-            &copy,
-            copy.clone(),
-            &baseline::encode(label, bytes),
-            stat.mode,
-        )?;
+    pub fn replace_manifest(&mut self, old: &[u8], new: &[u8], stat: &Stat) -> Result<()> {
+        let path = layout::baseline_manifest();
+        let copy = baseline::encode(Revision::of(new), stat.modified, new);
+        self.replace(&path, path.clone(), &copy, stat.mode)?;
         let path = layout::path(MANIFEST);
-        self.replace(&path, path.clone(), bytes, stat.mode)?;
-        self.guard(&path, old);
+        self.replace(&path, path.clone(), new, stat.mode)?;
+        self.rewrite.guard(path, old);
         Ok(())
     }
 
     pub fn mark_erased_history(&mut self, target: &Target, at: Timestamp) -> Result<()> {
-        let Some(rewrite) = &mut self.rewrite else {
-            return Ok(());
-        };
-        let revision = Revision::of(b"");
-        let marker = baseline::encode(BaselineHeader { revision, at }, b"");
+        let marker = baseline::encode(Revision::of(b""), at, b"");
         let path = layout::erased_history(target);
-        rewrite.put(path, &marker, PLAIN).map_err(unwritable)
+        self.rewrite.put(path, &marker, PLAIN).map_err(unwritable)
     }
 
     /// A folder goes once it is empty.
@@ -155,9 +115,7 @@ impl<'a> Job<'a> {
     fn unlink(&mut self, path: &RelPath) {
         let inner = layout::folders_of(path).filter(|folder| folder.parent().is_some());
         self.folders.extend(inner);
-        if let Some(rewrite) = &mut self.rewrite {
-            rewrite.remove(path.clone());
-        }
+        self.rewrite.remove(path.clone());
     }
 
     /// The last step of each kind of erase. `edit_line` gets each line without its end.
@@ -165,9 +123,7 @@ impl<'a> Job<'a> {
         let path = layout::path(AUDIT);
         let stat = optional(self.disk.stat(&path)).map_err(unreadable)?;
         let mode = stat.map_or(PLAIN, |stat| stat.mode);
-        if let Some(rewrite) = &mut self.rewrite {
-            rewrite.put(path.clone(), b"", mode).map_err(unwritable)?;
-        }
+        self.rewrite.put(path, b"", mode).map_err(unwritable)?;
         let end = commit::audit_len(self.disk).map_err(unreadable)?;
         let mut staying = Vec::new();
         let copied = audit::lines(self.disk, 0..end, |line| {
@@ -181,43 +137,34 @@ impl<'a> Job<'a> {
             }
             staying.push(b'\n');
             if staying.len() >= LOG_CHUNK_BYTES {
-                self.append(&std::mem::take(&mut staying))?;
+                self.rewrite.append(&std::mem::take(&mut staying))?;
             }
             Ok(())
         });
-        copied
-            .and_then(|()| self.append(&staying))
-            .map_err(unwritable)
-    }
-
-    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match &mut self.rewrite {
-            Some(rewrite) => rewrite.append(bytes),
-            None => Ok(()),
-        }
+        copied.map_err(unwritable)?;
+        self.rewrite.append(&staying).map_err(unwritable)
     }
 
     /// Ends the new log with `line`, and makes everything ready for the commit.
-    pub fn finish(mut self, line: &AuditLine) -> Result<(Erased, Option<Rewrite<'a>>)> {
+    pub fn prepare(&mut self, line: &AuditLine) -> Result<()> {
         let line = json::to_line(line) + "\n";
-        self.append(line.as_bytes()).map_err(unwritable)?;
-        if let Some(rewrite) = &mut self.rewrite {
-            for folder in self.folders.into_iter().rev() {
-                rewrite.remove_if_empty(folder);
-            }
-            rewrite.prepare().map_err(unwritable)?;
-            if rewrite.is_overtaken().map_err(unreadable)? {
-                return Err(Error::refused(
-                    "A file was edited by hand meanwhile. Nothing was erased. Try again.",
-                ));
-            }
+        self.rewrite.append(line.as_bytes()).map_err(unwritable)?;
+        for folder in self.folders.iter().rev() {
+            self.rewrite.remove_if_empty(folder.clone());
         }
-        Ok((self.report, self.rewrite))
+        self.rewrite.prepare().map_err(unwritable)?;
+        if self.rewrite.is_overtaken().map_err(unreadable)? {
+            return Err(Error::refused(
+                "A file was edited by hand meanwhile. Nothing was erased. Try again.",
+            ));
+        }
+        Ok(())
     }
 }
 
+/// Every file, folder and link but the audit log, in order of path.
 /// A name that is not UTF-8 is listed but cannot be opened, so its file would escape the erase.
-fn whole_tree(disk: &dyn Disk) -> Result<Vec<(RelPath, Stat)>> {
+pub fn whole_tree(disk: &dyn Disk) -> Result<Vec<(RelPath, Stat)>> {
     let misnamed = RefCell::new(None);
     let is_ours = |path: &RelPath| {
         if path.name().contains(char::REPLACEMENT_CHARACTER) && disk.stat(path).is_err() {

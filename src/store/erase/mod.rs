@@ -10,7 +10,7 @@ pub use job::Erased;
 pub use needle::Needle;
 
 use super::rewrite::Rewrite;
-use super::{Action, Catalog, LONG_LOCK_TIMEOUT, Reason, Store, Writer, commit, external_edits};
+use super::{Action, Catalog, LONG_LOCK_TIMEOUT, Reason, Store, commit, external_edits};
 use super::{in_doubt, unwritable};
 use crate::entry::{EntryId, Project, Result, Target};
 use job::Job;
@@ -60,7 +60,7 @@ impl Store {
     /// What `erase` would do. It takes no lock, so writes go on meanwhile.
     pub fn preview_erase(&self, erasure: &Erasure) -> Result<Erased> {
         let catalog = self.catalog();
-        let mut job = Job::preview(&*self.disk)?;
+        let mut job = Job::new(&*self.disk, Rewrite::preview(&*self.disk));
         erasure.run(&mut job, &catalog)?;
         Ok(job.report)
     }
@@ -76,16 +76,16 @@ impl Store {
             external_edits::record_files(self, &entry.meta)?;
         }
 
-        let staged = self.stage(erasure, &writer, actor, person);
-        let (report, rewrite) = staged.inspect_err(|_| {
+        let staged = self.stage(erasure, actor, person);
+        let job = staged.inspect_err(|_| {
             // Frees the space now. What this cannot clear, the next recovery will.
             let _ = commit::recover(&*self.disk);
         })?;
-        let Some(rewrite) = rewrite else {
+        if job.report.is_empty() {
             commit::recover(&*self.disk).map_err(unwritable)?;
-            return Ok(report);
-        };
-        let outcome = rewrite.commit().map_err(in_doubt);
+            return Ok(job.report);
+        }
+        let outcome = job.rewrite.commit().map_err(in_doubt);
         outcome.inspect_err(|error| self.remember_doubt(error))?;
         self.mirror.announce(&[]);
         if matches!(erasure, Erasure::Text(_)) {
@@ -93,21 +93,16 @@ impl Store {
             let _ = external_edits::add_missing_baselines(self);
         }
         self.mirror.expire();
-        Ok(report)
+        Ok(job.report)
     }
 
-    /// With nothing to erase, there is nothing to commit.
-    fn stage(
-        &self,
-        erasure: &Erasure,
-        writer: &Writer,
-        actor: &str,
-        person: &str,
-    ) -> Result<(Erased, Option<Rewrite<'_>>)> {
-        let mut job = Job::begin(&*self.disk)?;
-        erasure.run(&mut job, &writer.catalog())?;
+    /// With nothing to erase, nothing is prepared. The caller holds the lock.
+    fn stage(&self, erasure: &Erasure, actor: &str, person: &str) -> Result<Job<'_>> {
+        let rewrite = Rewrite::begin(&*self.disk).map_err(unwritable)?;
+        let mut job = Job::new(&*self.disk, rewrite);
+        erasure.run(&mut job, &self.mirror.catalog())?;
         if job.report.is_empty() {
-            return Ok((job.report, None));
+            return Ok(job);
         }
         let mut summary = format!("{person} erased {}", erasure.describe(&job.report));
         if let Erasure::Text(needle) = erasure {
@@ -119,7 +114,8 @@ impl Store {
             summary: &summary,
         };
         let target = Target::new(NO_ID.parse()?, None);
-        job.finish(&reason.line(&target, self.next_time(self.now())))
+        job.prepare(&reason.line(&target, self.next_time(self.now())))?;
+        Ok(job)
     }
 }
 

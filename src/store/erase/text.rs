@@ -4,17 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::job::{Job, LineEdit, is_proposal};
+use super::job::{Job, LineEdit, is_proposal, whole_tree};
 use super::needle::Needle;
 use crate::entry::{
     Error, Project, RelPath, Result, Revision, SKILL_FILE, Target, json, without_bom,
 };
-use crate::store::baseline::{self, BaselineHeader};
 use crate::store::disk::{FileKind, Stat};
 use crate::store::history::if_intact;
 use crate::store::layout::{self, ACCESS, BASELINES, HISTORY, MANIFEST};
 use crate::store::proposals::Proposal;
-use crate::store::{Catalog, Snapshot, audit, manifest, unreadable};
+use crate::store::{Catalog, Snapshot, audit, baseline, manifest, unreadable};
 
 /// Fields whose values the store chooses. They can hold the text only by chance, and must stay valid.
 const FIXED_FIELDS: &[&str] = &[
@@ -34,7 +33,7 @@ const FIXED_FIELDS: &[&str] = &[
 const REVISION_FIELDS: &[&str] = &["revision", "fromRevision", "toRevision", "base"];
 
 pub fn erase(job: &mut Job, catalog: &Catalog, needle: &Needle) -> Result<()> {
-    let tree = job.take_tree();
+    let tree = whole_tree(job.disk)?;
     refuse_names(catalog, &tree, needle)?;
     let mut eraser = Eraser {
         needle,
@@ -176,24 +175,21 @@ impl Eraser<'_> {
         let new = self.content(&old);
         if new.is_some() || to != *path {
             job.replace(path, to, new.as_ref().unwrap_or(&old), stat.mode)?;
-            job.guard(path, &old);
+            job.rewrite.guard(path.clone(), &old);
         }
         Ok(())
     }
 
     fn baseline(&mut self, job: &mut Job, path: &RelPath, stat: &Stat) -> Result<()> {
         let bytes = job.read(path, &self.path(path))?;
-        let Some((label, old)) = baseline::decode(&bytes) else {
+        let Some((header, old)) = baseline::decode(&bytes) else {
             return self.plain_file(job, path, stat);
         };
-        match self.content(old) {
-            Some(new) => {
-                let revision = Revision::of(&new);
-                let copy = baseline::encode(BaselineHeader { revision, ..label }, &new);
-                job.replace(path, path.clone(), &copy, stat.mode)
-            }
-            None => Ok(()),
-        }
+        let Some(new) = self.content(old) else {
+            return Ok(());
+        };
+        let copy = baseline::encode(Revision::of(&new), header.at, &new);
+        job.replace(path, path.clone(), &copy, stat.mode)
     }
 
     fn snapshot(&mut self, job: &mut Job, path: &RelPath, stat: &Stat) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::job::{Job, LineEdit, is_proposal};
+use super::job::{Job, LineEdit, is_proposal, whole_tree};
 use crate::entry::{EntryId, Error, RelPath, Result, Revision, Target, Timestamp, json};
 use crate::sort::StableSort;
 use crate::store::disk::FileKind;
@@ -20,7 +20,7 @@ struct Cut {
 
 pub fn erase(job: &mut Job, catalog: &Catalog, keep: usize, id: Option<&EntryId>) -> Result<()> {
     let mut histories: HashMap<Target, Vec<RelPath>> = HashMap::new();
-    let tree = job.take_tree();
+    let tree = whole_tree(job.disk)?;
     for (path, stat) in &tree {
         if let Some(target) = layout::history_of(path)
             && stat.kind == FileKind::File
