@@ -6,10 +6,10 @@ use std::io;
 use super::disk::{Disk, MAX_FILE_BYTES, optional};
 use crate::entry::{RelPath, Revision, Timestamp};
 
-const LABEL_BYTES: usize = 64 + " 2026-01-31T09:30:00.000Z\n".len();
+const HEADER_BYTES: usize = 64 + " 2026-01-31T09:30:00.000Z\n".len();
 
 #[derive(Clone, Copy)]
-pub struct BaselineHeader {
+pub struct Header {
     pub revision: Revision,
     pub at: Timestamp,
 }
@@ -18,30 +18,30 @@ pub fn encode(revision: Revision, at: Timestamp, content: &[u8]) -> Vec<u8> {
     [format!("{revision} {at}\n").as_bytes(), content].concat()
 }
 
-/// `None` if the copy does not match its label.
-pub fn decode(bytes: &[u8]) -> Option<(BaselineHeader, &[u8])> {
-    let label = parse_label(bytes)?;
-    let content = bytes.get(LABEL_BYTES..)?;
-    (Revision::of(content) == label.revision).then_some((label, content))
+/// `None` if the copy does not match its header.
+pub fn decode(bytes: &[u8]) -> Option<(Header, &[u8])> {
+    let header = parse_header(bytes)?;
+    let content = bytes.get(HEADER_BYTES..)?;
+    (Revision::of(content) == header.revision).then_some((header, content))
 }
 
-/// `None` if there is no copy at `path`, or its label is damaged.
-pub fn label(disk: &dyn Disk, path: &RelPath) -> io::Result<Option<BaselineHeader>> {
-    let bytes = optional(disk.read_range(path, 0..LABEL_BYTES as u64))?;
-    Ok(bytes.as_deref().and_then(parse_label))
+/// `None` if there is no copy at `path`, or its header is damaged.
+pub fn header(disk: &dyn Disk, path: &RelPath) -> io::Result<Option<Header>> {
+    let bytes = optional(disk.read_range(path, 0..HEADER_BYTES as u64))?;
+    Ok(bytes.as_deref().and_then(parse_header))
 }
 
 pub fn content(disk: &dyn Disk, path: &RelPath) -> io::Result<Option<Vec<u8>>> {
-    // A baseline may be longer than the largest file, by its label.
-    let bytes = optional(disk.read_range(path, 0..MAX_FILE_BYTES + LABEL_BYTES as u64))?;
+    // A baseline may be longer than the largest file, by its header.
+    let bytes = optional(disk.read_range(path, 0..MAX_FILE_BYTES + HEADER_BYTES as u64))?;
     let copy = bytes.as_deref().and_then(decode);
     Ok(copy.map(|(_, content)| content.into()))
 }
 
-fn parse_label(bytes: &[u8]) -> Option<BaselineHeader> {
-    let line = str::from_utf8(bytes.get(..LABEL_BYTES)?).ok()?;
+fn parse_header(bytes: &[u8]) -> Option<Header> {
+    let line = str::from_utf8(bytes.get(..HEADER_BYTES)?).ok()?;
     let (revision, at) = line.trim_end().split_once(' ')?;
-    Some(BaselineHeader {
+    Some(Header {
         revision: revision.parse().ok()?,
         at: at.parse().ok()?,
     })

@@ -1,8 +1,9 @@
 //! Records hand edits in the history. A file was edited by hand if it differs from its baseline.
 //!
-//! The caller holds the store's lock.
+//! The callers of the free functions hold the store's lock.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 
@@ -19,13 +20,33 @@ const fn by_hand(action: Action) -> Reason<'static> {
     }
 }
 
+impl Store {
+    /// Records a hand edit of this skill file, unless another writer holds the lock.
+    pub fn notice_edit(&self, skill: &Metadata, file: &RelPath, content: &[u8]) {
+        let path = layout::baseline(&Target::new(skill.id.clone(), Some(file.clone())));
+        if let Ok(Some(header)) = self.baseline_header(&path)
+            && header.revision != Revision::of(content)
+            && let Ok(writer) = self.writer_within(Duration::ZERO)
+        {
+            let _ = writer.skill_file(skill, file);
+        }
+    }
+
+    /// The same for all its files, which the mirror does not watch.
+    pub fn notice_edits(&self, skill: &Metadata) {
+        for (file, content) in other_files(self, skill) {
+            self.notice_edit(skill, &file, &content);
+        }
+    }
+}
+
 /// Records each edit that the mirror has noticed, of entries and the manifest, in few commits.
 pub fn record_all(store: &Store) -> Result<()> {
     let mut batch = Batch::new(store);
     let mut suspects = store.mirror.suspects().into_iter().peekable();
     while let Some(id) = suspects.next() {
         // One entry's trouble must not stop writes to the others. Its own next write reports it.
-        let _ = add_entry(store, &mut batch, &id);
+        let _ = add_entry(&mut batch, &id);
         if batch.is_full() || suspects.peek().is_none() {
             let ids = batch.ids();
             match batch.flush() {
@@ -54,7 +75,7 @@ pub fn record_all(store: &Store) -> Result<()> {
 /// Afterwards the catalog has the entry as its file is at this moment.
 pub fn record_entry(store: &Store, id: &EntryId) -> Result<()> {
     let mut batch = Batch::new(store);
-    while add_entry(store, &mut batch, id)? {
+    while add_entry(&mut batch, id)? {
         batch.flush()?;
     }
     Ok(())
@@ -67,7 +88,7 @@ pub fn record_file(store: &Store, skill: &Metadata, file: &RelPath, found: &[u8]
     };
     let target = Target::new(skill.id.clone(), Some(file.clone()));
     let mut batch = Batch::new(store);
-    add_edit(store, &mut batch, &target, &folder.join(file), found)?;
+    add_edit(&mut batch, &target, &folder.join(file), found)?;
     batch.flush()
 }
 
@@ -76,13 +97,6 @@ pub fn record_files(store: &Store, skill: &Metadata) -> Result<()> {
         record_file(store, skill, &file, &content)?;
     }
     Ok(())
-}
-
-/// Whether a skill's file differs from its baseline. Needs no lock.
-pub fn is_edited(store: &Store, skill: &Metadata, file: &RelPath, content: &[u8]) -> bool {
-    let path = layout::baseline(&Target::new(skill.id.clone(), Some(file.clone())));
-    let label = store.label(&path).ok().flatten();
-    label.is_some_and(|label| label.revision != Revision::of(content))
 }
 
 /// A store of format 1 has no baseline of its manifest, nor of files that were never written.
@@ -95,7 +109,7 @@ pub fn begin_baselines(store: &Store) -> Result<()> {
 }
 
 /// Records the rows that changed, and writes baselines of the manifest and of new entries.
-pub fn record_manifest(store: &Store) -> Result<()> {
+fn record_manifest(store: &Store) -> Result<()> {
     let disk = &*store.disk;
     add_missing_baselines(store)?;
 
@@ -114,8 +128,8 @@ pub fn record_manifest(store: &Store) -> Result<()> {
         drop_logged(disk, &mut changes).map_err(unreadable)?;
     }
 
-    let label = store.label(&layout::baseline_manifest())?;
-    let recorded_at = label.map(|label| label.at);
+    let header = store.baseline_header(&layout::baseline_manifest())?;
+    let recorded_at = header.map(|header| header.at);
     let catalog = store.mirror.catalog();
     let mut batch = Batch::new(store);
     for (id, fields) in changes {
@@ -133,8 +147,9 @@ pub fn add_missing_baselines(store: &Store) -> Result<()> {
     let suspects = store.mirror.suspects();
     let mut batch = Batch::new(store);
     let mut add_missing = |target: Target, content: &[u8], saved| -> Result<()> {
-        if store.label(&layout::baseline(&target))?.is_none() {
-            batch.add_baseline(layout::baseline(&target), content, store.now().min(saved));
+        let path = layout::baseline(&target);
+        if store.baseline_header(&path)?.is_none() {
+            batch.add_baseline(path, content, store.now().min(saved));
         }
         if batch.is_full() {
             batch.flush()?;
@@ -146,11 +161,7 @@ pub fn add_missing_baselines(store: &Store) -> Result<()> {
         if let Ok(body) = entry.body()
             && !suspects.contains(&meta.id)
         {
-            add_missing(
-                Target::from(&meta.id),
-                body.text.as_bytes(),
-                body.updated_at,
-            )?;
+            add_missing((&meta.id).into(), body.text.as_bytes(), body.updated_at)?;
         }
         for (file, content) in other_files(store, meta) {
             let stat = store.skill_file_stat(meta, &file);
@@ -162,34 +173,25 @@ pub fn add_missing_baselines(store: &Store) -> Result<()> {
 }
 
 /// Returns whether the entry was edited.
-fn add_entry(store: &Store, batch: &mut Batch, id: &EntryId) -> Result<bool> {
-    let entry = store.mirror.reread_entry(id);
-    let mut is_edited = false;
-    if let Some(entry) = &entry
+fn add_entry(batch: &mut Batch, id: &EntryId) -> Result<bool> {
+    if let Some(entry) = batch.store.mirror.reread_entry(id)
         && let Ok(body) = entry.body()
+        && add_edit(batch, &id.into(), &entry.meta.path, body.text.as_bytes())?
     {
-        let found = body.text.as_bytes();
-        is_edited = add_edit(store, batch, &id.into(), &entry.meta.path, found)?;
+        return Ok(true);
     }
-    if !is_edited {
-        store.mirror.clear_suspect(id);
-    }
-    Ok(is_edited)
+    batch.store.mirror.clear_suspect(id);
+    Ok(false)
 }
 
 /// If `found` differs from the baseline, adds a snapshot of the baseline and returns true.
-fn add_edit(
-    store: &Store,
-    batch: &mut Batch,
-    target: &Target,
-    path: &RelPath,
-    found: &[u8],
-) -> Result<bool> {
+fn add_edit(batch: &mut Batch, target: &Target, path: &RelPath, found: &[u8]) -> Result<bool> {
+    let store = batch.store;
     let disk = &*store.disk;
     let copy = layout::baseline(target);
-    let label = store.label(&copy)?;
-    let lost = match label {
-        Some(label) if label.revision == Revision::of(found) => None,
+    let header = store.baseline_header(&copy)?;
+    let lost = match header {
+        Some(header) if header.revision == Revision::of(found) => None,
         Some(_) => baseline::content(disk, &copy).map_err(unreadable)?,
         None if target.file.is_some() => None,
         None => {
@@ -201,9 +203,9 @@ fn add_edit(
         return Ok(false);
     };
     let stat = disk.stat(path).map_err(unreadable)?;
-    let at = store.time_of_edit(label.map(|label| label.at), stat);
+    let at = store.time_of_edit(header.map(|header| header.at), stat);
     let mut reason = by_hand(Action::Update);
-    let before_last_write = label.and_then(|label| store.replaced_at(target, label.at));
+    let before_last_write = header.and_then(|header| store.replaced_at(target, header.at));
     if before_last_write.is_some_and(|before| undoes(&before.content, &lost, found)) {
         log::warn!("a hand edit of {target} undoes the change before it, which is in the history");
         reason.summary = "Edited by hand on disk, which undid the change before it";
@@ -226,7 +228,7 @@ fn undoes(before: &[u8], after: &[u8], edited: &[u8]) -> bool {
 }
 
 /// The files beside a skill's `SKILL.md` that can be read, one at a time.
-pub fn other_files(store: &Store, skill: &Metadata) -> impl Iterator<Item = (RelPath, Vec<u8>)> {
+fn other_files(store: &Store, skill: &Metadata) -> impl Iterator<Item = (RelPath, Vec<u8>)> {
     let files = store.skill_files(skill).unwrap_or_default().into_iter();
     files
         .filter(|(file, stat)| !file.is_skill_file() && stat.len <= limits::SKILL_BYTES as u64)
@@ -236,9 +238,9 @@ pub fn other_files(store: &Store, skill: &Metadata) -> impl Iterator<Item = (Rel
         })
 }
 
-fn baseline_manifest_revision(store: &Store) -> Result<Option<Revision>> {
-    let label = store.label(&layout::baseline_manifest())?;
-    Ok(label.map(|label| label.revision))
+pub fn baseline_manifest_revision(store: &Store) -> Result<Option<Revision>> {
+    let header = store.baseline_header(&layout::baseline_manifest())?;
+    Ok(header.map(|header| header.revision))
 }
 
 /// The rows of the manifest's baseline, or else those that this process saw before the manifest changed.

@@ -217,25 +217,9 @@ impl Store {
         self.disk.stat(&skill.folder()?.join(file)).ok()
     }
 
-    /// Records a hand edit of this skill file, unless another writer holds the lock.
-    pub fn notice_edit(&self, skill: &Metadata, file: &RelPath, content: &[u8]) {
-        if external_edits::is_edited(self, skill, file, content)
-            && let Ok(writer) = self.writer_within(Duration::ZERO)
-        {
-            let _ = writer.skill_file(skill, file);
-        }
-    }
-
-    /// The same for all its files, which the mirror does not watch.
-    pub fn notice_edits(&self, skill: &Metadata) {
-        for (file, content) in external_edits::other_files(self, skill) {
-            self.notice_edit(skill, &file, &content);
-        }
-    }
-
-    /// The label of the baseline at `path`, if there is an undamaged one.
-    fn label(&self, path: &RelPath) -> Result<Option<baseline::BaselineHeader>> {
-        baseline::label(&*self.disk, path).map_err(unreadable)
+    /// The header of the baseline at `path`, if there is an undamaged one.
+    fn baseline_header(&self, path: &RelPath) -> Result<Option<baseline::Header>> {
+        baseline::header(&*self.disk, path).map_err(unreadable)
     }
 
     fn check_reserve(&self) -> Result<()> {

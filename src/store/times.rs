@@ -3,14 +3,26 @@
 use std::time::Duration;
 
 use super::disk::Stat;
-use super::{Store, layout};
+use super::{Store, audit, layout};
 use crate::concurrency::locked;
 use crate::entry::{Result, Target, Timestamp};
 
 /// How long a hand edit can go unnoticed while the store is in use.
 const NOTICED_WITHIN: Duration = Duration::from_secs(2);
+/// A line further ahead than this came from a wrong clock, and must not date all later writes.
+const MAX_LEAD: Duration = Duration::from_secs(3600);
 
 impl Store {
+    /// Each line has its own millisecond, so another process's import may have run ahead of the clock.
+    pub(super) fn follow_logged_time(&self) {
+        if let Some(at) = audit::last_time(&*self.disk)
+            && at.since(self.now()) < MAX_LEAD
+        {
+            let mut last = locked(&self.last_write);
+            *last = at.max(*last);
+        }
+    }
+
     /// `earliest`, or later if need be, so that each audit line has its own millisecond.
     pub(super) fn next_time(&self, earliest: Timestamp) -> Timestamp {
         let mut last = locked(&self.last_write);
@@ -20,7 +32,9 @@ impl Store {
 
     /// Now, or just after the target's last write if the clock has stepped back.
     pub(super) fn time_of_write(&self, target: &Target) -> Result<Timestamp> {
-        let previous = self.label(&layout::baseline(target))?.map(|label| label.at);
+        let previous = self
+            .baseline_header(&layout::baseline(target))?
+            .map(|header| header.at);
         Ok(after(previous, self.next_time(self.now())))
     }
 

@@ -1,16 +1,11 @@
 //! The write lock's guard. Its reads go to the disk, so that a write never builds on a stale text.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::batch::Batch;
 use super::lock::LockGuard;
-use super::{Catalog, Store, audit, external_edits};
-use crate::concurrency::locked;
+use super::{Catalog, Store, external_edits};
 use crate::entry::{Entry, EntryId, Error, Metadata, RelPath, Result};
-
-/// A line further ahead than this came from a wrong clock, and must not date all later writes.
-const MAX_LEAD: Duration = Duration::from_secs(3600);
 
 pub struct Writer<'a> {
     store: &'a Store,
@@ -29,13 +24,7 @@ impl<'a> Writer<'a> {
                     .into(),
             ));
         }
-        // Each line has its own millisecond, so another process's import may have run ahead of the clock.
-        if let Some(at) = audit::last_time(&*store.disk)
-            && at.since(store.now()) < MAX_LEAD
-        {
-            let mut last = locked(&store.last_write);
-            *last = at.max(*last);
-        }
+        store.follow_logged_time();
         external_edits::record_all(store)?;
         Ok(Self { store, _held: held })
     }

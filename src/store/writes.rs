@@ -165,8 +165,7 @@ impl Batch<'_> {
         let path = layout::path(MANIFEST);
         let old = disk.read(&path).map_err(unreadable)?;
         let revision = Revision::of(&old);
-        let label = self.store.label(&layout::baseline_manifest())?;
-        if label.is_none_or(|label| label.revision != revision) {
+        if external_edits::baseline_manifest_revision(self.store)? != Some(revision) {
             return Err(Error::Storage(
                 "The manifest was edited by hand just now. Nothing was changed. Try again.".into(),
             ));

@@ -147,8 +147,8 @@ impl<'a> Owners<'a> {
 /// Whether a file of no entry belonged to this one, whose row was removed by hand.
 fn is_leftover_of(disk: &dyn Disk, id: &EntryId, path: &RelPath) -> bool {
     let has_its_content = || {
-        let label = baseline::label(disk, &layout::baseline(&id.into())).ok()??;
-        Some(Revision::of(&disk.read(path).ok()?) == label.revision)
+        let header = baseline::header(disk, &layout::baseline(&id.into())).ok()??;
+        Some(Revision::of(&disk.read(path).ok()?) == header.revision)
     };
     match Vec::from_iter(path.names())[..] {
         [SKILLS, folder, ..] => folder == id.as_str(),

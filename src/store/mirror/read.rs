@@ -65,8 +65,8 @@ impl Mirror {
             return Ok(());
         }
         let rows = manifest::parse(bytes)?.rows;
-        match baseline::label(&*self.disk, &layout::baseline_manifest()) {
-            Ok(Some(label)) => seen.is_manifest_suspect = label.revision != revision,
+        match baseline::header(&*self.disk, &layout::baseline_manifest()) {
+            Ok(Some(header)) => seen.is_manifest_suspect = header.revision != revision,
             _ if seen.manifest_revision.is_some() => {
                 seen.is_manifest_suspect = true;
                 seen.earlier_catalog.get_or_insert_with(|| self.catalog());
@@ -155,9 +155,9 @@ impl Mirror {
         let revision = Revision::of(text.as_bytes());
         let mut updated_at = stat.map(|stat| stat.modified).unwrap_or_default();
         let before = before.and_then(|body| body.as_ref().ok());
-        match baseline::label(&*self.disk, &layout::baseline(&(&meta.id).into())) {
-            Ok(Some(label)) if label.revision == revision => {
-                updated_at = label.at;
+        match baseline::header(&*self.disk, &layout::baseline(&(&meta.id).into())) {
+            Ok(Some(header)) if header.revision == revision => {
+                updated_at = header.at;
                 suspects.remove(&meta.id);
             }
             Ok(Some(_)) => {
