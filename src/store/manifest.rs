@@ -7,13 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::disk::{Disk, optional};
 use super::layout::{self, MANIFEST};
 use crate::entry::{
     Details, EntryId, Error, Kind, Metadata, Project, RelPath, Revision, without_bom,
 };
 
-/// A parsed manifest.
+#[derive(Default)]
 pub struct ParsedManifest {
     pub rows: Vec<Metadata>,
     erased_ids: HashSet<Revision>,
@@ -132,16 +131,6 @@ pub fn parse(bytes: &[u8]) -> Result<ParsedManifest, String> {
         rows,
         erased_ids: stored.erased_ids,
     })
-}
-
-/// A store's manifest, with its bytes. `None` if it has none.
-pub fn read(disk: &dyn Disk) -> Result<Option<(Vec<u8>, ParsedManifest)>, Error> {
-    let read = optional(disk.read(&layout::path(MANIFEST)));
-    let Some(bytes) = read.map_err(damaged)? else {
-        return Ok(None);
-    };
-    let listing = parse(&bytes).map_err(damaged)?;
-    Ok(Some((bytes, listing)))
 }
 
 pub fn damaged(cause: impl std::fmt::Display) -> Error {

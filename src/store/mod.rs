@@ -118,8 +118,8 @@ impl Store {
         // An earlier process may have died between making `.staging/` and syncing its name.
         disk.sync(&RelPath::root()).map_err(unwritable)?;
         // Most starts have nothing to write, and need not wait for a backup that holds the lock.
-        if commit::is_pending(disk).map_err(unreadable)? || !seed.is_applied(disk)? {
-            store.apply(seed)?;
+        if commit::is_pending(disk).map_err(unreadable)? || !seed.compare(disk)?.is_seeded() {
+            store.recover_and_seed(seed)?;
         }
         store.mirror.refresh();
         if store.mirror.suspect_count() > 0 {
@@ -131,7 +131,7 @@ impl Store {
         }
     }
 
-    fn apply(&self, seed: &Seed) -> Result<()> {
+    fn recover_and_seed(&self, seed: &Seed) -> Result<()> {
         let held = self.lock(LONG_LOCK_TIMEOUT, &|| true)?;
         seed.apply(&*self.disk, |transaction| self.commit(transaction))?;
         self.mirror.announce(&[]);

@@ -42,6 +42,20 @@ impl SeedSource {
     }
 }
 
+/// What a start finds in a store, and what it would add.
+pub(super) struct Comparison<'a> {
+    /// The bytes of the store's manifest, if it has one.
+    pub manifest: Option<Vec<u8>>,
+    pub rows: Vec<Metadata>,
+    pub additions: Vec<Addition<'a>>,
+}
+
+impl Comparison<'_> {
+    pub fn is_seeded(&self) -> bool {
+        self.manifest.is_some() && self.additions.is_empty()
+    }
+}
+
 /// An entry that the store's manifest lacks.
 pub(super) struct Addition<'a> {
     pub meta: Metadata,
@@ -90,28 +104,21 @@ impl Seed {
         Ok(Self { source, rows })
     }
 
-    pub(super) fn is_applied(&self, disk: &dyn Disk) -> Result<bool> {
-        match manifest::read(disk)? {
-            Some((_, listing)) => Ok(self.additions(disk, Some(&listing))?.is_empty()),
-            None => self.additions(disk, None).map(|_| false),
-        }
-    }
-
     /// Writes the files first and the manifest last. After a crash, the next start adopts the files.
     pub(super) fn apply(
         &self,
         disk: &dyn Disk,
         commit: impl Fn(&Transaction) -> Result<()>,
     ) -> Result<()> {
-        let (stored, listing) = manifest::read(disk)?.unzip();
-        let additions = self.additions(disk, listing.as_ref())?;
-        if additions.is_empty() && stored.is_some() {
+        let found = self.compare(disk)?;
+        if found.is_seeded() {
             return Ok(());
         }
         let mut batch = Transaction::default();
-        for addition in &additions {
-            let files = self.missing_files(disk, addition).map_err(unreadable)?;
-            batch.files.extend(files);
+        for Addition { meta, seeded } in &found.additions {
+            let Some(row) = seeded else { continue };
+            let files = self.missing_files(disk, row, &meta.path);
+            batch.files.extend(files.map_err(unreadable)?);
             if batch.files.len() >= FILES_AT_ONCE {
                 commit(&std::mem::take(&mut batch))?;
             }
@@ -121,41 +128,35 @@ impl Seed {
         let path = layout::path(MANIFEST);
         let ours = self.source.text(&path).map_err(Error::Storage)?;
         let ours = Manifest::from_bytes(ours.as_bytes()).map_err(manifest::damaged)?;
-        let mut manifest = match &stored {
+        let mut manifest = match &found.manifest {
             Some(bytes) => Manifest::from_bytes(bytes).map_err(manifest::damaged)?,
             None => Manifest::default(),
         };
-        for addition in &additions {
+        for addition in &found.additions {
             manifest.copy(&addition.meta, &ours);
         }
-        let file = NewFile::plain(
-            path,
-            Precondition::content(stored.as_deref()),
-            manifest.into_bytes(),
-        );
+        let over = Precondition::content(found.manifest.as_deref());
         commit(&Transaction {
-            files: vec![file],
+            files: vec![NewFile::plain(path, over, manifest.into_bytes())],
             ..Transaction::default()
         })?;
-        log::info!(
-            "added {} entries from the seed or found on disk",
-            additions.len()
-        );
+        let count = found.additions.len();
+        log::info!("added {count} entries from the seed or found on disk");
         Ok(())
     }
 
-    pub(super) fn additions(
-        &self,
-        disk: &dyn Disk,
-        stored: Option<&ParsedManifest>,
-    ) -> Result<Vec<Addition<'_>>> {
-        let rows = stored.map_or(&[][..], |listing| &listing.rows);
-        let mut ids: HashSet<&EntryId> = rows.iter().map(|row| &row.id).collect();
-        let mut paths: HashSet<RelPath> = rows.iter().map(|row| row.path.clone()).collect();
+    /// Fails if a start must refuse the store.
+    pub(super) fn compare(&self, disk: &dyn Disk) -> Result<Comparison<'_>> {
+        let bytes = optional(disk.read(&layout::path(MANIFEST))).map_err(manifest::damaged)?;
+        let stored = match &bytes {
+            Some(bytes) => manifest::parse(bytes).map_err(manifest::damaged)?,
+            None => ParsedManifest::default(),
+        };
+        let mut ids: HashSet<&EntryId> = stored.rows.iter().map(|row| &row.id).collect();
+        let mut paths: HashSet<RelPath> = stored.rows.iter().map(|row| row.path.clone()).collect();
         let mut additions = Vec::new();
         for row in &self.rows {
-            let was_erased = stored.is_some_and(|listing| listing.was_erased(&row.id));
-            if was_erased || !ids.insert(&row.id) {
+            if stored.was_erased(&row.id) || !ids.insert(&row.id) {
                 continue;
             }
             let path = if paths.contains(&row.path) {
@@ -179,7 +180,7 @@ impl Seed {
                 seeded: Some(row),
             });
         }
-        if stored.is_none() {
+        if bytes.is_none() {
             refuse_lost_manifest(disk)?;
             refuse_unnamed_documents(disk, &paths)?;
         }
@@ -194,17 +195,20 @@ impl Seed {
                 additions.push(Addition { meta, seeded: None });
             }
         }
-        Ok(additions)
+        Ok(Comparison {
+            manifest: bytes,
+            rows: stored.rows,
+            additions,
+        })
     }
 
+    /// The files of the seed's `row` that the store lacks. The entry's own goes to `path`.
     fn missing_files(
         &self,
         disk: &dyn Disk,
-        Addition { meta, seeded }: &Addition,
+        row: &Metadata,
+        path: &RelPath,
     ) -> io::Result<Vec<NewFile>> {
-        let Some(row) = seeded else {
-            return Ok(Vec::new());
-        };
         let mut files = Vec::new();
         if let (SeedSource::Folder(source), Some(folder)) = (&self.source, row.folder()) {
             for (file, stat) in skill_files(source, row)? {
@@ -227,9 +231,9 @@ impl Seed {
         }
         let text = self.source.text(&row.path).map_err(io::Error::other)?;
         files.push(NewFile::plain(
-            meta.path.clone(),
+            path.clone(),
             Precondition::Nothing,
-            text.into_bytes(),
+            text.into(),
         ));
         files.retain(|file| disk.stat(&file.to).is_err());
         Ok(files)

@@ -11,7 +11,7 @@ use super::history::is_snapshot_name;
 use super::layout::{self, ACCESS, AUDIT, BASELINES, HISTORY, LOCK, MANIFEST, PROPOSALS, STAGING};
 use super::proposals::Proposal;
 use super::seed::Addition;
-use super::{AuditLine, Seed, Snapshot, audit, baseline, commit, manifest, rewrite};
+use super::{AuditLine, Seed, Snapshot, audit, baseline, commit, rewrite};
 use crate::entry::{Metadata, RelPath, Revision, Target, json};
 
 #[derive(Debug, Default)]
@@ -38,10 +38,10 @@ pub fn verify(disk: &dyn Disk, seed: &Seed) -> io::Result<Findings> {
                 ..Findings::default()
             });
         }
-        let report = check(disk, seed);
+        let findings = check(disk, seed);
         // An erase replaces the log and removes files, which would look like damage.
         if !rewrite::is_unfinished(disk) && log_inode() == before {
-            return report;
+            return findings;
         }
     }
 }
@@ -49,7 +49,7 @@ pub fn verify(disk: &dyn Disk, seed: &Seed) -> io::Result<Findings> {
 fn check(disk: &dyn Disk, seed: &Seed) -> io::Result<Findings> {
     let mut check = Verifier {
         disk,
-        report: Findings::default(),
+        findings: Findings::default(),
         snapshots: HashSet::new(),
         last_written: HashMap::new(),
     };
@@ -73,12 +73,12 @@ fn check(disk: &dyn Disk, seed: &Seed) -> io::Result<Findings> {
     for row in rows.iter().flatten() {
         check.entry(row);
     }
-    Ok(check.report)
+    Ok(check.findings)
 }
 
 struct Verifier<'a> {
     disk: &'a dyn Disk,
-    report: Findings,
+    findings: Findings,
     /// The folder and revision of each sound snapshot.
     snapshots: HashSet<(RelPath, Revision)>,
     /// By id, the revision that the audit log ends on.
@@ -87,34 +87,29 @@ struct Verifier<'a> {
 
 impl Verifier<'_> {
     fn damage(&mut self, text: String) {
-        self.report.damage.push(text);
+        self.findings.damage.push(text);
     }
 
     fn note(&mut self, text: String) {
-        self.report.notes.push(text);
+        self.findings.notes.push(text);
     }
 
     /// The entries that a start would find. `None` if it would refuse.
     fn manifest(&mut self, seed: &Seed) -> Option<Vec<Metadata>> {
-        let found = manifest::read(self.disk).and_then(|stored| {
-            let listing = stored.map(|(_, listing)| listing);
-            let additions = seed.additions(self.disk, listing.as_ref())?;
-            Ok((additions, listing.map(|listing| listing.rows)))
-        });
-        let (additions, stored) = match found {
+        let found = match seed.compare(self.disk) {
             Ok(found) => found,
             Err(cause) => {
                 self.damage(cause.to_string());
                 return None;
             }
         };
-        if stored.is_none() {
+        if found.manifest.is_none() {
             self.note(format!(
                 "There is no {MANIFEST}. The next start writes one."
             ));
         }
-        let mut rows = stored.unwrap_or_default();
-        for Addition { meta, .. } in additions {
+        let mut rows = found.rows;
+        for Addition { meta, .. } in found.additions {
             let path = &meta.path;
             if self.disk.stat(path).is_ok() {
                 self.note(format!(
@@ -177,7 +172,7 @@ impl Verifier<'_> {
     }
 
     fn snapshot(&mut self, path: &RelPath) {
-        self.report.snapshots += 1;
+        self.findings.snapshots += 1;
         match Snapshot::read(self.disk, path) {
             Ok(snapshot) => {
                 self.snapshots.insert((parent(path), snapshot.revision));
@@ -191,7 +186,7 @@ impl Verifier<'_> {
     }
 
     fn audit_line(&mut self, number: usize, line: Option<AuditLine>, ids: Option<&HashSet<&str>>) {
-        self.report.audit_lines += 1;
+        self.findings.audit_lines += 1;
         let target = line.as_ref().and_then(AuditLine::target);
         let (Some(line), Some(target)) = (line, target) else {
             return self.damage(format!(
@@ -223,7 +218,7 @@ impl Verifier<'_> {
     }
 
     fn entry(&mut self, row: &Metadata) {
-        self.report.entries += 1;
+        self.findings.entries += 1;
         let path = &row.path;
         let target = Target::from(&row.id);
         let text = match as_text(self.disk.read(path)) {
