@@ -53,7 +53,7 @@ impl AccessDir {
 
     pub(super) fn exclusively<T>(&self, work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
         make_dir(&*self.disk, &layout::path(ACCESS))?;
-        let held = self.lock.acquire(&*self.disk, LOCK_TIMEOUT)?;
+        let held = self.lock.acquire(&*self.disk, LOCK_TIMEOUT, &|| true)?;
         let _held = held.ok_or(io::ErrorKind::ResourceBusy)?;
         work()
     }

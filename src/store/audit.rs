@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::disk::{Disk, optional};
 use super::layout::{self, AUDIT};
-use super::{LoggedAction, commit, unreadable};
+use super::{LoggedAction, Store, commit, unreadable};
 use crate::concurrency::locked;
 use crate::entry::warning::Warning;
 use crate::entry::{EntryId, Project, Result, Target, Timestamp, without_bom};
@@ -133,12 +133,6 @@ pub fn scan(
     })
 }
 
-/// Built when changes are first asked for, then extended by what was appended.
-#[derive(Default)]
-pub struct AuditLog {
-    index: Mutex<Arc<AuditIndex>>,
-}
-
 /// The log at one moment. It holds no lock.
 pub struct Log<'a> {
     disk: &'a dyn Disk,
@@ -184,8 +178,9 @@ impl ReplacedFields {
     }
 }
 
+/// Built when changes are first asked for, then extended by what was appended.
 #[derive(Clone, Default)]
-struct AuditIndex {
+pub struct AuditIndex {
     lines: Vec<IndexedLine>,
     by_id: HashMap<Box<str>, Vec<usize>>,
     moves: HashMap<Box<str>, Vec<usize>>,
@@ -196,12 +191,14 @@ struct AuditIndex {
     tail: Vec<u8>,
 }
 
-impl AuditLog {
-    pub fn open<'a>(&self, disk: &'a dyn Disk) -> io::Result<Log<'a>> {
-        let mut index = locked(&self.index);
+impl Store {
+    /// The audit log with every finished write.
+    pub fn log(&self) -> Result<Log<'_>> {
+        let disk = &*self.disk;
+        let mut index = locked(&self.audit_index);
         if let Err(cause) = update(&mut index, disk) {
             *index = Arc::default();
-            return Err(cause);
+            return Err(unreadable(cause));
         }
         Ok(Log {
             disk,
@@ -235,9 +232,8 @@ impl Log<'_> {
 
     /// `None` if the file was rewritten since it was indexed.
     pub fn read(&self, indexed: &IndexedLine) -> Result<Option<AuditLine>> {
-        let bytes = self
-            .disk
-            .read_range(&layout::path(AUDIT), indexed.place.clone());
+        let path = layout::path(AUDIT);
+        let bytes = self.disk.read_range(&path, indexed.place.clone());
         let line = parse(&bytes.map_err(unreadable)?);
         Ok(line.filter(|line| line.at == indexed.at && line.id == *indexed.id))
     }
@@ -246,12 +242,8 @@ impl Log<'_> {
         &'a self,
         numbers: Option<&'a Vec<usize>>,
     ) -> impl DoubleEndedIterator<Item = &'a IndexedLine> + use<'a> {
-        let lines = &self.index.lines;
-        numbers
-            .into_iter()
-            .flatten()
-            .rev()
-            .map(|number| &lines[*number])
+        let newest_first = numbers.into_iter().flatten().rev();
+        newest_first.map(|number| &self.index.lines[*number])
     }
 }
 

@@ -7,7 +7,7 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Access, AtFlags, CWD, Dir, Mode, OFlags, RawMode};
+use rustix::fs::{Access, AtFlags, CWD, Dir, Mode, OFlags, RawMode, renameat, unlinkat};
 use rustix::io::Errno;
 
 use super::disk::{Disk, FileKind, PLAIN, Stat, parent};
@@ -56,12 +56,8 @@ impl Folder {
 
     fn dir(&self, path: &RelPath) -> io::Result<File> {
         let mut names = path.names();
-        let first = open_at(
-            CWD,
-            self.root.join(names.next().unwrap_or(".")),
-            OFlags::DIRECTORY,
-            0,
-        )?;
+        let first = self.root.join(names.next().unwrap_or("."));
+        let first = open_at(CWD, first, OFlags::DIRECTORY, 0)?;
         names.try_fold(first, |dir, name| open_at(&dir, name, OFlags::DIRECTORY, 0))
     }
 
@@ -90,12 +86,8 @@ impl Folder {
 fn open_at(dir: impl AsFd, name: impl AsRef<Path>, flags: OFlags, mode: u32) -> io::Result<File> {
     // NONBLOCK: a named pipe in a file's place must not hang the server.
     let flags = flags | OFlags::NOFOLLOW | OFlags::CLOEXEC | OFlags::NONBLOCK;
-    match rustix::fs::openat(
-        dir,
-        name.as_ref(),
-        flags,
-        Mode::from_bits_truncate(mode as RawMode),
-    ) {
+    let mode = Mode::from_bits_truncate(mode as RawMode);
+    match rustix::fs::openat(dir, name.as_ref(), flags, mode) {
         Err(Errno::LOOP) => Err(io::Error::other(
             "it is a symbolic link, and links are never followed",
         )),
@@ -110,11 +102,8 @@ impl Disk for Folder {
     fn stat(&self, path: &RelPath) -> io::Result<Stat> {
         let meta = self.root.join(path.as_str()).symlink_metadata()?;
         let time = |seconds: i64, nanos: i64| {
-            Timestamp::from_millis(
-                seconds
-                    .saturating_mul(1000)
-                    .saturating_add(nanos / 1_000_000),
-            )
+            let millis = seconds.saturating_mul(1000);
+            Timestamp::from_millis(millis.saturating_add(nanos / 1_000_000))
         };
         Ok(Stat {
             kind: match meta.file_type() {
@@ -174,29 +163,18 @@ impl Disk for Folder {
     }
 
     fn rename(&self, from: &RelPath, to: &RelPath) -> io::Result<()> {
-        Ok(rustix::fs::renameat(
-            self.parent(from)?,
-            from.name(),
-            self.parent(to)?,
-            to.name(),
-        )?)
+        let (from_dir, to_dir) = (self.parent(from)?, self.parent(to)?);
+        Ok(renameat(from_dir, from.name(), to_dir, to.name())?)
     }
 
     fn remove(&self, path: &RelPath) -> io::Result<()> {
-        Ok(rustix::fs::unlinkat(
-            self.parent(path)?,
-            path.name(),
-            AtFlags::empty(),
-        )?)
+        let parent = self.parent(path)?;
+        Ok(unlinkat(parent, path.name(), AtFlags::empty())?)
     }
 
     fn remove_dir(&self, path: &RelPath) -> io::Result<()> {
         let parent = self.parent(path)?;
-        Ok(rustix::fs::unlinkat(
-            parent,
-            path.name(),
-            AtFlags::REMOVEDIR,
-        )?)
+        Ok(unlinkat(parent, path.name(), AtFlags::REMOVEDIR)?)
     }
 
     fn room(&self) -> io::Result<u64> {

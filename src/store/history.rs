@@ -1,14 +1,14 @@
 //! Snapshots: the versions that writes replaced.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
 use super::disk::{Disk, FileKind, Stat, optional};
-use super::layout;
+use super::{Store, layout};
 use crate::concurrency::locked;
 use crate::entry::{RelPath, Revision, Target, Timestamp, json, without_bom};
 use crate::sort::StableSort;
@@ -117,14 +117,8 @@ pub fn is_snapshot_name(name: &str) -> bool {
     name.ends_with(".json") && !name.starts_with('.')
 }
 
-/// Caches each history's snapshots in order of time. Our file names hold that time. The old server's
-/// may not, so each of those snapshots is read once.
-#[derive(Default)]
-pub struct History {
-    /// Not held while files are read, so that a long history blocks no other.
-    orders: Mutex<HashMap<Target, Arc<Order>>>,
-}
-
+/// A history's snapshots in order of time. Our file names hold that time. The old server's may not,
+/// so each of those snapshots is read once.
 #[derive(Default)]
 pub struct Order {
     dir: Option<Stat>,
@@ -142,22 +136,18 @@ pub struct SnapshotName {
     pub name: String,
 }
 
-impl History {
-    pub fn order(
-        &self,
-        disk: &dyn Disk,
-        now: Timestamp,
-        target: &Target,
-    ) -> io::Result<Arc<Order>> {
+impl Store {
+    /// Cached. The cache is not locked while files are read, so that a long history blocks no other.
+    pub(super) fn order(&self, target: &Target) -> io::Result<Arc<Order>> {
+        let disk = &*self.disk;
+        let now = self.now();
         let dir = layout::history(target);
         let Some(stat) = optional(disk.stat(&dir))? else {
             locked(&self.orders).remove(target);
             return Ok(Arc::default());
         };
-        let known = locked(&self.orders)
-            .get(target)
-            .cloned()
-            .unwrap_or_default();
+        let known = locked(&self.orders).get(target).cloned();
+        let known = known.unwrap_or_default();
         if known.dir == Some(stat) && known.damaged.is_empty() {
             return Ok(known);
         }
@@ -172,11 +162,8 @@ impl History {
 
 impl Order {
     fn updated(&self, disk: &dyn Disk, dir: &RelPath) -> io::Result<Self> {
-        let mut names: HashSet<String> = disk
-            .list(dir)?
-            .into_iter()
-            .filter(|name| is_snapshot_name(name))
-            .collect();
+        let mut names = HashSet::<String>::from_iter(disk.list(dir)?);
+        names.retain(|name| is_snapshot_name(name));
         let mut items = self.items.clone();
         items.retain(|item| names.remove(&item.name));
         let mut damaged = HashSet::new();

@@ -2,7 +2,7 @@
 
 pub use super::audit::{IndexedLine, Log};
 use super::disk::optional;
-use super::history::{if_intact, is_snapshot_name};
+use super::history::{SnapshotName, if_intact, is_snapshot_name};
 use super::{Snapshot, Store, layout, unreadable};
 use crate::entry::{RelPath, Result, Revision, Target, Timestamp};
 
@@ -24,13 +24,9 @@ impl Store {
         cursor: Option<&str>,
         limit: usize,
     ) -> Result<Option<Recent<Snapshot>>> {
-        let order = self
-            .history
-            .order(&*self.disk, self.now(), target)
-            .map_err(unreadable)?;
-        let wanted = &order.items[..order
-            .items
-            .partition_point(|item| Some(item.saved_at) > after)];
+        let order = self.order(target).map_err(unreadable)?;
+        let is_wanted = |item: &SnapshotName| Some(item.saved_at) > after;
+        let wanted = &order.items[..order.items.partition_point(is_wanted)];
         let start = match cursor {
             None => Some(0),
             Some(cursor) => wanted
@@ -62,11 +58,10 @@ impl Store {
     /// The newest snapshot with this revision.
     pub fn snapshot(&self, target: &Target, revision: Revision) -> Result<Option<Snapshot>> {
         for name in self.snapshot_names(target, revision)? {
-            let found = self
-                .read_snapshot(target, &name)?
-                .filter(|found| found.revision == revision);
-            if found.is_some() {
-                return Ok(found);
+            if let Some(found) = self.read_snapshot(target, &name)?
+                && found.revision == revision
+            {
+                return Ok(Some(found));
             }
         }
         Ok(None)
@@ -92,7 +87,7 @@ impl Store {
 
     /// The version that the write at this time replaced.
     pub(super) fn replaced_at(&self, target: &Target, at: Timestamp) -> Option<Snapshot> {
-        let order = self.history.order(&*self.disk, self.now(), target).ok()?;
+        let order = self.order(target).ok()?;
         let item = order.items.iter().find(|item| item.saved_at == at)?;
         self.read_snapshot(target, &item.name).ok()?
     }
@@ -107,15 +102,9 @@ impl Store {
         if names.len() == 1 {
             return Ok(names);
         }
-        let order = self.history.order(&*self.disk, self.now(), target);
-        let order = order.map_err(unreadable)?;
+        let order = self.order(target).map_err(unreadable)?;
         let same = order.items.iter().filter(|item| item.revision == short);
         Ok(same.map(|item| item.name.clone()).collect())
-    }
-
-    /// The audit log with every finished write.
-    pub fn log(&self) -> Result<Log<'_>> {
-        self.audit.open(&*self.disk).map_err(unreadable)
     }
 
     fn read_snapshot(&self, target: &Target, name: &str) -> Result<Option<Snapshot>> {

@@ -35,12 +35,8 @@ impl WriteLock {
     }
 
     /// `None` if the lock stayed busy for all of `timeout`.
-    pub fn acquire(&self, disk: &dyn Disk, timeout: Duration) -> io::Result<Option<LockGuard<'_>>> {
-        self.acquire_while(disk, timeout, &|| true)
-    }
-
-    /// Also gives up once `is_wanted` turns false, which is asked only if the lock is busy.
-    pub fn acquire_while(
+    /// It also gives up once `is_wanted` turns false, which is asked only if the lock is busy.
+    pub fn acquire(
         &self,
         disk: &dyn Disk,
         timeout: Duration,
@@ -49,16 +45,17 @@ impl WriteLock {
         let started = Instant::now();
         let gives_up = || started.elapsed() >= timeout || !is_wanted();
         let mut has_waited = false;
-        while !self.acquire_among_threads(if has_waited {
-            ASK_EVERY
-        } else {
-            Duration::ZERO
-        }) {
+        let mut taken = locked(&self.taken);
+        while *taken {
             if gives_up() {
                 return Ok(None);
             }
             has_waited = true;
+            let waited = self.freed.wait_timeout(taken, ASK_EVERY);
+            (taken, _) = waited.unwrap_or_else(PoisonError::into_inner);
         }
+        *taken = true;
+        drop(taken);
         let mut held = LockGuard {
             lock: self,
             flock: None,
@@ -73,17 +70,6 @@ impl WriteLock {
             held.flock = disk.try_lock(&self.file)?;
         }
         Ok((!has_waited || is_wanted()).then_some(held))
-    }
-
-    /// Returns whether this thread got the mutex within `wait`.
-    fn acquire_among_threads(&self, wait: Duration) -> bool {
-        let waited = self
-            .freed
-            .wait_timeout_while(locked(&self.taken), wait, |taken| *taken);
-        let (mut taken, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        let was_free = !*taken;
-        *taken = true;
-        was_free
     }
 }
 

@@ -31,6 +31,7 @@ mod weight;
 mod writer;
 mod writes;
 
+use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
@@ -43,13 +44,13 @@ pub use catalog::Catalog;
 pub use disk::make_dir;
 pub use folder::Folder;
 pub use history::Snapshot;
-pub use lock::WriteLock;
+pub use lock::{LockGuard, WriteLock};
 pub use manifest::Manifest;
 pub use seed::Seed;
 pub use size::Size;
 pub use writer::Writer;
 
-use crate::entry::{Clock, Error, Metadata, RelPath, Result, Timestamp};
+use crate::entry::{Clock, Error, Metadata, RelPath, Result, Target, Timestamp};
 use disk::{Disk, FileKind, Stat, optional};
 
 /// How long a write waits for the lock.
@@ -68,8 +69,8 @@ pub struct Store {
     clock: Arc<dyn Clock>,
     mirror: mirror::Mirror,
     lock: WriteLock,
-    history: history::History,
-    audit: audit::AuditLog,
+    orders: Mutex<HashMap<Target, Arc<history::Order>>>,
+    audit_index: Mutex<Arc<audit::AuditIndex>>,
     proposals: proposals::ProposalCache,
     size_limit: size::SizeLimit,
     last_write: Mutex<Timestamp>,
@@ -107,8 +108,8 @@ impl Store {
             disk,
             clock,
             lock: WriteLock::new(layout::path(layout::LOCK)),
-            history: history::History::default(),
-            audit: audit::AuditLog::default(),
+            orders: Mutex::default(),
+            audit_index: Mutex::default(),
             proposals: proposals::ProposalCache::default(),
             size_limit: size::SizeLimit::default(),
             last_write: Mutex::default(),
@@ -239,8 +240,8 @@ impl Store {
     }
 
     /// Takes the lock, and finishes or discards a write that was interrupted.
-    fn lock(&self, timeout: Duration, is_wanted: &dyn Fn() -> bool) -> Result<lock::LockGuard<'_>> {
-        let acquired = self.lock.acquire_while(&*self.disk, timeout, is_wanted);
+    fn lock(&self, timeout: Duration, is_wanted: &dyn Fn() -> bool) -> Result<LockGuard<'_>> {
+        let acquired = self.lock.acquire(&*self.disk, timeout, is_wanted);
         let Some(held) = acquired.map_err(unwritable)? else {
             if !is_wanted() {
                 return Err(Error::Abandoned);

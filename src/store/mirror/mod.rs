@@ -14,7 +14,7 @@ use super::catalog::Catalog;
 use super::disk::{Disk, Stat};
 use super::layout::{self, LOCK};
 use crate::concurrency::locked;
-use crate::entry::{Body, Clock, Entry, EntryId, Metadata, RelPath, Revision, Timestamp};
+use crate::entry::{Body, Clock, Entry, EntryId, Metadata, Revision, Timestamp};
 use crate::sort::StableSort;
 
 const SCAN_AFTER: Duration = Duration::from_millis(1000);
@@ -27,14 +27,13 @@ type Suspects = HashMap<EntryId, Option<Arc<Body>>>;
 pub struct Mirror {
     disk: Arc<dyn Disk>,
     clock: Arc<dyn Clock>,
-    lock_file: RelPath,
     /// Never held during I/O.
     published: Mutex<Published>,
     /// Held while files are read, never across a sync.
     seen: Mutex<ScanState>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Published {
     catalog: Arc<Catalog>,
     lock_stat: Option<Stat>,
@@ -69,7 +68,6 @@ impl Mirror {
         Self {
             disk,
             clock,
-            lock_file: layout::path(LOCK),
             published: Mutex::default(),
             seen: Mutex::default(),
         }
@@ -111,8 +109,8 @@ impl Mirror {
     }
 
     /// If the manifest then has the expected hash, it is not parsed again.
-    pub fn expect(&self, revised: ExpectedManifest) {
-        locked(&self.seen).expected = Some(revised);
+    pub fn expect(&self, expected: ExpectedManifest) {
+        locked(&self.seen).expected = Some(expected);
     }
 
     /// Reads the manifest if it changed.
@@ -141,18 +139,14 @@ impl Mirror {
         }
         // The length is the signal: a modification time is too coarse, and a full disk refuses content.
         let len = self.lock_stat().map_or(0, |stat| stat.len);
-        if let Err(cause) = self.disk.truncate(&self.lock_file, (len + 1) % 4096) {
+        if let Err(cause) = self.disk.truncate(&layout::path(LOCK), (len + 1) % 4096) {
             log::warn!("other processes may see this write a second late: {cause}");
         }
         let lock_stat = self.lock_stat();
         let mut published = locked(&self.published);
         // If the write could not be read back, the next request tries again.
-        let is_read = |id| {
-            published
-                .catalog
-                .get(id)
-                .is_some_and(|entry| entry.body.is_ok())
-        };
+        let catalog = &published.catalog;
+        let is_read = |id| catalog.get(id).is_some_and(|entry| entry.body.is_ok());
         if published.fault.is_some() || !ids.iter().all(is_read) {
             published.scanned = None;
         }
@@ -200,7 +194,7 @@ impl Mirror {
     }
 
     fn lock_stat(&self) -> Option<Stat> {
-        self.disk.stat(&self.lock_file).ok()
+        self.disk.stat(&layout::path(LOCK)).ok()
     }
 
     /// The time since the last scan, or the maximum if another process wrote or the clock stepped back.

@@ -7,7 +7,7 @@ use rustix::io::Errno;
 
 use super::{ExpectedManifest, Mirror, ScanState, Suspects};
 use crate::concurrency::locked;
-use crate::entry::{Body, Entry, Error, Metadata, RelPath, Result, Revision};
+use crate::entry::{Body, Entry, Error, Metadata, Result, Revision};
 use crate::store::disk::{Stat, as_text};
 use crate::store::layout::{self, MANIFEST};
 use crate::store::{baseline, manifest};
@@ -22,13 +22,10 @@ impl Mirror {
         (0..seen.files.len()).filter(has_changed).collect()
     }
 
-    fn settled_stat(&self, path: &RelPath) -> Option<Stat> {
-        self.disk.stat(path).ok()?.settled(self.clock.now())
-    }
-
     pub(super) fn read_manifest(&self, seen: &mut ScanState) {
         let path = layout::path(MANIFEST);
-        let stat = self.settled_stat(&path);
+        let stat = self.disk.stat(&path).ok();
+        let stat = stat.and_then(|stat| stat.settled(self.clock.now()));
         if stat.is_some() && stat == seen.manifest {
             return;
         }
