@@ -7,7 +7,7 @@ use super::secret;
 use crate::entry::{Clock, Error, RelPath, Result, without_bom};
 use crate::store::disk::{Disk, optional};
 use crate::store::layout::{self, ACCESS};
-use crate::store::{LOCK_TIMEOUT, WriteLock, make_dir};
+use crate::store::{LOCK_TIMEOUT, LockGuard, WriteLock, make_dir};
 
 pub const PRIVATE: u32 = 0o600;
 
@@ -32,15 +32,15 @@ impl AccessDir {
     /// The main token of a server that was given none. The first call makes it.
     pub fn local_token(&self) -> Result<String> {
         let file = RelPath::trusted(Self::TOKEN_FILE);
-        let token = self.exclusively(|| {
-            if let Some(token) = self.existing_local_token()? {
-                return Ok(token);
-            }
-            let token = secret::random();
-            self.replace(&file, format!("{token}\n").as_bytes())?;
-            Ok(token)
-        });
-        token.map_err(|cause| unusable(&file, cause))
+        let failed = |cause| unusable(&file, cause);
+        let _held = self.lock().map_err(failed)?;
+        if let Some(token) = self.existing_local_token().map_err(failed)? {
+            return Ok(token);
+        }
+        let token = secret::random();
+        let line = format!("{token}\n");
+        self.replace(&file, line.as_bytes()).map_err(failed)?;
+        Ok(token)
     }
 
     pub(super) fn existing_local_token(&self) -> io::Result<Option<String>> {
@@ -51,11 +51,10 @@ impl AccessDir {
         Ok(Some(without_bom(&text).trim().into()))
     }
 
-    pub(super) fn exclusively<T>(&self, work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    pub(super) fn lock(&self) -> io::Result<LockGuard<'_>> {
         make_dir(&*self.disk, &layout::path(ACCESS))?;
         let held = self.lock.acquire(&*self.disk, LOCK_TIMEOUT, &|| true)?;
-        let _held = held.ok_or(io::ErrorKind::ResourceBusy)?;
-        work()
+        held.ok_or(io::ErrorKind::ResourceBusy.into())
     }
 
     /// Atomic and durable. The caller holds the lock.

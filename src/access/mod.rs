@@ -39,7 +39,7 @@ pub struct Access {
 impl Access {
     /// Also ends the grants of a main token that was rotated, so that they can never come back.
     pub fn open(dir: &Arc<AccessDir>, main: MainToken, oauth: Option<oauth::Settings>) -> Self {
-        match Grants::new(dir).end_rotated(main) {
+        match Grants::new(dir).end_rotated(main).map(|ended| ended.len()) {
             Ok(0) => {}
             Ok(count) => {
                 log::warn!("the main token was rotated; grants that ended with it: {count}")

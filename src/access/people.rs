@@ -8,7 +8,7 @@ use super::expiring::Expiring;
 use super::oauth::{Grant, Grants};
 use super::{AccessDir, Digest, Token, TokenLimits, TokenName, Tokens};
 use crate::concurrency::locked;
-use crate::entry::{Clock, Project, Result, Timestamp, actor};
+use crate::entry::{Project, Result, Timestamp, actor};
 use crate::library::Rights;
 
 /// How long a new token stays available for the browser that asked for it.
@@ -19,7 +19,6 @@ const DOUBLE_CLICK: Duration = Duration::from_secs(5);
 pub struct People {
     tokens: Tokens,
     grants: Grants,
-    clock: Arc<dyn Clock>,
     issued: Mutex<Expiring<NewToken>>,
 }
 
@@ -54,13 +53,12 @@ impl People {
         Self {
             tokens: Tokens::new(dir),
             grants: Grants::new(dir),
-            clock: dir.clock.clone(),
             issued: Mutex::new(Expiring::new(PICKUP_TIME)),
         }
     }
 
     pub fn now(&self) -> Timestamp {
-        self.clock.now()
+        self.tokens.now()
     }
 
     /// Expired ones included.
@@ -136,7 +134,8 @@ impl People {
     /// Ends the token of this name with its grants, or the grant with this id. `None` if there is neither.
     pub fn revoke(&self, name: &str, actor: &str) -> Result<Option<Revoked>> {
         let Ok(token_name) = name.parse::<TokenName>() else {
-            if self.grants.remove(|grant| grant.approval.id == name)? == 0 {
+            let ended = self.grants.remove(|grant| grant.approval.id == name)?;
+            if ended.is_empty() {
                 return Ok(None);
             }
             log::info!("{name} revoked by {actor}");
@@ -148,11 +147,9 @@ impl People {
         }
         log::info!("token {name} revoked by {actor}");
         locked(&self.issued).remove(|new| new.request.name == token_name);
-        let is_theirs = |grant: &Grant| {
-            tokens
-                .iter()
-                .any(|token| token.hash == grant.approval.token)
-        };
-        Ok(Some(Revoked::Token(self.grants.remove(is_theirs))))
+        let hashes: Vec<Digest> = tokens.iter().map(|token| token.hash).collect();
+        let is_theirs = |grant: &Grant| hashes.contains(&grant.approval.token);
+        let ended = self.grants.remove(is_theirs);
+        Ok(Some(Revoked::Token(ended.map(|grants| grants.len()))))
     }
 }

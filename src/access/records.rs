@@ -15,7 +15,8 @@ use serde_json::value::RawValue;
 use super::Digest;
 use super::dir::{self, AccessDir, PRIVATE, unusable};
 use crate::concurrency::locked;
-use crate::entry::{RelPath, Result, without_bom};
+use crate::entry::{RelPath, Result, Timestamp, without_bom};
+use crate::store::LockGuard;
 use crate::store::disk::{Stat, optional};
 
 pub trait Record: Serialize + DeserializeOwned + Clone + PartialEq {
@@ -51,8 +52,12 @@ impl<T: Record> Records<T> {
         }
     }
 
+    pub(super) fn now(&self) -> Timestamp {
+        self.dir.clock.now()
+    }
+
     /// As they are on disk now. It costs one `stat` a file while they stay the same.
-    pub fn read(&self) -> Result<Arc<Vec<T>>> {
+    pub fn all(&self) -> Result<Arc<Vec<T>>> {
         let stat = |file| optional(self.dir.disk.stat(file)).map_err(|cause| unusable(file, cause));
         let stats = self.files.iter().map(stat).collect::<Result<Vec<_>>>()?;
         let mut last_read = locked(&self.last_read);
@@ -60,7 +65,7 @@ impl<T: Record> Records<T> {
             return last.records.clone();
         }
 
-        let now = self.dir.clock.now();
+        let now = self.now();
         let mut is_cacheable = stats
             .iter()
             .flatten()
@@ -85,43 +90,41 @@ impl<T: Record> Records<T> {
     }
 
     /// On disk when this returns. A damaged file is never replaced.
-    pub fn change<R>(&self, edit: impl FnOnce(&mut Vec<T>) -> R) -> Result<R> {
-        self.exclusively(|| {
-            let load = |file| self.load(file).map_err(|cause| unusable(file, cause));
-            let old = self.files.iter().map(load).collect::<Result<Vec<_>>>()?;
-            let mut records = old.concat();
-            let outcome = edit(&mut records);
-            let (limited, plain) = records.into_iter().partition(T::is_limited);
-            let new: [Vec<T>; 2] = [plain, limited];
-            for ((file, old), new) in self.files.iter().zip(old).zip(new) {
-                if new != old {
-                    self.save(file, &new)
-                        .map_err(|cause| unusable(file, cause))?;
-                }
+    pub(super) fn change<R>(&self, edit: impl FnOnce(&mut Vec<T>) -> R) -> Result<R> {
+        let _held = self.lock()?;
+        let load = |file| self.load(file).map_err(|cause| unusable(file, cause));
+        let old = self.files.iter().map(load).collect::<Result<Vec<_>>>()?;
+        let mut records = old.concat();
+        let outcome = edit(&mut records);
+        let (limited, plain) = records.into_iter().partition(T::is_limited);
+        let new: [Vec<T>; 2] = [plain, limited];
+        for ((file, old), new) in self.files.iter().zip(old).zip(new) {
+            if new != old {
+                self.save(file, &new)
+                    .map_err(|cause| unusable(file, cause))?;
             }
-            Ok(outcome)
-        })
+        }
+        Ok(outcome)
     }
 
     /// Returns the removed records. It needs no free space on the disk.
-    pub fn remove(&self, matches: impl Fn(&T) -> bool) -> Result<Vec<T>> {
+    pub(super) fn remove(&self, matches: impl Fn(&T) -> bool) -> Result<Vec<T>> {
         // Looked up first, so that a stranger's request takes no lock and writes nothing.
-        if !self.read()?.iter().any(&matches) {
+        if !self.all()?.iter().any(&matches) {
             return Ok(Vec::new());
         }
-        self.exclusively(|| {
-            let mut removed = Vec::new();
-            for file in &self.files {
-                let zeroed = self.zero_tokens(file, &matches);
-                let zeroed = zeroed.map_err(|cause| unusable(file, cause))?;
-                if !zeroed.is_empty() {
-                    // Only tidies up. If there is no room for it, the next change does the same.
-                    let _ = self.load(file).and_then(|rest| self.save(file, &rest));
-                }
-                removed.extend(zeroed);
+        let _held = self.lock()?;
+        let mut removed = Vec::new();
+        for file in &self.files {
+            let zeroed = self.zero_tokens(file, &matches);
+            let zeroed = zeroed.map_err(|cause| unusable(file, cause))?;
+            if !zeroed.is_empty() {
+                // Only tidies up. If there is no room for it, the next change does the same.
+                let _ = self.load(file).and_then(|rest| self.save(file, &rest));
             }
-            Ok(removed)
-        })
+            removed.extend(zeroed);
+        }
+        Ok(removed)
     }
 
     /// Overwrites each record's token with zeros where it stands.
@@ -151,9 +154,9 @@ impl<T: Record> Records<T> {
         Ok(zeroed)
     }
 
-    fn exclusively<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
-        let outcome = self.dir.exclusively(|| Ok(work()));
-        outcome.map_err(|cause| unusable(&self.files[0], cause))?
+    fn lock(&self) -> Result<LockGuard<'_>> {
+        let held = self.dir.lock();
+        held.map_err(|cause| unusable(&self.files[0], cause))
     }
 
     fn load(&self, file: &RelPath) -> io::Result<Vec<T>> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{AccessDir, Digest, Tokens, sessions};
-use crate::entry::{Clock, Result, actor};
+use crate::entry::{Result, actor};
 use crate::library::Caller;
 
 #[derive(Clone, Copy)]
@@ -32,7 +32,6 @@ impl MainToken {
 pub struct StaticTokens {
     pub(super) main: MainToken,
     pub(super) named: Tokens,
-    clock: Arc<dyn Clock>,
 }
 
 impl StaticTokens {
@@ -40,7 +39,6 @@ impl StaticTokens {
         Self {
             main,
             named: Tokens::new(dir),
-            clock: dir.clock.clone(),
         }
     }
 
@@ -49,7 +47,7 @@ impl StaticTokens {
         if token == self.main.hash {
             return Ok(Some(Caller::unlimited(actor::OWNER)));
         }
-        let now = self.clock.now();
+        let now = self.named.now();
         let named = self.named.all()?;
         let found = named
             .iter()

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::records::{Record, Records};
-use super::{AccessDir, Digest, secret};
-use crate::entry::{Clock, Error, Project, Result, Timestamp, actor, quoted};
+use super::{Digest, secret};
+use crate::entry::{Error, Project, Result, Timestamp, actor, quoted};
 use crate::library::{Caller, Rights, Scope};
 
 const MAX_NAME_CHARS: usize = 64;
@@ -79,11 +78,8 @@ impl TokenLimits {
     /// For a terminal or the log: `proposes, limited to bakery, never expires`.
     pub fn describe(&self, now: Timestamp) -> String {
         let rights = rights_name(!self.read_only, self.proposes);
-        format!(
-            "{rights}, {}, {}",
-            self.describe_projects(),
-            self.describe_expiry(now)
-        )
+        let projects = self.describe_projects();
+        format!("{rights}, {projects}, {}", self.describe_expiry(now))
     }
 
     pub fn describe_projects(&self) -> String {
@@ -146,26 +142,12 @@ impl Record for Token {
     }
 }
 
-pub struct Tokens {
-    records: Records<Token>,
-    clock: Arc<dyn Clock>,
-}
+pub type Tokens = Records<Token>;
 
 impl Tokens {
-    pub fn new(dir: &Arc<AccessDir>) -> Self {
-        Self {
-            records: Records::new(dir),
-            clock: dir.clock.clone(),
-        }
-    }
-
-    pub fn all(&self) -> Result<Arc<Vec<Token>>> {
-        self.records.read()
-    }
-
     /// Returns the token, which is not kept.
     pub fn add(&self, name: TokenName, limits: TokenLimits) -> Result<String> {
-        self.records.change(|tokens| {
+        self.change(|tokens| {
             if tokens.iter().any(|taken| taken.name == name) {
                 return Err(Error::refused(format!(
                     "A token named {name} exists. Revoke it first, or use another name."
@@ -175,7 +157,7 @@ impl Tokens {
             tokens.push(Token {
                 name,
                 hash: Digest::of(&token),
-                created_at: self.clock.now(),
+                created_at: self.now(),
                 limits,
             });
             Ok(token)
@@ -184,6 +166,6 @@ impl Tokens {
 
     /// Returns the revoked tokens. A name can stand for two tokens, if one was added during a rollback.
     pub fn revoke(&self, name: &TokenName) -> Result<Vec<Token>> {
-        self.records.remove(|token| token.name == *name)
+        self.remove(|token| token.name == *name)
     }
 }

@@ -96,15 +96,12 @@ impl OAuth {
             None => self.denial(&request),
         };
         if request.is_from_page() {
-            answers.add(
-                token,
-                GivenAnswer {
-                    request: id,
-                    at: now,
-                    code,
-                },
-                now,
-            );
+            let answer = GivenAnswer {
+                request: id,
+                at: now,
+                code,
+            };
+            answers.add(token, answer, now);
         }
         ConsentStep::Redirect(url)
     }
@@ -219,18 +216,14 @@ impl OAuth {
     }
 
     fn denial(&self, request: &AuthorizationRequest) -> String {
-        self.refuse(
-            request,
-            Refusal::new("access_denied", "The person declined."),
-        )
+        let refusal = Refusal::new("access_denied", "The person declined.");
+        self.refuse(request, refusal)
     }
 
     fn refuse(&self, request: &AuthorizationRequest, refusal: Refusal) -> String {
         let Refusal { error, description } = refusal;
-        self.redirect(
-            request,
-            &[("error", error), ("error_description", &description)],
-        )
+        let fields = [("error", error), ("error_description", &description)];
+        self.redirect(request, &fields)
     }
 
     fn redirect(&self, request: &AuthorizationRequest, fields: &[(&str, &str)]) -> String {

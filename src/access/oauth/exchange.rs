@@ -81,7 +81,7 @@ impl OAuth {
             return Err(dead());
         }
         self.holder(grant)?.ok_or_else(dead)?;
-        let issued = self.grants.rotate(token, asks_to_write, self.clock.now())?;
+        let issued = self.grants.rotate(token, asks_to_write)?;
         issued.ok_or_else(dead)
     }
 

@@ -3,13 +3,12 @@
 //! A refresh token is `<family>.<secret>`. Only a grant's holders know its family, so a token with
 //! the right family and a secret that no longer holds is a reuse, however old it is.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::access::records::{Record, Records};
-use crate::access::{AccessDir, Digest, MainToken, secret};
+use crate::access::{Digest, MainToken, secret};
 use crate::entry::{Result, Timestamp, actor};
 
 pub const ACCESS_LIFETIME: Duration = Duration::from_secs(3600);
@@ -170,25 +169,12 @@ impl Record for Grant {
     }
 }
 
-pub struct Grants(Records<Grant>);
+pub type Grants = Records<Grant>;
 
 impl Grants {
-    pub fn new(dir: &Arc<AccessDir>) -> Self {
-        Self(Records::new(dir))
-    }
-
-    pub fn all(&self) -> Result<Arc<Vec<Grant>>> {
-        self.0.read()
-    }
-
-    /// Says how many went.
-    pub fn remove(&self, is_meant: impl Fn(&Grant) -> bool) -> Result<usize> {
-        Ok(self.0.remove(is_meant)?.len())
-    }
-
     /// Ends those of an earlier main token. A start that merely lacks the setting is no rotation:
     /// it ends only grants that a start of its own kind gave.
-    pub fn end_rotated(&self, main: MainToken) -> Result<usize> {
+    pub fn end_rotated(&self, main: MainToken) -> Result<Vec<Grant>> {
         self.remove(|Grant { approval, .. }| {
             let is_of_another = approval.actor == actor::OWNER && approval.token != main.hash;
             is_of_another && (approval.is_of_local_token || !main.is_local)
@@ -196,7 +182,7 @@ impl Grants {
     }
 
     pub(super) fn add(&self, new: Grant) -> Result<()> {
-        self.0.change(|grants| {
+        self.change(|grants| {
             let own = || (0..grants.len()).filter(|at| grants[*at].token() == new.token());
             if own().count() >= MAX_GRANTS_PER_TOKEN
                 && let Some(stalest) = own().min_by_key(|at| grants[*at].refreshed_at)
@@ -208,14 +194,10 @@ impl Grants {
     }
 
     /// A refresh token that is reused after its grace ends the grant.
-    pub(super) fn rotate(
-        &self,
-        token: &str,
-        asks_to_write: bool,
-        now: Timestamp,
-    ) -> Result<Option<Issued>> {
+    pub(super) fn rotate(&self, token: &str, asks_to_write: bool) -> Result<Option<Issued>> {
+        let now = self.now();
         let family = family_of(token);
-        self.0.change(|grants| {
+        self.change(|grants| {
             let at = grants.iter().position(|grant| grant.family == family)?;
             let issued = grants[at].rotate(token, asks_to_write, now);
             if issued.is_none() {
