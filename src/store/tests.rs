@@ -1,6 +1,8 @@
 //! Hand edits, the lock and the reserve, on a fake disk and clock.
 
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -333,4 +335,57 @@ fn an_erase_during_verify_is_no_damage() {
             break;
         }
     }
+}
+
+#[test]
+fn a_write_that_panics_leaves_the_store_in_doubt_until_it_is_settled() {
+    let mut in_doubt = 0;
+    for step in 0.. {
+        let fixture = Fixture::new();
+        // Unlike `panic!`, this prints nothing.
+        let panic = || resume_unwind(Box::new(()));
+        fixture.disk.interrupt_after(step, panic);
+        let _ = catch_unwind(AssertUnwindSafe(|| fixture.update("new")));
+        if !fixture.disk.was_interrupted() {
+            break;
+        }
+        if fixture.store.health() == Health::InDoubt {
+            fixture.request_later();
+            assert_eq!(fixture.store.health(), Health::Ok);
+            let catalog = fixture.store.catalog();
+            assert_eq!(catalog.entries()[0].text(), fixture.read(FILE));
+            in_doubt += 1;
+        }
+    }
+    assert!(in_doubt > 0);
+}
+
+#[test]
+fn a_request_leaves_a_mass_of_hand_edits_to_another_thread() {
+    let fixture = Fixture::new();
+    fixture.create((0..50).map(|n| format!("d{n}"))).unwrap();
+    for n in 0..50 {
+        fixture.edit(&format!("documents/d{n}.md"), "by hand");
+    }
+    let (sender, receiver) = mpsc::channel();
+    let tell_thread = move || sender.send(thread::current().id()).unwrap();
+    // After the request's scan, and before the edits are recorded.
+    fixture.disk.interrupt_after(600, tell_thread);
+    fixture.request_later();
+    let recorder = receiver.recv_timeout(Duration::from_secs(10)).unwrap();
+    assert_ne!(recorder, thread::current().id());
+}
+
+#[test]
+fn a_request_does_not_wait_for_the_scan_of_another() {
+    let fixture = Fixture::new();
+    let store = fixture.store.clone();
+    // Within the scan.
+    fixture.disk.interrupt_after(5, move || {
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || sender.send(store.catalog()));
+        assert!(receiver.recv_timeout(Duration::from_secs(10)).is_ok());
+    });
+    fixture.request_later();
+    assert!(fixture.disk.was_interrupted());
 }
