@@ -88,8 +88,12 @@ impl Snapshot {
         if disk.stat(path)?.kind != FileKind::File {
             return Err(damaged("it is not a regular file"));
         }
-        let text = String::from_utf8(disk.read(path)?).map_err(|_| damaged("it is not UTF-8"))?;
-        let stored: SnapshotFile = serde_json::from_str(without_bom(&text))
+        Self::decode(&disk.read(path)?)
+    }
+
+    pub fn decode(bytes: &[u8]) -> io::Result<Self> {
+        let text = str::from_utf8(bytes).map_err(|_| damaged("it is not UTF-8"))?;
+        let stored: SnapshotFile = serde_json::from_str(without_bom(text))
             .map_err(|_| damaged("it is not the JSON of a snapshot"))?;
         Ok(Self {
             content: stored.content.checked(stored.revision)?,

@@ -194,8 +194,7 @@ impl Eraser<'_> {
 
     fn snapshot(&mut self, job: &mut Job, path: &RelPath, stat: &Stat) -> Result<()> {
         let bytes = job.read(path, &self.path(path))?;
-        let snapshot = if_intact(Snapshot::read(job.disk, path)).map_err(unreadable)?;
-        let (Some(target), Some(old)) = (layout::history_of(path), snapshot) else {
+        let (Some(target), Ok(old)) = (layout::history_of(path), Snapshot::decode(&bytes)) else {
             return self.damaged_record(job, path, stat);
         };
         let new_target = self.target(&target);
