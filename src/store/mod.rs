@@ -143,17 +143,19 @@ impl Store {
 
     /// Every entry, with all acknowledged writes and any hand edit older than two seconds.
     pub fn catalog(&self) -> Arc<Catalog> {
+        self.refresh();
+        self.mirror.catalog()
+    }
+
+    /// Scans the files if that is due. It may write: it recovers, and records hand edits.
+    fn refresh(&self) {
         // An erase that was killed after its commit has not changed the lock file.
         if rewrite::is_unfinished(&*self.disk) {
             self.catch_up();
         }
-        if self.mirror.refresh() {
-            self.catch_up_if_needed();
+        if !self.mirror.refresh() {
+            return;
         }
-        self.mirror.catalog()
-    }
-
-    fn catch_up_if_needed(&self) {
         let edits = self.mirror.suspect_count();
         if edits > FEW_EDITS
             && let Some(store) = self.this.upgrade()
@@ -187,7 +189,7 @@ impl Store {
     }
 
     pub fn health(&self) -> Health {
-        self.catalog();
+        self.refresh();
         match self.mirror.fault() {
             Some(_) => Health::Unreadable,
             None if self.in_doubt.load(Ordering::Relaxed) => Health::InDoubt,
