@@ -377,6 +377,24 @@ fn a_request_leaves_a_mass_of_hand_edits_to_another_thread() {
 }
 
 #[test]
+fn one_failure_does_not_keep_every_hand_edit_from_being_recorded() {
+    for step in 0.. {
+        let fixture = Fixture::new();
+        fixture.create(["other".into()].into_iter()).unwrap();
+        fixture.edit(FILE, "by hand");
+        fixture.edit("documents/other.md", "by hand");
+        fixture.clock.advance(Duration::from_secs(1));
+        fixture.disk.fail_after(step, Fault::Once);
+        let may_write = fixture.store.writer(&|| true).is_ok();
+        if !fixture.disk.mend() {
+            break;
+        }
+        let is_recorded = fixture.read(AUDIT).contains("by hand");
+        assert!(is_recorded || !may_write, "at {step}");
+    }
+}
+
+#[test]
 fn a_request_does_not_wait_for_the_scan_of_another() {
     let fixture = Fixture::new();
     let store = fixture.store.clone();
