@@ -14,6 +14,7 @@ mod portable;
 mod revision;
 
 mod shared_text;
+pub mod signature;
 mod time;
 pub mod warning;
 

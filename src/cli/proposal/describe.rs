@@ -1,7 +1,7 @@
 //! A proposal in words for a terminal.
 
 use crate::entry::warning::is_invisible;
-use crate::entry::{Body, Details, Error, RelPath, Revision, Target, Timestamp};
+use crate::entry::{Body, Details, Error, Revision, Target, Timestamp, signature};
 use crate::library::review::{Collisions, ProposalEffect, Review};
 use crate::library::{Proposal, Proposed};
 use crate::text::diff::{self, Diff};
@@ -9,8 +9,6 @@ use crate::text::runs;
 
 pub const ARCHIVED: &str =
     "The entry is archived: no agent gets this change until it is brought back.";
-/// How PNG, JPEG, GIF and WebP files begin.
-const BITMAP_SIGNATURES: [&[u8]; 4] = [b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF"];
 
 pub fn headline(proposal: &Proposal) -> String {
     let Proposal {
@@ -138,14 +136,12 @@ fn fields(details: &Details) -> serde_json::Value {
     details.fields().into()
 }
 
-/// By its name and its bytes: an SVG or a script with one invalid byte is still shown as text.
 fn is_bitmap(review: &Review) -> bool {
     let ProposalEffect::Content { new, .. } = &review.effect else {
         return false;
     };
-    review.proposal.file().is_some_and(RelPath::is_bitmap)
-        && BITMAP_SIGNATURES.iter().any(|start| new.starts_with(start))
-        && str::from_utf8(new).is_err()
+    let file = review.proposal.file();
+    file.is_some_and(|file| signature::is_bitmap(file, new))
 }
 
 /// Never cut.

@@ -4,8 +4,7 @@ use serde_json::{Map, Value};
 
 use super::frame::View;
 use super::parts::{note, picture};
-use super::upload::format_of;
-use crate::entry::{RelPath, Revision, Target};
+use crate::entry::{RelPath, Revision, Target, signature};
 use crate::text::diff::count;
 use crate::web::diff;
 use crate::web::html::Html;
@@ -99,11 +98,9 @@ impl Comparison {
         shown
     }
 
-    /// By its name and its bytes: a script that is named like a picture is still shown as text.
     fn is_bitmap(&self) -> bool {
-        self.target.file.as_ref().is_some_and(RelPath::is_bitmap)
-            && format_of(&self.new.bytes).is_some()
-            && self.texts().is_none()
+        let file = self.target.file.as_ref();
+        file.is_some_and(|file| signature::is_bitmap(file, &self.new.bytes))
     }
 
     fn figure(&self, view: &View, caption: Word, side: &Side) -> Html {

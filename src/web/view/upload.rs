@@ -6,18 +6,11 @@ use unicode_normalization::UnicodeNormalization;
 use super::frame::View;
 use crate::entry::RelPath;
 use crate::entry::limits::CONTENT_BYTES;
+use crate::entry::signature::format_of;
 use crate::web::fields::Upload;
 use crate::web::problem::Problem;
 use crate::web::words::Word;
 
-/// Each format's usual extension and media type, and the bytes that its files have at an offset.
-const SIGNATURES: [(&str, &str, usize, &[u8]); 5] = [
-    ("png", "image/png", 0, b"\x89PNG"),
-    ("jpg", "image/jpeg", 0, b"\xff\xd8\xff"),
-    ("gif", "image/gif", 0, b"GIF8"),
-    ("webp", "image/webp", 8, b"WEBPVP8"),
-    ("pdf", "application/pdf", 0, b"%PDF-"),
-];
 const SVG: &str = "image/svg+xml";
 
 /// The typed name, with what it lacks taken from the file: a name after a folder, or an extension.
@@ -64,14 +57,4 @@ pub fn check(view: &View, file: &RelPath, bytes: &[u8]) -> Result<(), Problem> {
         None if bytes.is_empty() => Err(Problem::Other(Word::EmptyUpload)),
         None => Err(Problem::Filled(Word::NoSuchImage, vec![name])),
     }
-}
-
-/// The extension and the media type that fit these bytes.
-pub fn format_of(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
-    let mut formats = SIGNATURES.into_iter();
-    let (extension, mime_type, ..) = formats.find(|(_, _, offset, signature)| {
-        let rest = bytes.get(*offset..);
-        rest.is_some_and(|rest| rest.starts_with(signature))
-    })?;
-    Some((extension, mime_type))
 }
