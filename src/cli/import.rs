@@ -77,23 +77,27 @@ impl Import {
         }
 
         let sources = &gathered.sources;
-        let mut batch = PendingItems::default();
+        let mut paths = Vec::new();
+        let mut items = Vec::new();
         let mut written = Vec::new();
         for (done, (source, id)) in (1..).zip(sources.iter().zip(self.ids(door, sources))) {
             match source.read(id) {
                 Ok(mut item) => {
                     item.meta.core |= self.options.core && !item.meta.is_skill();
                     item.meta.project = self.project.clone();
-                    batch.add(&source.path, item);
+                    paths.push(source.path.as_path());
+                    items.push(item);
                 }
                 Err(error) => report.refuse(&source.path, &error),
             }
-            if batch.is_full() {
-                written.extend(self.commit(door, std::mem::take(&mut batch), &mut report)?);
+            if fill_a_batch(&items) {
+                written.extend(self.commit(door, &paths, &items, &mut report)?);
+                paths.clear();
+                items.clear();
                 report.progress(done, sources.len());
             }
         }
-        written.extend(self.commit(door, batch, &mut report)?);
+        written.extend(self.commit(door, &paths, &items, &mut report)?);
         for brief in door.briefs_too_long_with(&written) {
             remark(&format!("warning: {brief}"));
         }
@@ -123,12 +127,13 @@ impl Import {
     fn commit(
         &self,
         door: Door,
-        batch: PendingItems,
+        paths: &[&Path],
+        items: &[ImportItem],
         report: &mut FileReport,
     ) -> Outcome<Vec<Metadata>> {
-        let outcomes = door.import(&batch.items, self.options)?;
+        let outcomes = door.import(items, self.options)?;
         let mut written = Vec::new();
-        for ((path, item), outcome) in batch.paths.iter().zip(&batch.items).zip(outcomes) {
+        for ((path, item), outcome) in paths.iter().zip(items).zip(outcomes) {
             match outcome {
                 Ok(taken) => {
                     self.describe(path, item, &taken, report);
@@ -194,24 +199,8 @@ impl Import {
     }
 }
 
-#[derive(Default)]
-struct PendingItems<'a> {
-    paths: Vec<&'a Path>,
-    items: Vec<ImportItem>,
-    files: usize,
-    bytes: usize,
-}
-
-impl<'a> PendingItems<'a> {
-    fn add(&mut self, path: &'a Path, item: ImportItem) {
-        let further_bytes: usize = item.files.iter().map(|file| file.bytes.len()).sum();
-        self.files += 1 + item.files.len();
-        self.bytes += item.text.len() + further_bytes;
-        self.paths.push(path);
-        self.items.push(item);
-    }
-
-    fn is_full(&self) -> bool {
-        self.files >= BATCH_FILES || self.bytes >= BATCH_BYTES
-    }
+fn fill_a_batch(items: &[ImportItem]) -> bool {
+    let contents = || items.iter().flat_map(ImportItem::contents);
+    let bytes: usize = contents().map(|(_, bytes)| bytes.len()).sum();
+    contents().count() >= BATCH_FILES || bytes >= BATCH_BYTES
 }
