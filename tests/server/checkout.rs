@@ -69,6 +69,22 @@ fn calls_that_the_server_leaves_out_of_a_batch_are_sent_again() {
 }
 
 #[test]
+fn a_pull_with_nothing_new_writes_no_file_and_needs_no_temporary_folder() {
+    let server = agency();
+    let laptop = Laptop::pulled(&server, "anna", &[]);
+    let state = laptop.path(".design-mcp.json");
+    let written_at = || state.metadata().unwrap().modified().unwrap();
+    let before = written_at();
+    Ran::of(
+        laptop
+            .command(&["pull"])
+            .env("TMPDIR", laptop.path("missing")),
+    )
+    .ok();
+    assert_eq!(written_at(), before);
+}
+
+#[test]
 fn project_narrows_a_pull_and_is_remembered() {
     let server = agency();
     server
