@@ -18,7 +18,7 @@ const THEME_STEPS: &str = "3xs 2xs xs sm md base lg xl 2xl 3xl 4xl 5xl 6xl 7xl 8
 pub fn stock_colors(code: &str) -> impl Iterator<Item = (&str, &str)> {
     code.split(|c| !is_name_char(c)).filter_map(|class| {
         let (rest, shade) = class.rsplit_once('-')?;
-        let (utility, hue) = rest.rsplit_once('-').filter(|_| shade.ends_with('0'))?;
+        let (utility, hue) = rest.rsplit_once('-')?;
         let is_stock = is_listed(SHADES, shade) && is_listed(HUES, hue);
         (is_stock && (takes_color(utility) || utility == "--color"))
             .then(|| (class, &class[offset_in(class, hue)..]))
@@ -36,7 +36,7 @@ pub fn takes_color(utility: &str) -> bool {
 pub fn named_in(text: &str) -> Vec<String> {
     let text = text.to_lowercase();
     let is_about_tailwind = text.contains("tailwind");
-    let hues = words(&text).filter(|word| (3..=7).contains(&word.len()) && is_listed(HUES, word));
+    let hues = words(&text).filter(|word| is_listed(HUES, word));
     let named = hues.filter_map(|hue| {
         let rest = &text[offset_in(&text, hue) + hue.len()..];
         match words(rest).next().filter(|next| is_listed(SHADES, next)) {

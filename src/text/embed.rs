@@ -1,7 +1,5 @@
 //! Preparing a document to stand among others in one Markdown text.
 
-use std::borrow::Cow;
-
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
 use crate::entry::Frontmatter;
@@ -26,10 +24,7 @@ pub fn opens_with_title(markdown: &str, title: &str) -> bool {
 }
 
 /// Replaces the data in each long `data:image/png;base64,…` with its size.
-pub fn without_inline_data(text: &str) -> Cow<'_, str> {
-    if !text.contains(BASE64_MARK) {
-        return text.into();
-    }
+pub fn without_inline_data(text: &str) -> String {
     let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=%".contains(c);
     let mut pieces = text.split_inclusive(BASE64_MARK);
     let mut shown = String::from(pieces.next().unwrap_or_default());
@@ -42,7 +37,7 @@ pub fn without_inline_data(text: &str) -> Cow<'_, str> {
             shown += piece;
         }
     }
-    shown.into()
+    shown
 }
 
 /// As a reader judges it: `640 bytes` or `77 KB`.

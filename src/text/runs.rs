@@ -45,7 +45,7 @@ pub fn reasons<'a>(
 
 /// Whether an agent that takes `text` as a template would run a part of it in a shell.
 /// OpenCode needs no space before the `!`, so Tailwind's `` `flex!` `` before another code span counts.
-pub fn has_commands(text: &str) -> bool {
+fn has_commands(text: &str) -> bool {
     let has_marks = |text: &str| text.contains("```!") || has_inline_command(text);
     // Arguments are filled in first, and a missing one joins what stands around it.
     has_marks(text) || has_marks(&without_placeholders(text))

@@ -34,6 +34,7 @@ pub fn check_code(palette: &Palette, files: &[CodeFile]) -> Vec<Finding> {
     let mut stock_colors = palette.stock_colors();
     let has_colors = !palette.colors.is_empty() || !stock_colors.is_empty();
     stock_colors.extend(redefined.iter().map(String::as_str));
+    // Code repeats its colours, and a search in a large palette is most of the work.
     let mut judged = HashMap::new();
 
     let mut findings = Vec::new();

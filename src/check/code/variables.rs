@@ -110,7 +110,7 @@ impl<'a> Variables<'a> {
             || tailwind::stock_colors(name).next().is_some()
             || self.has_tailwind && tailwind::is_theme_variable(name)
             || self.tokens.contains(name_key(name).as_str())
-            || !self.computed.is_empty() && prefixes.any(|prefix| self.computed.contains(prefix))
+            || prefixes.any(|prefix| self.computed.contains(prefix))
     }
 }
 

@@ -31,7 +31,8 @@ pub struct Guide {
     pub(super) values: Values,
     /// For each name key, its global definitions that differ.
     pub(super) globals: BTreeMap<String, Vec<usize>>,
-    /// The name keys that have exactly two of them.
+    /// The name keys that have exactly two of them. Every write asks for these, so that it need
+    /// not go through all the names of a large file of tokens.
     pub(super) twice_defined: Vec<[usize; 2]>,
     /// Each colour once, in the order of the text, with the definition that names it best.
     pub(super) colors: Vec<(Color, usize)>,

@@ -216,11 +216,9 @@ fn qualify(sections: &mut [Section]) -> HashSet<usize> {
 
 /// `colors` finds the heading Colors, so the frontmatter's key is called `colors:` beside one.
 fn mark_shadowed_keys(sections: &mut [Section]) {
-    if sections.first().is_none_or(Section::is_heading) {
-        return;
-    }
     let headings = sections.iter().filter(|section| section.is_heading());
     let taken: HashSet<String> = headings.map(|heading| folded(&heading.label)).collect();
+    // Folding every key of a JSON file would double the time to read it.
     if taken.is_empty() {
         return;
     }
