@@ -5,12 +5,16 @@ const RULES: &str = "# Marke\n\n- `--navy`: #1a2744\n- `--gold`: #c9a962\n- Gray
     Aus Tailwind nur `zinc`.\n\n## Schrift\n\n- Font: DM Sans\n- Fallback: Georgia, serif\n";
 
 fn check(files: &[(&str, &str)]) -> Vec<Finding> {
+    check_against(("marke.md", RULES), files)
+}
+
+fn check_against(rules: (&str, &str), files: &[(&str, &str)]) -> Vec<Finding> {
     let files = files.iter().map(|(name, text)| CodeFile {
         name: (*name).into(),
         syntax: Syntax::of(name).unwrap(),
         text: (*text).into(),
     });
-    let palette = Palette::new(guides(&[("marke.md", RULES)]));
+    let palette = Palette::new(guides(&[rules]));
     check_code(&palette, &files.collect::<Vec<_>>())
 }
 
@@ -105,6 +109,18 @@ fn a_colour_is_found_in_every_spelling_and_language() {
             "#369 | #147",
         ),
         ("scss @mixin a($b: #abc) { top: 0 }", "#abc"),
+        ("html <p>Don't</p><a style='color:#abc'>", "#abc"),
+        ("astro a { color: #abc; }", "#abc"),
+        ("js a = 'linear-gradient(#123, #000)'", "#123"),
+        ("js a = { colors: {\n info: '#147' } }", "#147"),
+        ("js a = '#333'", "#333"),
+        ("js a = 'b=%22%23123456%22'", "%23123456"),
+        ("js a = 'b=%27%23123456%27'", "%23123456"),
+        ("js border = '1px #123'", "#123"),
+        ("js border = 'solid #123'", "#123"),
+        ("js a = '0 0 2px rgb(1 2 3)'", "rgb(1 2 3)"),
+        ("js href='a' + f('#123456')", "#123456"),
+        ("js href = a\nf('#123456')", "#123456"),
     ];
     assert_each(&cases, values);
 }
@@ -139,6 +155,12 @@ fn what_only_looks_like_a_fault_is_no_finding() {
         "astro <style define:vars={{ size }}>@property --z{inherits:true} a{top:var(--size) var(--z)}</style>",
         "vue <template #add><a :fill=\"red\"/></template>",
         "php <?php\n# $color = '#abc';\n// $color = '#abc';\n$anchor = '#add'; ?>",
+        "html <p>var(--no)</p><a href=\"w-[1]#abc\">",
+        "ts a = 'Background: red'; b = 'see, #facade or, #123'; ORDER_ID = '#abc123'",
+        "js a(); //'#123456'\nb// '#123456'",
+        "scss :root { --#{$name}: 0 } a { top: var(--any) }",
+        "js e.style.setProperty(`--${name}`, 1); f('var(--any)')",
+        "css @theme {} a { font: var(--default-font-family); font-family: Bold }",
     ];
     assert_each(&cases.map(|case| (case, "")), values);
 }
@@ -190,6 +212,7 @@ fn stock_colours_variables_and_fonts_must_be_named() {
             "tsx <a style={{ fontFamily: 'Lato' }} className=\"font-['Open_Sans'] font-[600]\" b={{ fontFamily: body }} />",
             "Lato | Open_Sans",
         ),
+        ("html <p style=top:var(--no)>", "--no"),
         ("svg <text font-family=\"Lato\">a</text>", "Lato"),
     ];
     assert_each(&cases, values);
@@ -233,6 +256,8 @@ fn a_rule_needs_the_contrast_of_its_text_size() {
             "css a { color: #c9a962; background: #ffffff80 } b { color: #c9a962 } i { background: #fff }",
             "",
         ),
+        ("css h1 { color: #6b7280; background: #1a2744 }", ""),
+        ("css a { --color: #c9a962; background: #fff }", ""),
         ("css a:disabled { color: #c9a962; background: #fff }", ""),
         (
             "css .dark { --gold: #000 } a { color: var(--gold); background: #fff }",
@@ -240,6 +265,38 @@ fn a_rule_needs_the_contrast_of_its_text_size() {
         ),
     ];
     assert_each(&cases, values);
+}
+
+#[test]
+fn what_is_a_finding_depends_on_the_rules() {
+    let cases = [
+        (["md - Navy: #1a2744", "font-family: Lato"], ""),
+        (["md - Font: Lato", "color: #abc"], ""),
+        ([r#"json {"navy": "navy"}"#, "top: var(--color-navy)"], ""),
+        (
+            [r#"json {"--gap": "1px"}"#, "top: var(--gpa)"],
+            "--gpa is not defined. The nearest is --gap, in a.json:1.",
+        ),
+        (
+            ["md - Navy: #1a2744", "color: #1a2745"],
+            "#1a2745 is not in the palette: likely a slip for #1a2744 (Navy).",
+        ),
+        (
+            ["md - Sand: #f5f5f5", "color: #efefef"],
+            "#efefef is not in the palette. The nearest is #f5f5f5 (Sand).",
+        ),
+    ];
+    assert_each(&cases, |[rules, css]| {
+        let (extension, text) = rules.split_once(' ').unwrap();
+        let findings = check_against((&format!("a.{extension}"), text), &[("a.css", css)]);
+        findings.iter().map(Finding::message).collect()
+    });
+}
+
+#[test]
+fn a_text_without_a_name_is_css_unless_it_has_markup_or_script() {
+    assert_eq!(Syntax::guess("a { top: 0 }"), Syntax::Stylesheet);
+    assert_eq!(Syntax::guess("a = { top: 0 }"), Syntax::Mixed);
 }
 
 #[test]

@@ -57,6 +57,9 @@ fn colours_have_their_names_and_lines() {
             "a.ts export default { colors: { gray: { 50: '#f9fafb' } } }",
             "1 gray.50 #f9fafb",
         ),
+        ("a.md on primary #1a2744", "1 primary #1a2744"),
+        ("a.md - Navy (`--ink`): #1a2744", "1 --ink #1a2744"),
+        ("a.css a { --a: red } :root { --b: red }", "1 --b #ff0000"),
     ];
     assert_each(&cases, |case| {
         let colors = palette(case).colors.into_iter();
@@ -96,6 +99,9 @@ fn fonts_are_read_from_prose_and_from_tokens() {
             "a.md Headings use Playfair Display, Georgia. The body is set in Inter.",
             "Playfair Display, Inter",
         ),
+        ("a.md Headings use Work Sans.", "Work Sans"),
+        ("a.md Font: Lato\nFont: Lato Bold", "Lato"),
+        ("a.md ```js\nfontFamily: { a: ['Lato'] }\n```", "Lato"),
         ("a.md ## Typografie\nKurze Zeilen. Große Überschriften.", ""),
     ];
     assert_each(&cases, |case| {
@@ -108,4 +114,6 @@ fn fonts_are_read_from_prose_and_from_tokens() {
 fn prose_alone_is_no_palette() {
     assert!(palette("a.md # Regeln\nNie mit `--force` arbeiten, siehe #412.").is_empty());
     assert!(!palette("a.md - `--radius`: 8px").is_empty());
+    assert!(!palette("a.md - Font: Lato").is_empty());
+    assert!(!palette("a.md Nur `gray-*`").is_empty());
 }

@@ -26,6 +26,10 @@ fn a_stated_contrast_is_computed() {
             "Gold text on a white background: 4,5 : 1",
             "The contrast of #c9a962 and #ffffff is 2.25:1, not 4,5 : 1.",
         ),
+        (
+            "Gold auf Weiß: 5:1",
+            "The contrast of #c9a962 and #ffffff is 2.25:1, not 5:1.",
+        ),
         ("Primärblau auf Weiß: 6.8:1, Gold auf Weiß: 2.2:1", ""),
         (
             "Primärblau auf Weiß erfüllt 4.5:1; Gold auf Weiß verfehlt 4.5:1",
@@ -33,6 +37,9 @@ fn a_stated_contrast_is_computed() {
         ),
         ("Primärblau auf Weiß: über 6.5:1", ""),
         ("Dunkles Gold auf Weiß: 5.1:1", ""),
+        ("Gold hell auf Weiß: 1.4:1", ""),
+        ("Gold auf Weiß bei 50 %: 1.4:1", ""),
+        ("Gold auf Weiß: v8.6:1", ""),
         ("Muted text on white: 5.1:1", ""),
         ("Gold icons on white are cut 1:1", ""),
         ("Primärblau auf Weiß: ≥ 6.5:1", ""),
@@ -111,6 +118,14 @@ fn a_name_has_one_value_outside_themes() {
             ],
             "",
         ),
+        (
+            ["- Navy: #1a2744", "@theme { --navy: red }"],
+            "--navy is #ff0000 here, but #1a2744 in a.md:1.",
+        ),
+        (["- Ink: #123456\n## Dark\n- Ink: #abcdef", ""], ""),
+        (["- Ink: #123456\n## Sea theme\n- Ink: #abcdef", ""], ""),
+        (["---\nmodes:\n  a: red\n---\n", "$modes-a: teal;"], ""),
+        (["- Paper: #ffffff", ":root { --page: #fefefe }"], ""),
     ];
     assert_each(&cases, |[guide, css]| {
         messages(&[("a.md", guide), ("b.css", css)])
@@ -128,6 +143,7 @@ fn a_link_leads_to_an_entry_and_a_section() {
             "[a](https://a.test/no.md) [b](../src/theme.css) [c](mailto:a@a.test) `[d](no.md)`",
             "",
         ),
+        ("[a](/no.md) [b](#L3) [c](d.json#farbe)", ""),
         ("[a](#farben)", "The link to #farben leads to no section."),
         (
             "[a](b.md#gr%C3%B6%C3%9Fen)",
@@ -143,6 +159,7 @@ fn a_link_leads_to_an_entry_and_a_section() {
         messages(&[
             ("a.md", &format!("# 📐 Größen\n\n{links}")),
             ("b.md", "# Do's & Don'ts"),
+            ("d.json", "{}"),
         ])
     });
 }

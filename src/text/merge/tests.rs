@@ -142,6 +142,9 @@ fn a_conflict_has_its_cause() {
     assert_eq!(of(["abc", "ac", "aBc"]), Collision::SameLines);
     assert_eq!(of(["ab", "axb", "ayb"]), Collision::SamePlace);
     assert_eq!(of(["abc", "Axbc", "axBc"]), Collision::RepeatedLines);
+    assert_eq!(of(["ab", "xb", "ax"]), Collision::RepeatedLines);
+    assert_eq!(of(["aa", "xaa", "aax"]), Collision::RepeatedLines);
+    assert_eq!(cause("a\n# B\n", "a\n# B\nc\n", "a\n"), Collision::Orphaned);
     let orphan = cause(
         "a:\nb:\n  c: 1\nd:\n",
         "a:\nd:\n",
@@ -164,6 +167,14 @@ fn a_conflict_holds_only_what_collides() {
         [3]
     );
     assert!(adds_markers("", &marked) && !adds_markers(&marked, &marked));
+}
+
+#[test]
+fn a_conflict_whose_sides_differ_in_length_stays_whole() {
+    let merged = Merged::new(&lines("abc"), &lines("xy"), &lines("aBC"));
+    let conflict = merged.conflicts().next().unwrap();
+    assert_eq!(conflict.ours, lines("xy"));
+    assert_eq!(conflict.theirs, lines("aBC"));
 }
 
 #[test]
