@@ -59,14 +59,14 @@ fn family_list<'a>(code: &Code, declaration: Declaration<'a>) -> Option<&'a str>
         _ if code.parent_keys(declaration).next() == Some("fontFamily") => value,
         _ => return None,
     };
-    // `@font-face` only offers a font, and in a script a bare word is a variable.
-    let is_offer = code
+    // `@font-face` only loads a font, and in a script a bare word is a variable.
+    let is_font_face = code
         .preludes(declaration.block)
         .any(|it| it.contains("@font-face"));
     let first = offset_in(&code.text, font::first_family(list)?);
     let is_text =
         code.context(first) != LexicalContext::Bare || declaration.is_css && name == "font-family";
-    (is_text && !is_offer).then_some(list)
+    (is_text && !is_font_face).then_some(list)
 }
 
 /// In the shorthand `font: 700 1rem/1.5 Inter, serif`, the families follow the last number.

@@ -34,14 +34,14 @@ pub fn read_sample(collector: &mut Collector, source: &str, syntax: Syntax, reac
     }
     source
         .lines()
-        .for_each(|line| collector.name_stock_colors(line));
+        .for_each(|line| collector.add_stock_colors(line));
 }
 
 fn read_declarations(collector: &mut Collector, source: &str, code: &Code, reach: Reach) {
     let place = |part: &str| &source[offset_in(&code.text, part)..];
     for name in custom_properties(&code.text) {
         if !code.before(name).ends_with("var(") {
-            collector.name_variable(place(name), name);
+            collector.add_variable(place(name), name);
         }
     }
     for declaration in code.declarations() {
@@ -54,7 +54,7 @@ fn read_declarations(collector: &mut Collector, source: &str, code: &Code, reach
             collector.define_as(place(name), name, value, reach);
         } else if is_family && let Some(family) = font::first_family(value) {
             collector.mention(place(name), Value::Font(family.into()));
-            collector.name_fonts(font::families(value));
+            collector.add_font_names(font::families(value));
         }
     }
 }

@@ -63,6 +63,7 @@ pub struct Collector<'a> {
     pub text: &'a str,
     pub facts: Facts,
     positions: Positions<'a>,
+    /// Those met so far. A colour without a name is stored only the first time.
     colors: HashSet<Color>,
 }
 
@@ -87,7 +88,7 @@ impl<'a> Collector<'a> {
         match &value {
             _ if is_repeated && name.is_empty() => return,
             Value::Font(family) => drop(self.facts.font_names.insert(font::key(family))),
-            Value::Color(_) | Value::Alias(_) => self.name_stock_colors(name),
+            Value::Color(_) | Value::Alias(_) => self.add_stock_colors(name),
             Value::Other if !is_variable(name) => return,
             Value::Other | Value::Pixels(_) => {}
         }
@@ -113,23 +114,23 @@ impl<'a> Collector<'a> {
             }
         }
         if matches!(value, Value::Font(_)) {
-            self.name_fonts(font::families(written));
+            self.add_font_names(font::families(written));
         }
         self.define(place, name, value, reach);
     }
 
-    pub fn name_variable(&mut self, place: &str, name: &str) {
+    pub fn add_variable(&mut self, place: &str, name: &str) {
         if is_variable(name) && name.len() <= MAX_NAME_CHARS {
             let line = self.position(place).line;
             self.facts.variables.push((name.into(), line));
         }
     }
 
-    pub fn name_fonts<'n>(&mut self, names: impl Iterator<Item = &'n str>) {
+    pub fn add_font_names<'n>(&mut self, names: impl Iterator<Item = &'n str>) {
         self.facts.font_names.extend(names.map(font::key));
     }
 
-    pub fn name_stock_colors(&mut self, text: &str) {
+    pub fn add_stock_colors(&mut self, text: &str) {
         self.facts.stock_colors.extend(tailwind::named_in(text));
     }
 }

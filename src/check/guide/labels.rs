@@ -14,8 +14,8 @@ const CONNECTIVES: &str = "on in of for with and or to from as at use uses not n
 const NOTATIONS: &str = "hex rgb rgba hsl oklch css web code wert value farbwert farbcode";
 /// Names that mean the same in every guide, so that `Blue (Primary)` defines both.
 const ROLES: &str = "primary secondary tertiary accent success warning error danger info";
-/// Names that each component or theme of a guide fills anew.
-const SLOTS: &str = "color colour farbe farben background bg hintergrund text textfarbe \
+/// Names to which each component or theme of a guide gives a value of its own.
+const GENERIC_NAMES: &str = "color colour farbe farben background bg hintergrund text textfarbe \
     hintergrundfarbe schriftfarbe border rahmen rand hover active focus fokus disabled fill stroke \
     icon link links surface shadow schatten light dark hell dunkel default normal standard label \
     title titel headline subline body button before after vorher nachher do dont example beispiel";
@@ -95,8 +95,8 @@ fn second_name(aside: &str) -> Option<String> {
     (is_name || is_listed(ROLES, &name_key(name))).then(|| name.into())
 }
 
-pub fn is_slot(name: &str) -> bool {
-    !is_variable(name) && words(&name_key(name)).all(|word| is_listed(SLOTS, word))
+pub fn is_generic_name(name: &str) -> bool {
+    !is_variable(name) && words(&name_key(name)).all(|word| is_listed(GENERIC_NAMES, word))
 }
 
 /// Whether a heading opens the part about one theme, in which names have other values.

@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Tag};
 
 use super::facts::{Collector, Reach, anchor_key};
-use super::labels::{Label, is_font_label, is_slot, is_theme};
+use super::labels::{Label, is_font_label, is_generic_name, is_theme};
 use super::{code, ratios, tokens};
 use crate::check::font;
 use crate::check::syntax::Syntax;
@@ -162,7 +162,7 @@ impl<'a> MarkdownReader<'a, '_> {
         {
             self.fonts(line, row);
         }
-        self.collector.name_stock_colors(line);
+        self.collector.add_stock_colors(line);
     }
 
     fn colors(&mut self, line: &'a str, row: &[&str], is_code: bool) {
@@ -185,7 +185,7 @@ impl<'a> MarkdownReader<'a, '_> {
             for name in &label.names {
                 let reach = match label.is_alone {
                     false => Reach::Mention,
-                    true if is_slot(name) => Reach::Local,
+                    true if is_generic_name(name) => Reach::Local,
                     true => self.reach(),
                 };
                 self.collector
@@ -226,11 +226,11 @@ impl<'a> MarkdownReader<'a, '_> {
     fn variables(&mut self, line: &'a str) {
         if line.contains("\\-\\-") {
             for name in custom_properties(&line.replace('\\', "")) {
-                self.collector.name_variable(line, name);
+                self.collector.add_variable(line, name);
             }
         }
         for name in custom_properties(line) {
-            self.collector.name_variable(name, name);
+            self.collector.add_variable(name, name);
         }
         let start = line.trim_start_matches(['|', '`', '*', ' ']);
         let start = start.strip_prefix("- ").unwrap_or(start);
@@ -248,7 +248,7 @@ impl<'a> MarkdownReader<'a, '_> {
         if line.contains('❌') {
             return;
         }
-        self.collector.name_fonts(font::names_in(line));
+        self.collector.add_font_names(font::names_in(line));
         if has_part(line, "fallback system ersatz") && !has_part(line, "font-family") {
             return;
         }

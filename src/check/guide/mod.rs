@@ -24,7 +24,7 @@ use facts::{Collector, Facts};
 /// A name with more values than this is no single thing, but one for each theme or component.
 const MAX_VALUES: usize = 8;
 
-/// Its numbers are indices of `facts.definitions`.
+/// What one document defines. Each `usize` here is an index into `facts.definitions`.
 pub struct Guide {
     pub(super) facts: Facts,
     /// By name as written, and by name key.

@@ -57,7 +57,7 @@ pub fn read(collector: &mut Collector, source: &str, format: Format) {
             || is_variable(name)
         {
             let path = name.trim_start_matches(['-', '@']).replace(['.', ' '], "-");
-            collector.name_variable(place, &format!("--{}", path.replace("colors-", "color-")));
+            collector.add_variable(place, &format!("--{}", path.replace("colors-", "color-")));
         }
     }
     // Also those in prose, in comments, and in a file too large or too broken to have keys.

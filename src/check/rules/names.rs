@@ -58,8 +58,8 @@ pub fn conflicts_between(later: &NamedGuide, earlier: &NamedGuide) -> Vec<Findin
         .collect();
     let near = near_misses(small, large).take(MAX_FINDINGS).map(in_order);
     for (here, there) in near {
-        let is_said = |it: &Finding| it.line == here.1.at.line;
-        if !findings.iter().any(is_said) {
+        let is_on_same_line = |it: &Finding| it.line == here.1.at.line;
+        if !findings.iter().any(is_on_same_line) {
             findings.extend(near_miss(here, there));
         }
     }

@@ -48,7 +48,7 @@ fn in_place<'a>(base: &str, side: &'a str, spans: &[Span]) -> Option<Vec<Hunk<'a
     if line_count(base) != line_count(side) {
         return None;
     }
-    let mut allowed: usize = spans
+    let mut changes_left: usize = spans
         .iter()
         .map(|span| line_count(&base[span.old.clone()]))
         .sum();
@@ -60,7 +60,7 @@ fn in_place<'a>(base: &str, side: &'a str, spans: &[Span]) -> Option<Vec<Hunk<'a
         base_end += old.len();
         side_end += new.len();
         if old != new {
-            allowed = allowed.checked_sub(1)?;
+            changes_left = changes_left.checked_sub(1)?;
             let last = hunks.pop_if(|last| last.base.end == start);
             let (start, earlier) =
                 last.map_or((start, 0), |last| (last.base.start, last.text.len()));

@@ -129,13 +129,13 @@ impl Merged {
 
 fn pieces(whole: Versions) -> Vec<Piece> {
     let counts = whole.counts();
-    let is_landmark = |line: &str| {
+    let is_unique = |line: &str| {
         let Counts { base, ours, theirs } = counts[line];
         [base, ours, theirs] == [1; 3] && !is_blank(line)
     };
     // With only repeated lines between two regions, the two diffs may have put one change into both.
     let are_close = |first: &Region, next: &Region| {
-        !each_line(&whole.base[first.base.end..next.base.start]).any(is_landmark)
+        !each_line(&whole.base[first.base.end..next.base.start]).any(is_unique)
     };
     let mut pieces = Vec::new();
     let mut done = 0;
@@ -154,8 +154,8 @@ fn pieces(whole: Versions) -> Vec<Piece> {
     for group in Region::all(whole).chunk_by(are_close) {
         if let [first, .., last] = group {
             let all = first.through(last);
-            let is_open = || adds_a_line_twice(group) || has_several_readings(group, all);
-            let refusal = || is_open().then_some(Err(Collision::RepeatedLines));
+            let is_ambiguous = || adds_a_line_twice(group) || has_several_readings(group, all);
+            let refusal = || is_ambiguous().then_some(Err(Collision::RepeatedLines));
             if let Some(result) = all.already_there().or_else(refusal) {
                 add(first, all, result.map(String::from));
                 continue;
