@@ -71,28 +71,6 @@ fn piece_spans<'a, Pieces: DoubleEndedIterator<Item = &'a str>>(
     spans
 }
 
-/// Which lines of `old` became which lines of `new`.
-pub fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
-    let start = old
-        .iter()
-        .zip(new)
-        .take_while(|(old, new)| old == new)
-        .count();
-    let from_end = old[start..].iter().rev().zip(new[start..].iter().rev());
-    let tail = from_end.take_while(|(old, new)| old == new).count();
-    let old = &old[start..old.len() - tail];
-    let new = &new[start..new.len() - tail];
-    let moved = |range: Range<usize>| start + range.start..start + range.end;
-    if old.len().max(new.len()) > MAX_LINES {
-        return vec![(moved(0..old.len()), moved(0..new.len()))];
-    }
-    let ops = compare(old, new, Instant::now() + TIME_LIMIT);
-    let changed = ops.iter().filter(|op| op.tag() != DiffTag::Equal);
-    changed
-        .map(|op| (moved(op.old_range()), moved(op.new_range())))
-        .collect()
-}
-
 pub fn count(old: &str, new: &str) -> LineCounts {
     let mut counts = LineCounts::default();
     for span in spans(old, new) {
@@ -107,10 +85,6 @@ pub fn line_count(text: &str) -> usize {
 }
 
 /// Each line keeps its line end.
-pub fn lines(text: &str) -> Vec<&str> {
-    each_line(text).collect()
-}
-
 pub fn each_line(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split_inclusive('\n')
 }
@@ -199,8 +173,8 @@ impl Diff {
         }
         let skipped_lines = line_count(&old[..span.old.start]);
         let deadline = Instant::now() + TIME_LIMIT;
-        let old = lines(&old[span.old]);
-        let new = lines(&new[span.new]);
+        let old: Vec<&str> = each_line(&old[span.old]).collect();
+        let new: Vec<&str> = each_line(&new[span.new]).collect();
         let ops = compare(&old, &new, deadline);
         for op in ops.iter().filter(|op| op.tag() != DiffTag::Equal) {
             self.lines.removed += op.old_range().len();

@@ -2,7 +2,7 @@
 //! and cannot hold a NUL, so what the writer left alone is taken from the stored text.
 
 use crate::entry::without_bom;
-use crate::text::diff::changes;
+use crate::text::diff::{Span, each_line, line_count, spans};
 use crate::text::lines::with_lf;
 
 const LINE_ENDS: [&str; 3] = ["\r\n", "\n", "\r"];
@@ -19,17 +19,18 @@ pub fn edited(stored: &str, typed: &str) -> String {
     let stored_lines = lines(text);
     let before = shown(stored);
     let after = with_lf(typed);
-    let before: Vec<&str> = before.split_inclusive('\n').collect();
-    let after: Vec<&str> = after.split_inclusive('\n').collect();
     let usual_end = usual_end(&stored_lines);
     let restores_nul = text.contains('\0') && !text.contains(STAND_IN_FOR_NUL);
 
     let mut result = stored[..stored.len() - text.len()].to_owned();
+    let mut rest = &stored_lines[..];
     let mut done = 0;
-    for (old, new) in changes(&before, &after) {
-        append(&mut result, &stored_lines[done..old.start].concat());
-        let mut replaced = stored_lines[old.clone()].iter();
-        for line in &after[new] {
+    for Span { old, new } in spans(&before, &after) {
+        let (kept, changed) = rest.split_at(line_count(&before[done..old.start]));
+        let (replaced, later) = changed.split_at(line_count(&before[old.clone()]));
+        append(&mut result, &kept.concat());
+        let mut replaced = replaced.iter();
+        for line in each_line(&after[new]) {
             let end = replaced.next().and_then(|line| end_of(line));
             let mut line = line.replace('\n', end.unwrap_or(usual_end));
             if restores_nul {
@@ -37,9 +38,10 @@ pub fn edited(stored: &str, typed: &str) -> String {
             }
             append(&mut result, &line);
         }
+        rest = later;
         done = old.end;
     }
-    append(&mut result, &stored_lines[done..].concat());
+    append(&mut result, &rest.concat());
     result
 }
 
