@@ -28,7 +28,7 @@ use lexopt::{Arg, Parser, ValueExt};
 pub use logging::error_prefix;
 
 use crate::console::{one_line, remark};
-use crate::entry::{Error, Invalid, Project, actor};
+use crate::entry::{Error, Project, actor};
 use crate::library::Caller;
 use crate::mcp::{SERVER_NAME, SERVER_VERSION};
 
@@ -161,12 +161,6 @@ fn no_more(mut args: Parser) -> Outcome {
 impl From<lexopt::Error> for Failure {
     fn from(error: lexopt::Error) -> Self {
         Self::Usage(error.to_string().trim_end_matches('.').into())
-    }
-}
-
-impl From<Invalid> for Failure {
-    fn from(invalid: Invalid) -> Self {
-        Error::from(invalid).into()
     }
 }
 

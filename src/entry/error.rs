@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use super::{Conflict, EntryId, Invalid, Project, Revision, Target};
+use super::limits::{
+    CONTENT_BYTES, ID_CHARS, NOTES_BYTES, SKILL_FILES, WAITING_BYTES, WAITING_PROPOSALS,
+};
+use super::{Conflict, EntryId, Project, Revision, Target, quoted};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -10,7 +13,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// The pages have their own words, so whatever a person can meet there has a variant.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Error {
-    Invalid(Invalid),
+    BadId(String),
+    BadPath {
+        text: String,
+        cause: String,
+    },
     BadJson {
         cause: String,
     },
@@ -21,12 +28,10 @@ pub enum Error {
     },
     TooLarge {
         bytes: usize,
-        limit: usize,
     },
     FolderFull {
         files: usize,
         bytes: u64,
-        max_files: usize,
     },
     NotText(Target),
     IdTaken {
@@ -43,13 +48,8 @@ pub enum Error {
     },
     Denied(Denial),
     HoldsToken,
-    TooManyProposals {
-        count: usize,
-        bytes: usize,
-    },
-    NotesFull {
-        limit: u64,
-    },
+    TooManyProposals,
+    NotesFull,
     AlreadyDecided {
         accepted: bool,
         reviewer: String,
@@ -149,7 +149,8 @@ impl Error {
             | Self::Overtaken
             | Self::Unreadable { .. }
             | Self::Storage(_) => ErrorClass::Storage,
-            Self::Invalid(_)
+            Self::BadId(_)
+            | Self::BadPath { .. }
             | Self::BadJson { .. }
             | Self::Blank
             | Self::TooLong { .. }
@@ -162,8 +163,8 @@ impl Error {
             | Self::Overlap { .. }
             | Self::Denied(_)
             | Self::HoldsToken
-            | Self::TooManyProposals { .. }
-            | Self::NotesFull { .. }
+            | Self::TooManyProposals
+            | Self::NotesFull
             | Self::AlreadyDecided { .. }
             | Self::NotAsShown
             | Self::HasMarkers
@@ -175,7 +176,17 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Invalid(invalid) => invalid.fmt(f),
+            Self::BadId(text) => write!(
+                f,
+                "{} is not a valid id. Use 1 to {ID_CHARS} characters from a-z, 0-9 and -, \
+                 not starting with a hyphen.",
+                quoted(text)
+            ),
+            Self::BadPath { text, cause } => write!(
+                f,
+                "{} is not a usable path: {cause}. Use a relative path such as references/colors.md.",
+                quoted(text)
+            ),
             Self::BadJson { cause } => write!(
                 f,
                 "The content must be valid JSON, and is not: {cause}. Correct it and try again."
@@ -187,19 +198,15 @@ impl fmt::Display for Error {
                     "It has {chars} characters; the limit is {limit}. Shorten it."
                 )
             }
-            Self::TooLarge { bytes, limit } => write!(
+            Self::TooLarge { bytes } => write!(
                 f,
-                "The content has {bytes} bytes; the limit is 1 MiB ({limit} bytes). \
+                "The content has {bytes} bytes; the limit is 1 MiB ({CONTENT_BYTES} bytes). \
                  Split it into several entries."
             ),
-            Self::FolderFull {
-                files,
-                bytes,
-                max_files,
-            } => write!(
+            Self::FolderFull { files, bytes } => write!(
                 f,
                 "That is {files} files with {bytes} bytes; \
-                 the limit for a skill is {max_files} files and 16 MiB."
+                 the limit for a skill is {SKILL_FILES} files and 16 MiB."
             ),
             Self::NotText(target) => write!(
                 f,
@@ -232,11 +239,11 @@ impl fmt::Display for Error {
                 "The text holds a live token of this server, which every reader would get. \
                  Nothing was written. Remove the token."
             ),
-            Self::TooManyProposals { count, bytes } => write!(
+            Self::TooManyProposals => write!(
                 f,
-                "The limit for one token is {count} waiting proposals with {} MiB of text. \
+                "The limit for one token is {WAITING_PROPOSALS} waiting proposals with {} MiB of text. \
                  Nothing was stored. Ask a person to review them first.",
-                bytes >> 20
+                WAITING_BYTES >> 20
             ),
             Self::AlreadyDecided { accepted, reviewer } => write!(
                 f,
@@ -298,11 +305,11 @@ impl fmt::Display for Error {
                  Ask the operator to erase entries or to give the server more memory.",
                 limit >> 20
             ),
-            Self::NotesFull { limit } => write!(
+            Self::NotesFull => write!(
                 f,
                 "The limit for one token's notes is {} MiB, with their earlier versions. \
                  Nothing was written. Ask the operator to erase old notes or their history.",
-                limit >> 20
+                NOTES_BYTES >> 20
             ),
             Self::Abandoned => write!(
                 f,
@@ -359,12 +366,6 @@ impl fmt::Display for Denial {
 }
 
 impl std::error::Error for Error {}
-
-impl From<Invalid> for Error {
-    fn from(invalid: Invalid) -> Self {
-        Self::Invalid(invalid)
-    }
-}
 
 /// With commas between them.
 pub fn listed(names: &[impl ToString]) -> String {

@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Invalid, Revision};
-
-const ID_CHARS: usize = 81;
+use super::limits::ID_CHARS;
+use super::{Error, Result, Revision};
 
 const SKILL_NAME_CHARS: usize = 64;
 const HASH_CHARS: usize = 8;
@@ -25,7 +24,7 @@ pub struct Project(EntryId);
 
 impl EntryId {
     /// The id for a name as people write it: `Übergabe Regeln` gives `uebergabe-regeln`.
-    pub fn from_name(name: &str) -> Result<Self, Invalid> {
+    pub fn from_name(name: &str) -> Result<Self> {
         name.parse()
             .or_else(|invalid| slug(name).parse().or(Err(invalid)))
     }
@@ -70,9 +69,9 @@ fn slug(name: &str) -> String {
 }
 
 impl TryFrom<String> for EntryId {
-    type Error = Invalid;
+    type Error = Error;
 
-    fn try_from(text: String) -> Result<Self, Invalid> {
+    fn try_from(text: String) -> Result<Self> {
         let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
         if (1..=ID_CHARS).contains(&text.len())
             && !text.starts_with('-')
@@ -80,17 +79,14 @@ impl TryFrom<String> for EntryId {
         {
             return Ok(Self(text));
         }
-        Err(Invalid::Id {
-            text,
-            max_chars: ID_CHARS,
-        })
+        Err(Error::BadId(text))
     }
 }
 
 impl FromStr for EntryId {
-    type Err = Invalid;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self> {
         text.to_owned().try_into()
     }
 }
@@ -108,9 +104,9 @@ impl Project {
 }
 
 impl FromStr for Project {
-    type Err = Invalid;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self> {
         text.parse().map(Self)
     }
 }

@@ -10,6 +10,12 @@ pub const MESSAGE_VALUES: usize = 10_000;
 /// The skills extension's bounds on one skill's folder.
 pub const SKILL_FILES: usize = 512;
 pub const SKILL_BYTES: usize = 16 << 20;
+pub const ID_CHARS: usize = 81;
+/// For each token: how many proposals may wait, and with how much content.
+pub const WAITING_PROPOSALS: usize = 50;
+pub const WAITING_BYTES: usize = 16 << 20;
+/// For each token: its notes and their earlier versions together.
+pub const NOTES_BYTES: u64 = 16 << 20;
 
 pub type Title = Line<200>;
 pub type Description = Line<1024>;
@@ -63,19 +69,12 @@ pub fn content_bytes(bytes: usize) -> Result<()> {
     if bytes <= CONTENT_BYTES {
         return Ok(());
     }
-    Err(Error::TooLarge {
-        bytes,
-        limit: CONTENT_BYTES,
-    })
+    Err(Error::TooLarge { bytes })
 }
 
 pub fn skill_folder(files: usize, bytes: u64) -> Result<()> {
     if files <= SKILL_FILES && bytes <= SKILL_BYTES as u64 {
         return Ok(());
     }
-    Err(Error::FolderFull {
-        files,
-        bytes,
-        max_files: SKILL_FILES,
-    })
+    Err(Error::FolderFull { files, bytes })
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Invalid;
+use super::{Error, Result};
 
 const MAX_NAME: usize = 255;
 const MAX_DEPTH: usize = 16;
@@ -125,9 +125,9 @@ impl RelPath {
 }
 
 impl TryFrom<String> for RelPath {
-    type Error = Invalid;
+    type Error = Error;
 
-    fn try_from(text: String) -> Result<Self, Invalid> {
+    fn try_from(text: String) -> Result<Self> {
         let cause = if text.starts_with('/') || text.split('/').any(|name| name == "..") {
             "it leaves its folder".into()
         } else if text.contains(|c: char| c.is_control() || c == '\\') {
@@ -143,14 +143,14 @@ impl TryFrom<String> for RelPath {
         } else {
             return Ok(Self(text));
         };
-        Err(Invalid::Path { text, cause })
+        Err(Error::BadPath { text, cause })
     }
 }
 
 impl FromStr for RelPath {
-    type Err = Invalid;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self> {
         text.to_owned().try_into()
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
-use super::Invalid;
+use super::{Error, Result, quoted};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "String")]
@@ -38,9 +38,9 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 impl FromStr for Revision {
-    type Err = Invalid;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self> {
         let digits: Vec<u8> = text
             .chars()
             .take(64)
@@ -52,14 +52,17 @@ impl FromStr for Revision {
                 digits[2 * i] << 4 | digits[2 * i + 1]
             })));
         }
-        Err(Invalid::Revision(text.into()))
+        Err(Error::refused(format!(
+            "{} is not a revision. Pass all 64 hex digits, as a read gives them.",
+            quoted(text)
+        )))
     }
 }
 
 impl TryFrom<String> for Revision {
-    type Error = Invalid;
+    type Error = Error;
 
-    fn try_from(text: String) -> Result<Self, Invalid> {
+    fn try_from(text: String) -> Result<Self> {
         text.parse()
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Invalid;
+use super::{Error, Result, quoted};
 
 pub trait Clock: Send + Sync {
     fn now(&self) -> Timestamp;
@@ -56,10 +56,10 @@ impl From<SystemTime> for Timestamp {
 }
 
 impl FromStr for Timestamp {
-    type Err = Invalid;
+    type Err = Error;
 
     /// Also takes a bare date, as midnight UTC.
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self> {
         let upper = text.to_ascii_uppercase();
         let (local, offset) = split_offset(&upper).unwrap_or((&upper, 0));
         let midnight = if text.len() == "2026-01-31".len() {
@@ -69,7 +69,10 @@ impl FromStr for Timestamp {
         };
         match humantime::parse_rfc3339_weak(&format!("{local}{midnight}")) {
             Ok(time) => Ok(Self::from_millis(Self::from(time).millis() - offset)),
-            Err(_) => Err(Invalid::Time(text.into())),
+            Err(_) => Err(Error::refused(format!(
+                "{} is not a time. Write it like 2026-01-31T09:30:00Z or 2026-01-31.",
+                quoted(text)
+            ))),
         }
     }
 }
@@ -85,9 +88,9 @@ fn split_offset(text: &str) -> Option<(&str, i64)> {
 }
 
 impl TryFrom<String> for Timestamp {
-    type Error = Invalid;
+    type Error = Error;
 
-    fn try_from(text: String) -> Result<Self, Invalid> {
+    fn try_from(text: String) -> Result<Self> {
         text.parse()
     }
 }

@@ -2,13 +2,12 @@
 
 use super::write::Write;
 use super::{Door, Rights};
+use crate::entry::limits::NOTES_BYTES;
 use crate::entry::{Error, Result, Target};
 use crate::store::Writer;
 
-/// For each caller: its notes and their earlier versions together.
-const QUOTA_BYTES: u64 = 16 << 20;
 /// What an empty note takes on disk. It bounds their number.
-const NOTE_BYTES: u64 = 8 << 10;
+const OVERHEAD_BYTES: u64 = 8 << 10;
 
 impl Door<'_> {
     /// The version that a write replaces goes into the history, so even a shorter text adds bytes.
@@ -17,15 +16,15 @@ impl Door<'_> {
         let Some(content) = write.content().filter(|_| is_note) else {
             return Ok(());
         };
-        let mut bytes = NOTE_BYTES + content.len() as u64;
+        let mut bytes = OVERHEAD_BYTES + content.len() as u64;
         for entry in writer.catalog().entries() {
             if !self.proposes(&entry.meta) {
                 let history = self.store.history_bytes(&Target::from(&entry.meta.id))?;
-                bytes += NOTE_BYTES + entry.text().len() as u64 + history;
+                bytes += OVERHEAD_BYTES + entry.text().len() as u64 + history;
             }
         }
-        if bytes > QUOTA_BYTES {
-            return Err(Error::NotesFull { limit: QUOTA_BYTES });
+        if bytes > NOTES_BYTES {
+            return Err(Error::NotesFull);
         }
         Ok(())
     }

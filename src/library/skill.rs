@@ -8,8 +8,8 @@ use super::{Door, Notice, Scope};
 use crate::entry::limits::Description;
 use crate::entry::outline::shorten;
 use crate::entry::{
-    Details, Entry, EntryId, Error, Frontmatter, Invalid, Metadata, RelPath, Result, SKILL_FILE,
-    Target, Unportable, limits,
+    Details, Entry, EntryId, Error, Frontmatter, Metadata, RelPath, Result, SKILL_FILE, Target,
+    Unportable, limits,
 };
 use crate::store::disk::FileKind;
 use crate::text::runs::{self, RunReason};
@@ -95,12 +95,11 @@ impl Door<'_> {
         bytes: usize,
     ) -> Result<()> {
         if file.is_clutter() || file.unportable() == Some(Unportable::Git) {
-            return Err(Invalid::Path {
+            let cause = "a skill's folder cannot take that name, which Git or another tool uses";
+            return Err(Error::BadPath {
                 text: file.to_string(),
-                cause: "a skill's folder cannot take that name, which Git or another tool uses"
-                    .into(),
-            }
-            .into());
+                cause: cause.into(),
+            });
         }
         let mut others = self.files(skill)?;
         others.retain(|(path, _)| path != file);

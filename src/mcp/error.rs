@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::entry::{Error, ErrorClass, Invalid};
+use crate::entry::{Error, ErrorClass};
 
 pub const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
@@ -68,12 +68,6 @@ impl RpcError {
 
     pub fn with_verdict(self, verdict: Verdict) -> Self {
         Self { verdict, ..self }
-    }
-}
-
-impl From<Invalid> for RpcError {
-    fn from(invalid: Invalid) -> Self {
-        Error::from(invalid).into()
     }
 }
 

@@ -3,8 +3,11 @@
 use super::html::{Html, Markup};
 use super::language::Language;
 use super::words::Word;
-use crate::entry::limits::{CONTENT_BYTES, SKILL_BYTES, SKILL_FILES};
-use crate::entry::{Denial, Error, ErrorClass, Invalid, Project, Revision, Stale, listed};
+use crate::entry::limits::{
+    CONTENT_BYTES, ID_CHARS, NOTES_BYTES, SKILL_BYTES, SKILL_FILES, WAITING_BYTES,
+    WAITING_PROPOSALS,
+};
+use crate::entry::{Denial, Error, ErrorClass, Project, Revision, Stale, listed};
 
 pub enum Problem {
     Library(Error),
@@ -28,12 +31,6 @@ pub enum Problem {
     Other(Word),
     /// The same with a value for each `{}`.
     Filled(Word, Vec<String>),
-}
-
-impl From<Invalid> for Problem {
-    fn from(invalid: Invalid) -> Self {
-        Error::from(invalid).into()
-    }
 }
 
 impl From<Error> for Problem {
@@ -104,18 +101,14 @@ fn explain(language: Language, error: &Error) -> Html {
     let number = |number| language.number(number);
     let with_cause = |word, cause| html!("{}{}", say(word), technical_cause(language, cause));
     match error {
-        Error::Invalid(Invalid::Id { text, max_chars }) => {
-            language.fill(Word::BadId, &[&excerpt(text), max_chars])
-        }
-        Error::Invalid(Invalid::Path { text, .. }) => {
-            language.fill(Word::BadPath, &[&excerpt(text)])
-        }
+        Error::BadId(text) => language.fill(Word::BadId, &[&excerpt(text), &ID_CHARS]),
+        Error::BadPath { text, .. } => language.fill(Word::BadPath, &[&excerpt(text)]),
         Error::BadJson { cause } => bad_json(language, cause),
         Error::Blank => say(Word::Blank),
         Error::TooLong { chars, limit } => {
             language.fill(Word::TooLong, &[&number(*chars), &number(*limit)])
         }
-        Error::TooLarge { bytes, .. } => {
+        Error::TooLarge { bytes } => {
             language.fill(Word::TooLarge, &[&number(*bytes), &number(CONTENT_BYTES)])
         }
         Error::FolderFull { .. } => {
@@ -137,8 +130,9 @@ fn explain(language: Language, error: &Error) -> Html {
         Error::Denied(Denial::SkillRuns) => say(Word::SkillRuns),
         Error::HasMarkers => say(Word::MarkersLeft),
         Error::HoldsToken => say(Word::HoldsToken),
-        Error::TooManyProposals { count, bytes } => {
-            language.fill(Word::TooManyProposals, &[count, &language.size(*bytes)])
+        Error::TooManyProposals => {
+            let size = language.size(WAITING_BYTES);
+            language.fill(Word::TooManyProposals, &[&WAITING_PROPOSALS, &size])
         }
         Error::AlreadyDecided {
             accepted: true,
@@ -146,7 +140,7 @@ fn explain(language: Language, error: &Error) -> Html {
         } => language.fill(Word::AlreadyAccepted, &[reviewer]),
         Error::AlreadyDecided { reviewer, .. } => language.fill(Word::AlreadyRejected, &[reviewer]),
         Error::NotAsShown => say(Word::NotAsShown),
-        Error::Invalid(_) | Error::Refused(_) => with_cause(Word::OtherRefusal, &error.to_string()),
+        Error::Refused(cause) => with_cause(Word::OtherRefusal, cause),
         Error::UnknownEntry { id, closest } => {
             let unknown = language.fill(Word::UnknownEntry, &[id]);
             let guess = language.fill(Word::DidYouMean, &[&listed(closest)]);
@@ -159,7 +153,7 @@ fn explain(language: Language, error: &Error) -> Html {
         Error::Busy { .. } | Error::Abandoned => say(Word::Busy),
         Error::Erasing { .. } => say(Word::Erasing),
         Error::StoreFull { limit } => language.fill(Word::StoreFull, &[&(limit >> 20)]),
-        Error::NotesFull { limit } => language.fill(Word::NotesFull, &[&(limit >> 20)]),
+        Error::NotesFull => language.fill(Word::NotesFull, &[&(NOTES_BYTES >> 20)]),
         Error::DiskFull { .. } => say(Word::DiskFull),
         Error::InDoubt { cause } => with_cause(Word::InDoubt, cause),
         Error::Overtaken => say(Word::Overtaken),

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use super::effect::ProposalEffect;
+use crate::entry::limits::{WAITING_BYTES, WAITING_PROPOSALS};
 use crate::entry::{Error, Result, Revision, json};
 use crate::library::Door;
 use crate::library::write::Write;
 use crate::store::proposals::{Proposal, ProposalId, Proposed};
 use crate::store::{Remarks, Writer};
 
-/// For each token: how many may wait, with how much content, and how many decided ones are kept.
-const WAITING: usize = 50;
-const WAITING_BYTES: usize = 16 << 20;
+/// How many of a token's decided proposals are kept.
 const DECIDED: usize = 50;
 
 impl Door<'_> {
@@ -65,11 +64,8 @@ impl Door<'_> {
             return Ok(Arc::clone(same));
         }
         let waiting_bytes: usize = waiting.iter().map(|proposal| proposal.bytes).sum();
-        if waiting.len() >= WAITING || waiting_bytes + content.len() > WAITING_BYTES {
-            return Err(Error::TooManyProposals {
-                count: WAITING,
-                bytes: WAITING_BYTES,
-            });
+        if waiting.len() >= WAITING_PROPOSALS || waiting_bytes + content.len() > WAITING_BYTES {
+            return Err(Error::TooManyProposals);
         }
 
         let earlier: Vec<&ProposalId> = own.iter().map(|proposal| &proposal.id).collect();

@@ -59,7 +59,7 @@ pub fn chosen(view: &View, form: &Fields) -> Result<Option<Project>, Problem> {
     }
     let new = EntryId::from_name(name.trim_start_matches(ASKED))
         .and_then(|id| id.as_str().parse::<Project>())
-        .map_err(|invalid| Problem::Field(field.label, invalid.into()))?;
+        .map_err(|error| Problem::Field(field.label, error))?;
     let known = known(view);
     let needs_no_question =
         name.starts_with(ASKED) || known.contains(&new) || view.door.caller().scope != Scope::All;
