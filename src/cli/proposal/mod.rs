@@ -112,7 +112,7 @@ fn accept(door: Door, options: ProposalOptions) -> Outcome {
             ));
         }
     };
-    let accepted = door.accept_with(id, options.shown, resolution)?;
+    let accepted = door.accept(id, options.shown, resolution)?;
     for long_brief in accepted.long_briefs {
         remark(&long_brief.to_string());
     }

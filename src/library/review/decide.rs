@@ -70,13 +70,8 @@ impl Door<'_> {
     }
 
     /// Merges with what changed meanwhile, in one commit. `shown` is the fingerprint of what the
-    /// reviewer saw.
-    pub fn accept(&self, id: &ProposalId, shown: Option<Revision>) -> Result<Accepted> {
-        self.accept_with(id, shown, None)
-    }
-
-    /// The same, where a `resolution` takes the place of the proposed text.
-    pub fn accept_with(
+    /// reviewer saw. A `resolution` takes the place of the proposed text.
+    pub fn accept(
         &self,
         id: &ProposalId,
         shown: Option<Revision>,
@@ -134,18 +129,22 @@ impl Door<'_> {
     /// In order, each only as shown. One that is refused keeps waiting and stops no other.
     pub fn accept_each(&self, shown: &[(ProposalId, Revision)]) -> Result<Vec<Result<Accepted>>> {
         let accept = |(id, shown): &(ProposalId, Revision)| {
-            unless_store_failed(self.once(true, self.accept(id, Some(*shown))))
+            let accepted = self.accept(id, Some(*shown), None);
+            unless_store_failed(self.allow_repeat(true, accepted))
         };
         shown.iter().map(accept).collect()
     }
 
     pub fn reject_each(&self, ids: &[ProposalId], reason: &Summary) -> Result<Vec<Result<()>>> {
-        let reject = |id| unless_store_failed(self.once(false, self.reject(id, reason.clone())));
+        let reject = |id| {
+            let rejected = self.reject(id, reason.clone());
+            unless_store_failed(self.allow_repeat(false, rejected))
+        };
         ids.iter().map(reject).collect()
     }
 
     /// Takes the caller's own repeated decision, such as a double click, for a success.
-    pub fn once<T: Default>(&self, accepts: bool, decided: Result<T>) -> Result<T> {
+    pub fn allow_repeat<T: Default>(&self, accepts: bool, decided: Result<T>) -> Result<T> {
         match decided {
             Err(Error::AlreadyDecided { accepted, reviewer })
                 if accepted == accepts && reviewer == self.caller.actor =>

@@ -130,7 +130,7 @@ fn propose(library: &Library) -> Result<()> {
 
 fn accept(library: &Library) -> Result<()> {
     let proposals = anna(library).proposals()?;
-    anna(library).accept(&proposals[0].id, None).map(drop)
+    anna(library).accept(&proposals[0].id, None, None).map(drop)
 }
 
 fn reject(library: &Library) -> Result<()> {

@@ -54,7 +54,8 @@ pub fn decide(view: &View, id: &ProposalId, form: &Fields) -> PageResult {
             return accept(view, id, form);
         }
         let reason = editor::parse(REASON, form.text(REASON.name))?;
-        view.door.once(false, view.door.reject(id, reason))?;
+        view.door
+            .allow_repeat(false, view.door.reject(id, reason))?;
         Ok(parts::after_rejecting(view))
     };
     view.save_or_show(form, save, |problem| {
@@ -75,8 +76,8 @@ fn accept(view: &View, id: &ProposalId, form: &Fields) -> PageResult {
     let resolution = edited
         .as_ref()
         .map(|(base, text)| Resolution { base: *base, text });
-    let accepted = view.door.accept_with(id, Some(shown), resolution);
-    let accepted = view.door.once(true, accepted)?;
+    let accepted = view.door.accept(id, Some(shown), resolution);
+    let accepted = view.door.allow_repeat(true, accepted)?;
     Ok(parts::after_accepting(view, accepted.stays_archived))
 }
 
