@@ -2,6 +2,7 @@
 
 mod crashes;
 mod importing;
+mod links;
 mod model;
 mod review;
 mod search;

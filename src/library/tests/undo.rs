@@ -134,6 +134,38 @@ fn a_missing_record_is_a_gap_and_nobody_else_gets_the_credit() {
 }
 
 #[test]
+fn a_version_that_the_log_does_not_name_ends_the_timeline() {
+    let disk = FakeDisk::new();
+    update(anna(&open(&disk).unwrap()), RULES, "a");
+    disk.remove(&layout::path(layout::AUDIT)).unwrap();
+
+    let library = open(&disk).unwrap();
+    let timeline = anna(&library).timeline(&"rules".parse().unwrap(), None, 10);
+    let Some(Event::Version(version)) = timeline.unwrap().items.pop() else {
+        panic!("no version")
+    };
+    assert_eq!(version.revision, Revision::of(RULES.as_bytes()));
+}
+
+#[test]
+fn two_changes_that_the_old_server_gave_one_time_are_told_apart() {
+    let disk = FakeDisk::new();
+    update(anna(&open(&disk).unwrap()), RULES, "a");
+    let audit = layout::path(layout::AUDIT);
+    let first = String::from_utf8(disk.read(&audit).unwrap()).unwrap();
+    let both = first.clone() + &first.replace("why", "again");
+    disk.remove(&audit).unwrap();
+    disk.write(&audit, 0, both.as_bytes(), PLAIN).unwrap();
+
+    let library = open(&disk).unwrap();
+    let door = anna(&library);
+    let listed = door.changes(&ChangeFilter::default(), None, 10).unwrap();
+    let found = listed.items.iter().map(|one| door.change(&one.id).unwrap());
+    let summaries: Vec<String> = found.map(|change| change.credit().summary).collect();
+    assert_eq!(summaries, ["again", "why"]);
+}
+
+#[test]
 fn a_version_that_goes_while_a_restore_waits_is_not_brought_back() {
     let disk = FakeDisk::new();
     let library = open(&disk).unwrap();
