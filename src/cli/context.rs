@@ -3,9 +3,8 @@
 use lexopt::{Arg, Parser, ValueExt};
 
 use super::{Outcome, operator, print, remark, storage};
-use crate::entry::EntryId;
 use crate::library::brief::BriefSelection;
-use crate::library::{Selection, SkillDetail};
+use crate::library::{Context, Selection, SkillDetail};
 
 pub const HELP: &str = "
   context                    Print the context
@@ -35,10 +34,9 @@ pub fn run(mut args: Parser) -> Outcome {
             with_skills: selection.skills != SkillDetail::Omitted,
             ..selection.project.into()
         });
-        show(&brief.text, &brief.broken)
+        show(&brief.context)
     } else {
-        let context = door.context(&selection);
-        show(&context.text, &context.broken)
+        show(&door.context(&selection))
     }
 }
 
@@ -51,9 +49,9 @@ fn skill_detail(word: &str) -> Result<SkillDetail, &'static str> {
     }
 }
 
-fn show(text: &str, broken: &[EntryId]) -> Outcome {
-    for id in broken {
+fn show(context: &Context) -> Outcome {
+    for id in &context.broken {
         remark(&format!("{id} is left out, since its file cannot be read"));
     }
-    print(text)
+    print(&context.text)
 }

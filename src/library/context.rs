@@ -1,10 +1,10 @@
 //! The one text that every agent loads: core documents, then skills.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::paging::{self, TextPage};
-use super::{Door, Entries};
-use crate::entry::{Entry, EntryId, Metadata, Project, Result, Revision, listed};
+use super::Door;
+use crate::entry::{Entry, EntryId, Project, Revision, listed};
 
 const PROJECTS_NAMED: usize = 30;
 
@@ -24,12 +24,12 @@ pub struct Selection {
     pub project: Option<Project>,
 }
 
+/// Entries, joined into one text.
 pub struct Context {
     pub text: String,
     pub revision: Revision,
-    pub entries: Vec<EntryId>,
-    /// The bytes that each of `entries` takes.
-    pub sizes: Vec<usize>,
+    /// Where each entry is in the text, with its title and without the separator.
+    pub parts: Vec<(EntryId, Range<usize>)>,
     /// Entries that belong in the text, but whose files cannot be read.
     pub broken: Vec<EntryId>,
 }
@@ -63,73 +63,65 @@ impl Door<'_> {
     }
 
     pub fn context(&self, selection: &Selection) -> Arc<Context> {
-        let mut selection = selection.clone();
-        selection.project = self.project_or_default(selection.project);
+        let skills = selection.skills;
+        let project = self.project_or_default(selection.project.clone());
+        let selection = Selection { skills, project };
         let entries = self.entries();
         let scope = self.caller.scope.clone();
         let key = (entries.version(), scope, selection.clone());
-        let make = || Context::new(&entries, &selection);
-        self.library.contexts.get_or_make(key, make)
+        self.library.contexts.get_or_make(key, || {
+            let all = || entries.of_project(selection.project.as_ref());
+            let documents = all().filter(|entry| entry.meta.core && !entry.meta.is_skill());
+            let wanted_skills =
+                all().filter(|entry| entry.meta.is_skill() && skills != SkillDetail::Omitted);
+            let chosen = documents.chain(wanted_skills);
+            let shown = chosen.map(|entry| (&**entry, with_title(entry, skills)));
+            Context::new(String::new(), shown)
+        })
     }
+}
+
+fn with_title(entry: &Entry, skills: SkillDetail) -> String {
+    let meta = &entry.meta;
+    if !meta.is_skill() || skills != SkillDetail::Index {
+        return format!("# {}\n\n{}", meta.title, entry.text());
+    }
+    format!(
+        "# {}\n\nSkill `{id}`: {}\n\nLoad it with design_read_entry {{\"id\": \"{id}\"}}.",
+        meta.title,
+        meta.description,
+        id = meta.id
+    )
 }
 
 impl Context {
     pub const SEPARATOR: &str = "\n\n---\n\n";
 
-    fn new(all: &Entries, Selection { skills, project }: &Selection) -> Self {
-        let of_project = || all.of_project(project.as_ref());
-        let documents = of_project().filter(|entry| entry.meta.core && !entry.meta.is_skill());
-        let wanted_skills =
-            of_project().filter(|entry| entry.meta.is_skill() && *skills != SkillDetail::Omitted);
-        let chosen = documents.chain(wanted_skills);
-
-        let mut text = String::new();
-        let mut entries = Vec::new();
-        let mut sizes = Vec::new();
+    /// Appends to `text` what is shown of each entry that can be read.
+    pub(super) fn new<'a>(
+        mut text: String,
+        entries: impl Iterator<Item = (&'a Entry, impl AsRef<str>)>,
+    ) -> Self {
+        let mut parts = Vec::new();
         let mut broken = Vec::new();
-        for Entry { meta, body } in chosen.map(|entry| &**entry) {
-            let Ok(body) = body else {
-                broken.push(meta.id.clone());
+        for (entry, shown) in entries {
+            let id = entry.meta.id.clone();
+            if entry.body.is_err() {
+                broken.push(id);
                 continue;
-            };
-            let start = text.len();
-            if !entries.is_empty() {
+            }
+            if !text.is_empty() {
                 text += Self::SEPARATOR;
             }
-            text += &format!("# {}\n\n", meta.title);
-            if meta.is_skill() && *skills == SkillDetail::Index {
-                let Metadata {
-                    id, description, ..
-                } = meta;
-                text += &format!(
-                    "Skill `{id}`: {description}\n\nLoad it with design_read_entry {{\"id\": \"{id}\"}}."
-                );
-            } else {
-                text += &body.text;
-            }
-            entries.push(meta.id.clone());
-            sizes.push(text.len() - start);
+            let start = text.len();
+            text += shown.as_ref();
+            parts.push((id, start..text.len()));
         }
         Self {
             revision: Revision::of(text.as_bytes()),
             text,
-            entries,
-            sizes,
+            parts,
             broken,
         }
-    }
-
-    /// Each entry's part of the text, with its title and without the separator.
-    pub fn parts(&self) -> impl Iterator<Item = (&EntryId, &str)> {
-        let mut rest = self.text.as_str();
-        self.entries.iter().zip(&self.sizes).map(move |(id, size)| {
-            let (part, after) = rest.split_at(*size);
-            rest = after;
-            (id, part.strip_prefix(Self::SEPARATOR).unwrap_or(part))
-        })
-    }
-
-    pub fn page(&self, cursor: Option<&str>, max_bytes: Option<usize>) -> Result<TextPage> {
-        paging::page(&self.text, self.revision, cursor, max_bytes)
     }
 }

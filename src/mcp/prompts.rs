@@ -69,13 +69,11 @@ pub fn get(door: Door, params: Object) -> Result<Payload, RpcError> {
         ..Selection::default()
     };
     let context = door.context(&selection);
-    let parts = context
-        .parts()
-        .map(|(id, text)| literal_or_reference(id, text));
-    Ok(prompt(
-        CONTEXT_ABOUT,
-        &parts.collect::<Vec<_>>().join(Context::SEPARATOR),
-    ))
+    let mut texts = Vec::new();
+    for (id, range) in &context.parts {
+        texts.push(literal_or_reference(id, &context.text[range.clone()]));
+    }
+    Ok(prompt(CONTEXT_ABOUT, &texts.join(Context::SEPARATOR)))
 }
 
 /// Clients expand a prompt as a template and know no escape, but pass a tool's result on as it is.

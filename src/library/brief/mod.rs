@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use super::history::ChangeFilter;
 use super::{Context, Door, Scope, paging};
-use crate::entry::{Entry, EntryId, Metadata, Project, Result, Revision};
+use crate::entry::{Entry, Metadata, Project, Result};
 use contents::TableOfContents;
 pub use pages::{BriefCursor, PAGE_BYTES};
 pub use role::Role;
@@ -34,15 +34,8 @@ pub(super) type BriefKey = (u64, Scope, BriefSelection, usize);
 
 pub struct Brief {
     selection: BriefSelection,
-    /// Without the pages' closing words.
-    pub text: String,
-    pub revision: Revision,
-    /// The core documents that follow the table of contents.
-    pub entries: Vec<EntryId>,
-    /// The bytes that each of `entries` takes. The rest of the text is the table.
-    pub sizes: Vec<usize>,
-    /// Core documents whose files cannot be read.
-    pub broken: Vec<EntryId>,
+    /// The table of contents and the core documents, without the pages' closing words.
+    pub context: Context,
     /// They join to exactly the text.
     pub pages: Vec<Range<usize>>,
 }
@@ -55,7 +48,7 @@ pub struct BriefPage {
     pub next_cursor: Option<String>,
 }
 
-/// The brief of this project, or the shared one, has more pages than agents read willingly.
+/// The brief of this project, or the shared one, has more than `ADVISED_PAGES`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct LongBrief {
     pub project: Option<Project>,
@@ -67,14 +60,9 @@ impl Door<'_> {
         let mut selection = selection.into();
         selection.project = self.project_or_default(selection.project);
         let entries = self.entries();
-        let waiting_proposals = self.own_waiting_proposals();
+        let waiting = self.own_waiting_proposals();
         let scope = self.caller.scope.clone();
-        let key = (
-            entries.version(),
-            scope,
-            selection.clone(),
-            waiting_proposals,
-        );
+        let key = (entries.version(), scope, selection.clone(), waiting);
         self.library.briefs.get_or_make(key, || {
             let selected = entries
                 .of_project(selection.project.as_ref())
@@ -85,7 +73,7 @@ impl Door<'_> {
                 items: items.iter().collect(),
                 selection: &selection,
                 projects: &entries.known_projects(),
-                waiting_proposals,
+                waiting_proposals: waiting,
             };
             let rules = contents.with_role(&Role::Rule);
             let bytes = rules.map(|rule| rule.entry.text().len()).sum();
@@ -155,33 +143,18 @@ fn is_in_briefs(meta: &Metadata) -> bool {
 
 impl Brief {
     fn new(contents: &TableOfContents, table: String) -> Self {
-        let mut text = table;
-        let mut entries = Vec::new();
-        let mut sizes = Vec::new();
-        let mut broken = Vec::new();
+        let rules = || contents.with_role(&Role::Rule);
+        let context = Context::new(table, rules().map(|rule| (rule.entry, &rule.shown().text)));
+        let readable = rules().filter(|rule| rule.entry.body.is_ok());
         let mut section_starts = Vec::new();
-        for item in contents.with_role(&Role::Rule) {
-            let id = item.entry.meta.id.clone();
-            if item.entry.body.is_err() {
-                broken.push(id);
-                continue;
-            }
-            let shown = item.shown.get_or_init(|| ShownRule::of(item.entry));
-            entries.push(id);
-            sizes.push(Context::SEPARATOR.len() + shown.text.len());
-            text += Context::SEPARATOR;
-            section_starts.push(text.len());
-            section_starts.extend(shown.section_starts.iter().map(|start| text.len() + start));
-            text += &shown.text;
+        for (rule, (_, part)) in readable.zip(&context.parts) {
+            section_starts.push(part.start);
+            section_starts.extend(rule.shown().section_starts.iter().map(|at| part.start + at));
         }
         Self {
             selection: contents.selection.clone(),
-            revision: Revision::of(text.as_bytes()),
-            pages: pages::cut(&text, &section_starts),
-            text,
-            entries,
-            sizes,
-            broken,
+            pages: pages::cut(&context.text, &section_starts),
+            context,
         }
     }
 
@@ -191,7 +164,7 @@ impl Brief {
         let next_cursor = (number < count).then(|| {
             let next = BriefCursor {
                 page: number + 1,
-                revision: self.revision.short(),
+                revision: self.context.revision.short(),
                 selection: self.selection.clone(),
             };
             next.to_string()
@@ -203,7 +176,7 @@ impl Brief {
             ),
             None => "End of the brief. What it only names, read when your task needs it.".into(),
         };
-        let text = &self.text[self.pages[number - 1].clone()];
+        let text = &self.context.text[self.pages[number - 1].clone()];
         Ok(BriefPage {
             text: format!("{text}\n\n[Page {number} of {count}. {closing}]"),
             number,
@@ -212,10 +185,9 @@ impl Brief {
     }
 
     fn page_number(&self, cursor: &str) -> Result<usize> {
+        let revision = self.context.revision;
         match BriefCursor::parse(cursor) {
-            Some(parsed) if parsed.revision != self.revision.short() => {
-                Err(paging::changed(self.revision))
-            }
+            Some(parsed) if parsed.revision != revision.short() => Err(paging::changed(revision)),
             Some(parsed) if (1..=self.pages.len()).contains(&parsed.page) => Ok(parsed.page),
             _ => Err(paging::no_cursor(cursor)),
         }

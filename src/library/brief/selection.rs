@@ -31,3 +31,9 @@ pub struct BriefItem<'a> {
     pub role: Role,
     pub shown: OnceCell<ShownRule>,
 }
+
+impl BriefItem<'_> {
+    pub fn shown(&self) -> &ShownRule {
+        self.shown.get_or_init(|| ShownRule::of(self.entry))
+    }
+}

@@ -197,7 +197,11 @@ fn random_operations_agree_with_the_model() {
                     *current,
                     "run {run}"
                 );
-                assert_eq!(context.entries.contains(&target.id), !archived, "run {run}");
+                assert_eq!(
+                    context.parts.iter().any(|(id, _)| *id == target.id),
+                    !archived,
+                    "run {run}"
+                );
                 let history = anna(library).history(&target, None, 100).unwrap().items;
                 assert!(
                     history.iter().map(|old| old.revision).eq(earlier
@@ -234,11 +238,13 @@ fn pages_join_to_the_whole_context() {
         )
         .unwrap();
     let context = anna(&library).context(&Selection::default());
+    let page_of =
+        |cursor: Option<&str>, size| paging::page(&context.text, context.revision, cursor, size);
     for size in 4..100 {
-        let mut page = context.page(None, Some(size)).unwrap();
+        let mut page = page_of(None, Some(size)).unwrap();
         let mut joined = context.text[page.range].to_owned();
         while let Some(cursor) = page.next_cursor {
-            page = context.page(Some(&cursor), None).unwrap();
+            page = page_of(Some(&cursor), None).unwrap();
             assert!(page.range.len() <= size);
             joined += &context.text[page.range.clone()];
         }

@@ -7,7 +7,7 @@ use super::output::{Answer, notice};
 use super::{Arguments, CallContext, Effect, Handler, Tool};
 use crate::entry::{EntryId, Error, Project, Result, Revision, SharedText};
 use crate::library::brief::{self, BriefCursor, BriefSelection};
-use crate::library::{Door, Selection, SkillDetail};
+use crate::library::{Context, Door, Selection, SkillDetail, paging};
 
 /// Some clients cut results at about 40 KB.
 const NOTICE_FROM_BYTES: usize = 30_000;
@@ -117,8 +117,8 @@ impl GetContext {
         }
         let unknown = door.unknown_project(selection.project.as_ref());
         let brief = door.brief(selection);
-        if self.knows(brief.revision) {
-            return Ok(ContextPage::unchanged(brief.revision, unknown));
+        if self.knows(&brief.context) {
+            return Ok(ContextPage::unchanged(&brief.context, unknown));
         }
         let page = brief.page(self.cursor.as_deref())?;
         let more = page.next_cursor.as_ref().map(|_| {
@@ -128,16 +128,13 @@ impl GetContext {
                 brief.pages.len()
             )
         });
-        Ok(ContextPage {
-            revision: brief.revision,
-            notice: notices(more, unknown, &brief.broken),
-            unchanged: false,
-            next_cursor: page.next_cursor,
-            bytes: Some(brief.text.len()),
-            entries: (page.number == 1).then(|| brief.entries.clone()),
-            content: Some(page.text.into()),
-            is_personal: false,
-        })
+        let mut answer = ContextPage::of(&brief.context, more, unknown);
+        if page.number > 1 {
+            answer.entries = None;
+        }
+        answer.next_cursor = page.next_cursor;
+        answer.content = Some(page.text.into());
+        Ok(answer)
     }
 
     fn whole(&self, door: Door) -> Result<ContextPage> {
@@ -151,10 +148,11 @@ impl GetContext {
             skills,
             project: self.project.clone(),
         });
-        if self.knows(context.revision) {
-            return Ok(ContextPage::unchanged(context.revision, unknown));
+        if self.knows(&context) {
+            return Ok(ContextPage::unchanged(&context, unknown));
         }
-        let page = context.page(self.cursor.as_deref(), self.max_bytes)?;
+        let cursor = self.cursor.as_deref();
+        let page = paging::page(&context.text, context.revision, cursor, self.max_bytes)?;
         let bytes = context.text.len();
         let long = (page.range.len() == bytes && bytes > NOTICE_FROM_BYTES).then(|| {
             format!(
@@ -163,27 +161,21 @@ impl GetContext {
                 brief::PAGE_BYTES
             )
         });
-        Ok(ContextPage {
-            revision: context.revision,
-            notice: notices(long, unknown, &context.broken),
-            unchanged: false,
-            next_cursor: page.next_cursor,
-            bytes: Some(bytes),
-            entries: Some(context.entries.clone()),
-            content: Some(SharedText::new(context, page.range)),
-            is_personal: false,
-        })
+        let mut answer = ContextPage::of(&context, long, unknown);
+        answer.next_cursor = page.next_cursor;
+        answer.content = Some(SharedText::new(context, page.range));
+        Ok(answer)
     }
 
-    fn knows(&self, revision: Revision) -> bool {
-        self.cursor.is_none() && self.known_revision == Some(revision)
+    fn knows(&self, context: &Context) -> bool {
+        self.cursor.is_none() && self.known_revision == Some(context.revision)
     }
 }
 
 impl ContextPage {
-    fn unchanged(revision: Revision, notice: Option<String>) -> Self {
+    fn unchanged(context: &Context, notice: Option<String>) -> Self {
         Self {
-            revision,
+            revision: context.revision,
             notice,
             unchanged: true,
             next_cursor: None,
@@ -193,15 +185,20 @@ impl ContextPage {
             is_personal: false,
         }
     }
-}
 
-fn notices(
-    paging: Option<String>,
-    unknown_project: Option<String>,
-    broken: &[EntryId],
-) -> Option<String> {
-    let left_out = broken
-        .iter()
-        .map(|id| format!("{id} is left out, since its file cannot be read. Tell the user."));
-    notice(paging.into_iter().chain(unknown_project).chain(left_out))
+    /// Still without its content. Both texts are notices.
+    fn of(context: &Context, paging: Option<String>, unknown_project: Option<String>) -> Self {
+        let mut notices = Vec::from_iter(paging.into_iter().chain(unknown_project));
+        for id in &context.broken {
+            notices.push(format!(
+                "{id} is left out, since its file cannot be read. Tell the user."
+            ));
+        }
+        Self {
+            unchanged: false,
+            bytes: Some(context.text.len()),
+            entries: Some(context.parts.iter().map(|(id, _)| id.clone()).collect()),
+            ..Self::unchanged(context, notice(notices))
+        }
+    }
 }

@@ -35,7 +35,7 @@ pub fn show(view: &View) -> PageResult {
         lead = note(view, "lead", Word::ContextLead),
         filter = filter::for_one_project(view),
         left_out = Html::from_iter(left_out),
-        largest = largest(view, &brief),
+        largest = largest(view, &brief.context),
         brief = brief_text(view, &brief),
         whole = whole_text(view, &selection, &context),
     );
@@ -56,10 +56,13 @@ fn skill_choices(view: &View, selection: &Selection) -> Html {
 }
 
 /// It measures the brief, where a large token file is only an outline and a skill only a line.
-fn largest(view: &View, brief: &Brief) -> Html {
-    let documents = brief.entries.iter().map(Some);
-    let mut parts: Vec<_> = documents.zip(brief.sizes.iter().copied()).collect();
-    parts.push((None, brief.text.len() - brief.sizes.iter().sum::<usize>()));
+fn largest(view: &View, brief: &Context) -> Html {
+    let mut parts = Vec::new();
+    for (id, range) in &brief.parts {
+        parts.push((Some(id), Context::SEPARATOR.len() + range.len()));
+    }
+    let documents: usize = parts.iter().map(|(_, bytes)| bytes).sum();
+    parts.push((None, brief.text.len() - documents));
     parts.stable_sort_by_key(|(_, bytes)| Reverse(*bytes));
     let rest = parts.split_off(LARGEST_SHOWN.min(parts.len()));
     let row = |name: Html, bytes: usize| {
@@ -85,12 +88,12 @@ fn largest(view: &View, brief: &Brief) -> Html {
 }
 
 fn brief_text(view: &View, brief: &Brief) -> Html {
-    let size = view.language.size(brief.text.len());
+    let size = view.language.size(brief.context.text.len());
     html!(
         r#"<h2 id="Brief">{}</h2><p class="quiet">{}</p>{}"#,
         view.say(Word::Brief),
         view.fill(Word::BriefHint, &[&size, &brief.pages.len()]),
-        verbatim(view, &brief.text)
+        verbatim(view, &brief.context.text)
     )
 }
 
@@ -102,7 +105,7 @@ fn whole_text(view: &View, selection: &Selection, context: &Context) -> Html {
         view.say(Word::WholeText),
         view.fill(
             Word::WholeTextHint,
-            &[&bytes, &context.entries.len(), &revision]
+            &[&bytes, &context.parts.len(), &revision]
         ),
         skill_choices(view, selection),
         verbatim(view, &context.text)
