@@ -68,7 +68,7 @@ fn check_sections(text: &str, format: Format, wanted: &str) {
         );
     }
     let _ = sections::section(text, format, wanted);
-    assert!(sections::outline_within(text, format, 100).len() <= 100);
+    assert!(sections::outline_within(&all, format, 100).len() <= 100);
 }
 
 /// The text is the rules and the other is the code. Each finding lies within its text.

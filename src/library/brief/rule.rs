@@ -26,14 +26,14 @@ impl ShownRule {
         if !(is_markdown && embed::opens_with_title(&content, &entry.meta.title)) {
             text = format!("# {}\n\n", entry.meta.title);
         }
+        let sections = sections::sections(&content, format);
         if is_outlined(format, content.len()) {
-            text += &outline(&entry.meta.id, &content, format);
+            text += &outline(&entry.meta.id, &content, &sections, format);
             return Self {
                 text,
                 section_starts: Vec::new(),
             };
         }
-        let sections = sections::sections(&content, format);
         let starts = sections.iter().map(|section| section.range.start);
         // A title stays with its first section.
         let later_starts = starts.filter(|start| *start > 0);
@@ -61,16 +61,12 @@ fn is_outlined(format: Format, bytes: usize) -> bool {
     matches!(format, Format::Json | Format::Css) && bytes > LARGE_BYTES
 }
 
-fn outline(id: &EntryId, text: &str, format: Format) -> String {
-    let all = sections::sections(text, format);
-    let has_variables = all.iter().any(Section::is_variable);
-    let (what, lines) = if has_variables {
-        ("variables", variables(text, &all))
+fn outline(id: &EntryId, text: &str, all: &[Section], format: Format) -> String {
+    let (what, lines) = if all.iter().any(Section::is_variable) {
+        ("variables", variables(text, all))
     } else {
-        (
-            "outline",
-            sections::outline_within(text, format, OUTLINE_BYTES),
-        )
+        let outline = sections::outline_within(all, format, OUTLINE_BYTES);
+        ("outline", outline)
     };
     format!(
         "This document has {} bytes, so the brief has only its {what}. Read a part with \

@@ -42,16 +42,14 @@ fn candidates<'a>(text: &str, all: &'a [Section], wanted: &str) -> Vec<&'a Secti
         &|index| is_key(index) && names[index].ends_with(&key_ending),
         &|index| ends_path(all, &spellings, index, &steps),
     ];
-    let fitting = |fits: &dyn Fn(usize) -> bool| -> Vec<&Section> {
-        (0..all.len())
-            .filter(|index| fits(*index))
-            .map(|index| &all[index])
-            .collect()
-    };
-    ways.into_iter()
-        .map(fitting)
-        .find(|found| !found.is_empty())
-        .unwrap_or_default()
+    for fits in ways {
+        let fitting = (0..all.len()).filter(|index| fits(*index));
+        let found: Vec<&Section> = fitting.map(|index| &all[index]).collect();
+        if !found.is_empty() {
+            return found;
+        }
+    }
+    Vec::new()
 }
 
 /// A heading goes by its words, with or without its marks, or by its line as written.
@@ -60,10 +58,8 @@ fn spellings(text: &str, section: &Section) -> Vec<String> {
     let mut spellings = vec![folded(&section.label)];
     match section.kind {
         SectionKind::Heading { .. } => {
-            let line = text[section.range.clone()]
-                .split(['\n', '\r'])
-                .next()
-                .unwrap_or_default();
+            let mut lines = text[section.range.clone()].split(['\n', '\r']);
+            let line = lines.next().unwrap_or_default();
             spellings.push(folded(&section.printed()));
             spellings.push(folded(line));
             spellings.push(folded(line.trim_start_matches(['#', '='])));
@@ -79,7 +75,8 @@ fn spellings(text: &str, section: &Section) -> Vec<String> {
 
 /// Whether the last of `steps` is this section, and the others lie above it in that order.
 fn ends_path(all: &[Section], spellings: &[Vec<String>], index: usize, steps: &[String]) -> bool {
-    // A heading or a selector may itself hold a `>`, and so take several steps.
+    // How many steps are left before this section, if it fits the last ones. A heading or a
+    // selector may itself hold a `>`, and so take several steps.
     let before = |index: usize, steps: &'_ [String]| {
         spellings[index].iter().find_map(|spelling| {
             let mut earlier = steps.iter().rev();

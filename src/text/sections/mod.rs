@@ -44,14 +44,9 @@ fn parse(text: &str, format: Format) -> (Vec<Section>, Option<String>) {
     }
     let notice = tree.fault.map(|offset| {
         let line = line_at(text, offset);
-        let has_tab = text
-            .lines()
-            .nth(line - 1)
-            .is_some_and(|line| line.contains('\t'));
-        let hint = if has_tab {
-            ": indent with spaces, not tabs"
-        } else {
-            ""
+        let hint = match text.lines().nth(line - 1) {
+            Some(line) if line.contains('\t') => ": indent with spaces, not tabs",
+            _ => "",
         };
         format!("The YAML is not valid on line {line}{hint}. Keys from there on may be missing.")
     });
@@ -77,12 +72,10 @@ pub fn section(text: &str, format: Format, wanted: &str) -> Result<TextPart> {
         notices: Vec::from_iter(fault),
     };
     let key_name = folded(wanted) + ":";
-    let is_namesake = |other: &&Section| !other.is_heading() && folded(&other.name) == key_name;
-    if let Some(key) = all.iter().find(is_namesake).filter(|_| found.is_heading()) {
+    let is_that_key = |other: &&Section| !other.is_heading() && folded(&other.name) == key_name;
+    if let Some(key) = all.iter().find(is_that_key).filter(|_| found.is_heading()) {
         if found.name != wanted.trim() {
-            excerpt
-                .text
-                .insert_str(0, &format!("{}\n", &text[key.range.clone()]));
+            excerpt.text = format!("{}\n{}", &text[key.range.clone()], excerpt.text);
         }
         excerpt.notices.push(format!(
             "Two sections fit: `{}` is the frontmatter's key, and `{}` the heading.",
@@ -105,9 +98,9 @@ pub fn outline(text: &str, format: Format) -> TextPart {
     }
 }
 
-/// The same in at most `max_bytes`, with fewer levels if need be.
-pub fn outline_within(text: &str, format: Format, max_bytes: usize) -> String {
-    outline::within(outline::listed(&sections(text, format), format), max_bytes)
+/// An outline in at most `max_bytes`, with fewer levels if need be.
+pub fn outline_within(all: &[Section], format: Format, max_bytes: usize) -> String {
+    outline::within(outline::listed(all, format), max_bytes)
 }
 
 /// The id of the element at which a page shows this section: a heading's, or a line's.

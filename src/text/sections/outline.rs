@@ -7,20 +7,20 @@ const CUT_MARK: &str = "…\n";
 
 /// All but the insides of a design token, and a frontmatter's plain fields such as `name`.
 pub fn listed(all: &[Section], format: Format) -> Vec<&Section> {
-    let mut is_listed: Vec<bool> = Vec::with_capacity(all.len());
-    for section in all {
-        is_listed.push(match section.parent {
+    let mut listed = Vec::new();
+    let mut is_listed = vec![false; all.len()];
+    for (index, section) in all.iter().enumerate() {
+        is_listed[index] = match section.parent {
             _ if section.is_heading() => true,
-            Some(parent) => {
-                is_listed[parent] && !(all[parent].is_token && section.label.starts_with('$'))
-            }
+            Some(parent) if all[parent].is_token && section.label.starts_with('$') => false,
+            Some(parent) => is_listed[parent],
             None => format != Format::Markdown || section.has_children,
-        });
+        };
+        if is_listed[index] {
+            listed.push(section);
+        }
     }
-    let pairs = all.iter().zip(is_listed);
-    pairs
-        .filter_map(|(section, is_listed)| is_listed.then_some(section))
-        .collect()
+    listed
 }
 
 /// One line a section. It leaves out the deepest levels first, and then the end.

@@ -155,7 +155,8 @@ fn a_block_without_a_selector_leaves_no_space_around_a_name() {
 #[test]
 fn a_long_outline_loses_levels_first_and_then_its_end() {
     let text = "# T\n## Eins\n### a\n### b\n## Zwei\n### c\n";
-    let within = |bytes| outline_within(text, Format::Markdown, bytes);
+    let all = sections(text, Format::Markdown);
+    let within = |bytes| outline_within(&all, Format::Markdown, bytes);
     assert_eq!(within(text.len()), text);
     assert_eq!(within(30), "# T\n## Eins\n## Zwei\n…\n");
     assert_eq!(within(20), "# T\n## Eins\n…\n");
