@@ -82,19 +82,16 @@ impl Entries {
 
     /// Those with an entry that is not archived.
     pub fn projects(&self) -> BTreeSet<&Project> {
-        let live = self.iter().filter(|entry| !entry.meta.archived);
-        live.filter_map(|entry| entry.meta.project.as_ref())
-            .collect()
+        let all = self.iter().map(|entry| &entry.meta);
+        let live = all.filter(|meta| !meta.archived);
+        live.filter_map(|meta| meta.project.as_ref()).collect()
     }
 
     /// The same without those that only a handover note names, which no person has reviewed.
     pub fn known_projects(&self) -> BTreeSet<&Project> {
-        let reviewed = self
-            .iter()
-            .filter(|entry| !entry.meta.archived && !entry.meta.is_note());
-        reviewed
-            .filter_map(|entry| entry.meta.project.as_ref())
-            .collect()
+        let all = self.iter().map(|entry| &entry.meta);
+        let reviewed = all.filter(|meta| !meta.archived && !meta.is_note());
+        reviewed.filter_map(|meta| meta.project.as_ref()).collect()
     }
 
     /// Rises with every change in the store. With the scope it keys a cache; it is never shown.
@@ -113,32 +110,25 @@ impl Entries {
 
     fn closest(&self, id: &EntryId) -> Vec<EntryId> {
         let wanted = letter_pairs(id);
-        let likeness = |other: &EntryId| {
+        let mut close = Vec::new();
+        for other in self.iter().map(|entry| &entry.meta.id) {
             let pairs = letter_pairs(other);
-            let shared = 200 * pairs.intersection(&wanted).count() / (pairs.len() + wanted.len());
-            let is_inside = id.as_str().len() > 2 && other.as_str().contains(id.as_str());
-            if is_inside { shared.max(50) } else { shared }
-        };
-        let rated = self
-            .iter()
-            .map(|entry| (likeness(&entry.meta.id), &entry.meta.id));
-        let mut close: Vec<_> = rated
-            .filter(|(likeness, _)| *likeness >= LIKENESS)
-            .collect();
+            let shared = pairs.intersection(&wanted).count();
+            let mut likeness = 200 * shared / (pairs.len() + wanted.len());
+            if id.as_str().len() > 2 && other.as_str().contains(id.as_str()) {
+                likeness = likeness.max(50);
+            }
+            if likeness >= LIKENESS {
+                close.push((likeness, other));
+            }
+        }
         close.stable_sort_by_key(|(likeness, _)| std::cmp::Reverse(*likeness));
-        close
-            .into_iter()
-            .take(IDS_OFFERED)
-            .map(|(_, id)| id.clone())
-            .collect()
+        close.truncate(IDS_OFFERED);
+        close.into_iter().map(|(_, id)| id.clone()).collect()
     }
 }
 
 fn letter_pairs(id: &EntryId) -> BTreeSet<(u8, u8)> {
     let padded = format!("-{id}-");
-    padded
-        .as_bytes()
-        .windows(2)
-        .map(|pair| (pair[0], pair[1]))
-        .collect()
+    padded.bytes().zip(padded.bytes().skip(1)).collect()
 }

@@ -61,19 +61,13 @@ impl<'a> LinkResolver<'a> {
     }
 
     fn at_path(&self, index: &LinkIndex<'a>, path: &str) -> Option<LinkTarget> {
-        let ends = path
-            .match_indices('/')
-            .map(|(at, _)| at)
-            .chain([path.len()]);
-        let found = ends.rev().find_map(|end| {
+        let folder_ends = path.rmatch_indices('/').map(|(at, _)| at);
+        let found = [path.len()].into_iter().chain(folder_ends).find_map(|end| {
             let meta = index.by_path.get(&path[..end])?;
             self.within(meta, path[end..].trim_start_matches('/'))
         });
-        found.or_else(|| {
-            let mut fronts = ["README.md", "index.md"].into_iter();
-            let front = fronts.find_map(|name| index.by_path.get(&*format!("{path}/{name}")))?;
-            self.within(front, "")
-        })
+        let file = |name: &str| index.by_path.get(&*format!("{path}/{name}"));
+        found.or_else(|| self.within(file("README.md").or(file("index.md"))?, ""))
     }
 
     /// `farben`, `Farben.md` and `../farben/SKILL.md` all name the entry `farben`.
@@ -108,10 +102,8 @@ impl<'a> LinkResolver<'a> {
 
 impl<'a> LinkIndex<'a> {
     fn new(entries: &'a Entries, project: Option<&Project>) -> Self {
-        let all = entries.iter().map(|entry| &entry.meta);
-        let mut members: Vec<&Metadata> = all
-            .filter(|meta| meta.project.as_ref() == project)
-            .collect();
+        let mut members: Vec<&Metadata> = entries.iter().map(|entry| &entry.meta).collect();
+        members.retain(|meta| meta.project.as_ref() == project);
         // A later one replaces an earlier one of the same name, so archived ones come first.
         members.stable_sort_by_key(|meta| !meta.archived);
         let mut index = Self::default();
@@ -146,19 +138,16 @@ fn candidate_paths(from: &Metadata, file: Option<&RelPath>, link: &str) -> Vec<S
         }
         folders.push(folder);
     }
-    let own = folders.iter().map(Vec::as_slice);
-    let above = own
-        .clone()
-        .flat_map(|folder| (0..folder.len()).rev().map(|depth| &folder[..depth]));
-    let is_from_here = link.starts_with("./") || link.starts_with("../");
-    let mut starts: Vec<&[&str]> = own.chain(above.filter(|_| !is_from_here)).collect();
+    let mut starts: Vec<&[&str]> = folders.iter().map(Vec::as_slice).collect();
+    if !link.starts_with("./") && !link.starts_with("../") {
+        for folder in &folders {
+            starts.extend((0..folder.len()).rev().map(|depth| &folder[..depth]));
+        }
+    }
     if link.starts_with('/') {
         starts.stable_sort_by_key(|folder| folder.len());
     }
-    starts
-        .into_iter()
-        .filter_map(|folder| join(folder, link))
-        .collect()
+    starts.iter().filter_map(|from| join(from, link)).collect()
 }
 
 /// The path that the entry was imported from, and its path in the store.

@@ -156,24 +156,18 @@ impl Arguments for List {
 
     fn run(self, call: &CallContext) -> Result<ListAnswer> {
         let filter = Filter::from(self.within);
-        let limit = self.limit.unwrap_or(if self.cursor.is_some() {
-            PAGE
-        } else {
-            usize::MAX
-        });
-        let page = call
-            .door
-            .list(|meta| filter.admits(meta), self.cursor.as_deref(), limit)?;
-        let has_notes = page.items.iter().any(|entry| entry.meta.is_note());
+        let cursor = self.cursor.as_deref();
+        let default_limit = if cursor.is_some() { PAGE } else { usize::MAX };
+        let limit = self.limit.unwrap_or(default_limit);
+        let page = call.door.list(|meta| filter.admits(meta), cursor, limit)?;
+        let items = page.items.iter();
+        let has_notes = items.clone().any(|entry| entry.meta.is_note());
+        let entries = items.map(|entry| ListedEntry::of(entry, call.door.role(entry)));
         Ok(ListAnswer {
             notice: has_notes.then_some(NOTES),
             next_cursor: page.next,
             default_project: call.door.caller().scope.only_project().cloned(),
-            entries: page
-                .items
-                .iter()
-                .map(|entry| ListedEntry::of(entry, call.door.role(entry)))
-                .collect(),
+            entries: entries.collect(),
         })
     }
 }

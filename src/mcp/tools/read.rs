@@ -9,7 +9,7 @@ use super::{Arguments, CallContext, Effect, Handler, Tool};
 use crate::entry::{
     EntryId, Error, Metadata, RelPath, Result, Revision, SharedText, Target, Timestamp, limits,
 };
-use crate::library::{Door, Version, paging};
+use crate::library::{Door, paging};
 use crate::text::sections::{self, Format, TextPart};
 
 /// The types that models take as images. An SVG is text, and is read as such.
@@ -98,53 +98,39 @@ impl Arguments for Read {
     fn run(self, call: &CallContext) -> Result<ReadAnswer> {
         let target = Target::new(self.id.clone(), self.file.clone());
         let file_type = target.file.as_ref().and_then(RelPath::mime_type);
-        let Version {
-            entry,
-            body,
-            is_current,
-        } = match call.door.read(&target, self.revision) {
+        let version = match call.door.read(&target, self.revision) {
             Err(Error::NotText(_)) if file_type.is_some_and(|name| IMAGE_TYPES.contains(&name)) => {
                 return image(call.door, &target, self.revision);
             }
             other => other?,
         };
-        let meta = &entry.meta;
-        let mut answer = ReadAnswer::new(
-            meta,
-            &target,
-            body.revision,
-            body.updated_at,
-            body.text.len(),
-        );
-        answer.is_cacheable = is_current && !meta.is_skill();
+        let (meta, body) = (&version.entry.meta, version.body);
+        let bytes = body.text.len();
+        let mut answer = ReadAnswer::new(meta, &target, body.revision, body.updated_at, bytes);
+        answer.is_cacheable = version.is_current && !meta.is_skill();
         if meta.is_skill() && target.file.is_none() {
             let files = call.door.files(meta)?;
             answer.files = Some(files.into_iter().map(|(path, _)| path).collect());
         }
 
         let part = self.part_of(call.door, &body.text, &answer.about.mime_type)?;
-        let text = part.as_ref().map_or(&body.text, |part| &part.text);
-        let revision = part
-            .as_ref()
-            .map_or(body.revision, |part| Revision::of(part.text.as_bytes()));
+        let (text, revision) = match &part {
+            Some(part) => (&part.text, Revision::of(part.text.as_bytes())),
+            None => (&body.text, body.revision),
+        };
         let page = paging::page(text, revision, self.cursor.as_deref(), self.max_bytes)?;
-        if part.is_none() && page.range.len() == text.len() {
-            let earlier = (!is_current).then(|| EARLIER.into());
-            answer.notice = notice(meta.note_caveat().into_iter().chain(earlier));
+        let mut notices = Vec::from_iter(meta.note_caveat());
+        if part.is_none() && page.range.len() == bytes {
+            notices.extend((!version.is_current).then(|| EARLIER.into()));
             answer.content = Some(SharedText::whole(body));
-            return Ok(answer);
+        } else {
+            answer.excerpt = Some(text[page.range].to_owned().into());
+            notices.extend(part.into_iter().flat_map(|part| part.notices));
+            notices.push(PARTIAL.into());
+            notices.extend(page.next_cursor.is_some().then(|| MORE.into()));
         }
-        let more = page.next_cursor.is_some().then_some(MORE);
-        let partial = [PARTIAL].into_iter().chain(more).map(String::from);
-        let about_part = part.iter().flat_map(|part| part.notices.clone());
-        let notices = meta
-            .note_caveat()
-            .into_iter()
-            .chain(about_part)
-            .chain(partial);
         answer.notice = notice(notices);
         answer.next_cursor = page.next_cursor;
-        answer.excerpt = Some(text[page.range].to_owned().into());
         Ok(answer)
     }
 }
@@ -153,16 +139,17 @@ impl Read {
     /// The outline or the section, if one was asked for.
     fn part_of(&self, door: Door, text: &str, mime_type: &str) -> Result<Option<TextPart>> {
         let format = Format::of(mime_type);
-        match (self.outline == Some(true), &self.section) {
-            (true, Some(_)) => Err(Error::refused("Give `outline` or `section`, not both.")),
-            (true, None) => Ok(Some(
-                door.throttled(text.len(), || sections::outline(text, format)),
-            )),
-            (false, Some(name)) => door
-                .throttled(text.len(), || sections::section(text, format, name))
-                .map(Some),
-            (false, None) => Ok(None),
-        }
+        let part = match (self.outline == Some(true), &self.section) {
+            (false, None) => return Ok(None),
+            (true, Some(_)) => {
+                return Err(Error::refused("Give `outline` or `section`, not both."));
+            }
+            (true, None) => door.throttled(text.len(), || sections::outline(text, format)),
+            (false, Some(name)) => {
+                door.throttled(text.len(), || sections::section(text, format, name))?
+            }
+        };
+        Ok(Some(part))
     }
 }
 
@@ -176,17 +163,10 @@ fn image(door: Door, target: &Target, revision: Option<Revision>) -> Result<Read
         )));
     }
     let updated_at = door.updated_at(&entry.meta, target);
-    let answer = ReadAnswer::new(
-        &entry.meta,
-        target,
-        Revision::of(&bytes),
-        updated_at,
-        bytes.len(),
-    );
-    Ok(ReadAnswer {
-        image: Some(bytes),
-        ..answer
-    })
+    let revision = Revision::of(&bytes);
+    let mut answer = ReadAnswer::new(&entry.meta, target, revision, updated_at, bytes.len());
+    answer.image = Some(bytes);
+    Ok(answer)
 }
 
 impl ReadAnswer {

@@ -34,18 +34,11 @@ pub fn show(view: &View) -> PageResult {
     let admitted = entries.iter().filter(|entry| filter.admits(&entry.meta));
     let mut all: Vec<&Entry> = admitted.map(|entry| &**entry).collect();
     // The chosen project comes first. Without one, the shared entries do.
-    all.stable_sort_by_key(|entry| {
-        (
-            entry.meta.archived,
-            entry.meta.project != filter.project,
-            group(entry),
-        )
-    });
+    let is_other = |entry: &Entry| entry.meta.project != filter.project;
+    all.stable_sort_by_key(|entry| (entry.meta.archived, is_other(entry), group(entry)));
     let pages: Vec<&[&Entry]> = all.chunks(PAGE_SIZE).collect();
-    let number = view
-        .parameter("page")?
-        .map_or(1, NonZeroUsize::get)
-        .min(pages.len().max(1));
+    let asked = view.parameter("page")?.map_or(1, NonZeroUsize::get);
+    let number = asked.min(pages.len().max(1));
     let shown = pages.get(number - 1).copied().unwrap_or_default();
 
     let new = |kind, label| {

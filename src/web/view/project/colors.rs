@@ -57,27 +57,26 @@ pub fn pairs(view: &View, palette: &[Swatch]) -> Html {
 /// White and black are always allowed, so they are paired too.
 fn paired_colors(view: &View, palette: &[Swatch]) -> Vec<NamedColor> {
     let palette = &palette[..palette.len().min(MAX_PAIRED)];
-    let always = [(Color::WHITE, Word::White), (Color::BLACK, Word::Black)];
-    let unlisted = always
-        .iter()
-        .filter(|(color, _)| palette.iter().all(|one| one.color != *color));
-    let unlisted = unlisted.map(|(color, _)| (*color, "", None));
-    let listed = palette
-        .iter()
-        .map(|one| (one.color, one.name.as_str(), Some(&one.source)));
-    let named = unlisted.chain(listed).map(|(color, name, source)| {
-        let name = || match (name, always.iter().find(|(known, _)| *known == color)) {
-            ("", Some((_, word))) => view.fill(*word, &[]),
-            ("", None) => html!("{}", color),
-            (name, _) => visible(name),
-        };
-        NamedColor {
-            color,
-            name: name(),
-            link: source.map_or_else(name, |source| link_to(view, source, name())),
+    let name_of = |color: Color, name: &str| match name {
+        "" if color == Color::WHITE => view.fill(Word::White, &[]),
+        "" if color == Color::BLACK => view.fill(Word::Black, &[]),
+        "" => html!("{}", color),
+        _ => visible(name),
+    };
+    let mut colors = Vec::new();
+    for color in [Color::WHITE, Color::BLACK] {
+        if palette.iter().all(|one| one.color != color) {
+            let (name, link) = (name_of(color, ""), name_of(color, ""));
+            colors.push(NamedColor { color, name, link });
         }
-    });
-    named.collect()
+    }
+    for one in palette {
+        let color = one.color;
+        let name = name_of(color, &one.name);
+        let link = link_to(view, &one.source, name_of(color, &one.name));
+        colors.push(NamedColor { color, name, link });
+    }
+    colors
 }
 
 fn on_background(view: &View, background: &NamedColor, colors: &[NamedColor]) -> Html {
