@@ -52,11 +52,11 @@ impl Door<'_> {
         meta: &Metadata,
         text: Option<&str>,
     ) -> Vec<Finding> {
-        let old = before.get(&meta.id);
-        let text = text.or(old.map(|old| old.text())).unwrap_or_default();
         if !is_rule(meta) {
             return Vec::new();
         }
+        let old = before.get(&meta.id);
+        let text = text.or(old.map(|old| old.text())).unwrap_or_default();
         let old = old.filter(|old| self.is_rule(old) && old.meta.project == meta.project);
         let old = old.map(|old| self.guide(old));
         let new = self.read_guide(meta, Revision::of(text.as_bytes()), text);
@@ -89,6 +89,7 @@ impl Door<'_> {
     /// The other rules that apply together with this one. For a shared one, each project's are
     /// taken apart from the shared ones, which would otherwise be compared once for each project.
     fn neighbours<'a>(&self, entries: &'a Entries, meta: &Metadata) -> Guides<'a> {
+        self.forget_removed_guides();
         let mut groups = Guides::from([(None, Vec::new())]);
         let others = entries
             .iter()
@@ -108,6 +109,7 @@ impl Door<'_> {
     }
 
     fn guides(&self, entries: &Entries, project: Option<&Project>) -> Vec<NamedGuide> {
+        self.forget_removed_guides();
         let project = self.project_or_default(project.cloned());
         let rules = entries
             .of_project(project.as_ref())
@@ -149,11 +151,13 @@ impl Door<'_> {
         }
         let format = Format::of(&meta.mime_type);
         let guide = Arc::new(self.throttled(text.len(), || Guide::read(text, format)));
-        let catalog = self.store.catalog();
-        let mut cache = locked(cache);
-        cache.insert(meta.id.clone(), (revision, guide.clone()));
-        cache.retain(|id, _| catalog.get(id).is_some());
+        locked(cache).insert(meta.id.clone(), (revision, guide.clone()));
         guide
+    }
+
+    fn forget_removed_guides(&self) {
+        let catalog = self.store.catalog();
+        locked(&self.library.guides.0).retain(|id, _| catalog.get(id).is_some());
     }
 }
 
