@@ -44,12 +44,10 @@ impl Door<'_> {
         let is_note = self.caller.rights == Rights::Propose && !meta.is_skill() && !meta.core;
         meta.note_by = is_note.then(|| self.caller.actor.clone());
         let summary = summary.map_or_else(|| format!("Created: {}", meta.title), String::from);
-        let reason = self.reason(Action::creating(&meta), &summary);
-        let write = Write::Create {
-            meta: &meta,
-            content,
-        };
-        let mut written = self.submit(self.writer()?, write, reason, None)?;
+        let meta = &meta;
+        let write = Write::Create { meta, content };
+        let reason = self.reason(write.action(), &summary);
+        let mut written = self.submit(self.writer()?, write, reason)?;
         written.lines = diff::count("", content);
         if meta.is_skill() && !meta.id.is_skill_name() {
             written.notices.push(Notice::NoSkillName);
@@ -100,16 +98,13 @@ impl Door<'_> {
             return Err(self.metadata_conflict(&entry.meta));
         }
         let asks_for_core = patch.core == Some(true);
-        let new = patch.applied_to(entry.meta.details());
+        let old = entry.meta.details();
+        let new = patch.applied_to(old.clone());
         let mut written = self.set_details(writer, &entry, &new, intent.summary.as_str())?;
         if asks_for_core && entry.meta.is_skill() {
             written.notices.push(Notice::CoreOnSkill);
         }
-        let now = if written.changed {
-            new
-        } else {
-            entry.meta.details()
-        };
+        let now = if written.changed { new } else { old };
         Ok((written, now))
     }
 
@@ -122,13 +117,13 @@ impl Door<'_> {
     ) -> Result<Written> {
         let write = Write::Details { entry, new };
         if *new == entry.meta.details() {
-            let now = self.store.now();
+            let revision = entry.meta.revision();
             return Ok(Written::unchanged(
                 write.target(),
-                entry.meta.revision(),
-                now,
+                revision,
+                self.store.now(),
             ));
         }
-        self.submit(writer, write, self.reason(write.action(), summary), None)
+        self.submit(writer, write, self.reason(write.action(), summary))
     }
 }

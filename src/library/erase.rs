@@ -1,7 +1,7 @@
 //! Erasing. Only the operator on the host may erase, so these are not methods of `Door`.
 
 use super::Library;
-use crate::entry::{Result, actor};
+use crate::entry::Result;
 pub use crate::store::erase::{Erased, Erasure, ErasureKind, Needle};
 
 impl Library {
@@ -11,6 +11,6 @@ impl Library {
 
     /// The audit line names `person`.
     pub fn erase(&self, erasure: &Erasure, person: &str) -> Result<Erased> {
-        self.store.erase(erasure, actor::CLI, person)
+        self.store.erase(erasure, person)
     }
 }

@@ -55,12 +55,12 @@ impl Door<'_> {
     pub fn update(&self, intent: &Intent, content: &str) -> Result<Written> {
         limits::content(content)?;
         let action = Action::replacing(intent.target.file.as_ref());
+        let reason = self.reason(action, intent.summary.as_str());
         if !intent.merge {
-            let reason = self.reason(action, intent.summary.as_str());
             let locked = LockedTarget::read(*self, self.writer()?, &intent.target)?;
             return locked.replace(Some(intent.expected), content.as_bytes(), reason);
         }
-        self.revise(intent, action, None, |_, current, base| match base {
+        self.revise(intent, reason, |_, current, base| match base {
             None => Ok(content.into()),
             Some(base) => merge(base, content, current),
         })
@@ -74,8 +74,9 @@ impl Door<'_> {
         append: &str,
     ) -> Result<(Written, usize)> {
         let edits = Edits::new(replacements, append)?;
+        let mut reason = self.reason(Action::Edit, intent.summary.as_str());
         // Without `merge`, a repeated call is a conflict.
-        let call = intent.merge.then(|| {
+        reason.remarks.call = intent.merge.then(|| {
             let arguments = json::to_line(&(
                 intent.target.to_string(),
                 intent.expected,
@@ -86,7 +87,7 @@ impl Door<'_> {
             Revision::of(arguments.as_bytes()).short()
         });
         let mut places = 0;
-        let written = self.revise(intent, Action::Edit, call, |entry, current, _| {
+        let written = self.revise(intent, reason, |entry, current, _| {
             let mime_type = entry.meta.mime_type_of(intent.target.file.as_ref());
             let edited = edits.apply_to(current, Format::of(mime_type))?;
             places = edited.places;
@@ -99,15 +100,14 @@ impl Door<'_> {
     fn revise(
         &self,
         intent: &Intent,
-        action: Action,
-        call: Option<String>,
+        reason: Reason,
         make: impl FnOnce(&Entry, &str, Option<&str>) -> Result<String>,
     ) -> Result<Written> {
         let target = &intent.target;
         let locked = LockedTarget::read(*self, self.writer()?, target)?;
         let current = as_text(target, locked.bytes()?)?;
         let is_stale = Revision::of(current.as_bytes()) != intent.expected;
-        if is_stale && let Some(at) = self.time_of_same_call(target, call.as_deref())? {
+        if is_stale && let Some(at) = self.time_of_same_call(target, &reason)? {
             let mut written = locked.unchanged()?;
             written.notices.push(Notice::Repeated { at });
             return Ok(written);
@@ -125,22 +125,23 @@ impl Door<'_> {
             Err(cause) => return Err(locked.conflict(Some(intent.expected), cause)),
         };
         limits::content(&text)?;
-        let reason = self.reason(action, intent.summary.as_str());
-        let mut written = locked.put(text.as_bytes(), reason, call)?;
+        let mut written = locked.put(text.as_bytes(), reason)?;
         written.merged = is_stale;
         Ok(written)
     }
 
     /// When the caller last made this call. The audit log knows that across processes and restarts.
-    fn time_of_same_call(&self, target: &Target, call: Option<&str>) -> Result<Option<Timestamp>> {
-        let Some(call) = call else { return Ok(None) };
+    fn time_of_same_call(&self, target: &Target, reason: &Reason) -> Result<Option<Timestamp>> {
+        let Some(call) = &reason.remarks.call else {
+            return Ok(None);
+        };
         let log = self.store.log()?;
         let now = self.store.now();
         let mut recent = log
             .of_entry(&target.id)
             .filter(|line| now.since(line.at) <= REPEAT_WINDOW);
         let same = recent.find(|line| {
-            line.call.as_deref() == Some(call) && line.actor.as_deref() == Some(&self.caller.actor)
+            line.call.as_deref() == Some(call) && line.actor.as_deref() == Some(reason.actor)
         });
         Ok(same.map(|line| line.at))
     }
@@ -175,12 +176,12 @@ impl<'a> LockedTarget<'a> {
             Some(revision) if revision != Revision::of(self.bytes()?) => {
                 Err(self.conflict(expected, Stale::Content))
             }
-            _ => self.put(new, reason, None),
+            _ => self.put(new, reason),
         }
     }
 
     /// Submits new content unless it is the old, and counts its lines once the lock is free.
-    pub fn put(self, new: &[u8], reason: Reason, call: Option<String>) -> Result<Written> {
+    pub fn put(self, new: &[u8], reason: Reason) -> Result<Written> {
         let old = self.stored.as_deref();
         if old == Some(new) {
             return self.unchanged();
@@ -191,10 +192,10 @@ impl<'a> LockedTarget<'a> {
             old,
             new,
         };
-        let mut written = self.door.submit(self.writer, write, reason, call)?;
+        let replaces_whole = matches!(reason.action, Action::Update | Action::WriteSkillFile);
+        let mut written = self.door.submit(self.writer, write, reason)?;
         if let (Ok(old), Ok(new)) = (str::from_utf8(old.unwrap_or_default()), str::from_utf8(new)) {
             written.lines = diff::count(old, new);
-            let replaces_whole = matches!(reason.action, Action::Update | Action::WriteSkillFile);
             if replaces_whole && let Some(notice) = shrinkage(old, new) {
                 written.notices.insert(0, notice);
             }

@@ -28,13 +28,14 @@ impl Door<'_> {
             .as_ref()
             .filter(|_| change.can_be_taken_back());
         let target = target.ok_or_else(|| Error::refused("This change cannot be taken back."))?;
-        let reason = self.reason(Action::Restore, summary.as_str());
+        let mut reason = self.reason(Action::Restore, summary.as_str());
         let fields = change.line.metadata.as_ref();
         match (change.from, change.to) {
             (Some(from), Some(to)) if fields.is_none() => {
+                reason.remarks.call = Some(take_back_call(id));
                 let locked = LockedTarget::read(*self, writer, target)?;
                 match self.without_change(id, target, (from, to), locked.bytes()?)? {
-                    Ok(new) => locked.put(&new, reason, Some(take_back_call(id))),
+                    Ok(new) => locked.put(&new, reason),
                     Err(cause) => Err(locked.conflict(Some(to), cause)),
                 }
             }

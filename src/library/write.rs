@@ -12,7 +12,7 @@ use crate::entry::{
     Denial, Details, Entry, EntryId, Error, Metadata, Project, RelPath, Result, Revision, Target,
     Timestamp,
 };
-use crate::store::{Action, Batch, Reason, Remarks, Writer};
+use crate::store::{Action, Batch, Reason, Writer};
 
 #[derive(Clone, Copy)]
 pub(super) enum Write<'a> {
@@ -75,27 +75,15 @@ impl Door<'_> {
 
     /// The entry as it is on disk at this moment, if the caller may change it.
     pub(super) fn entry_to_change(&self, writer: &Writer, id: &EntryId) -> Result<Arc<Entry>> {
-        writer.entry(id)?;
-        let entry = self.entries_in(writer.catalog()).find(id)?.clone();
+        let entry = self.entries_in(writer.catalog_for(id)?).find(id)?.clone();
         self.may_write_in(entry.meta.project.as_ref())?;
         Ok(entry)
     }
 
     /// Commits one write, or stores it as a proposal, and releases the lock.
-    /// `call` marks the audit line, by which a repeated call is recognised.
-    pub(super) fn submit(
-        &self,
-        writer: Writer,
-        write: Write,
-        reason: Reason,
-        call: Option<String>,
-    ) -> Result<Written> {
-        let remarks = Remarks {
-            call,
-            warnings: self.check(&writer, write, reason.summary)?,
-            runs: self.runs_after(write)?,
-            ..Remarks::default()
-        };
+    pub(super) fn submit(&self, writer: Writer, write: Write, reason: Reason) -> Result<Written> {
+        let reason = self.checked(&writer, write, reason)?;
+        let remarks = &reason.remarks;
         let mut written = write.outcome();
         let warnings = remarks.warnings.iter().copied();
         written.notices.extend(warnings.map(Notice::Warning));
@@ -105,13 +93,13 @@ impl Door<'_> {
         written.notices.extend(self.skill_notice(write)?);
         let before = self.entries_in(writer.catalog());
         if self.needs_review(write)? {
-            let proposal = self.propose(&writer, write, reason.summary, remarks)?;
+            let proposal = self.propose(&writer, write, reason)?;
             written.revision = written.previous.unwrap_or(written.revision);
             written.updated_at = proposal.at;
             written.proposal = Some(proposal.id.clone());
         } else {
             let mut batch = writer.batch();
-            written.updated_at = write.add_to(&mut batch, reason, remarks)?;
+            written.updated_at = write.add_to(&mut batch, reason)?;
             batch.commit()?;
             written.changed = true;
         }
@@ -137,24 +125,18 @@ impl Door<'_> {
         batch: &mut Batch,
         write: Write,
         reason: Reason,
-        mut remarks: Remarks,
     ) -> Result<Vec<Warning>> {
         if self.needs_review(write)? {
             return Err(Error::Denied(Denial::OnlyProposes));
         }
-        let warnings = self.check(writer, write, reason.summary)?;
-        remarks.warnings.clone_from(&warnings);
-        remarks.runs = self.runs_after(write)?;
-        write.add_to(batch, reason, remarks)?;
+        let reason = self.checked(writer, write, reason)?;
+        let warnings = reason.remarks.warnings.clone();
+        write.add_to(batch, reason)?;
         Ok(warnings)
     }
 
     pub(super) fn reason<'r>(&'r self, action: Action, summary: &'r str) -> Reason<'r> {
-        Reason {
-            action,
-            actor: &self.caller.actor,
-            summary,
-        }
+        Reason::new(action, &self.caller.actor, summary)
     }
 
     pub fn check_secrets(&self, text: &str) -> Result<()> {
@@ -169,7 +151,13 @@ impl Door<'_> {
         Ok(only_proposes || self.needs_unlimited_token(write)?)
     }
 
-    fn check(&self, writer: &Writer, write: Write, summary: &str) -> Result<Vec<Warning>> {
+    /// Refuses a write that breaks a rule. Otherwise adds to `reason` what the log must warn of.
+    fn checked<'r>(
+        &self,
+        writer: &Writer,
+        write: Write,
+        mut reason: Reason<'r>,
+    ) -> Result<Reason<'r>> {
         self.may_write_in(write.meta().project.as_ref())?;
         self.may_write_in(write.after().project.as_ref())?;
         self.check_note_quota(writer, write)?;
@@ -187,7 +175,7 @@ impl Door<'_> {
             Write::Details { .. } => {}
         }
         let mut warnings = BTreeSet::new();
-        for text in write.labels().iter().map(String::as_str).chain([summary]) {
+        for text in &write.labels(reason.summary) {
             self.check_secrets(text)?;
             warnings.extend(Warning::all_in(text));
         }
@@ -195,7 +183,9 @@ impl Door<'_> {
         self.check_secrets(&String::from_utf8_lossy(content))?;
         // An image or a font is full of control characters, so only a text gets warnings.
         warnings.extend(Warning::all_in(str::from_utf8(content).unwrap_or_default()));
-        Ok(warnings.into_iter().collect())
+        reason.remarks.warnings = warnings.into_iter().collect();
+        reason.remarks.runs = self.runs_after(write)?;
+        Ok(reason)
     }
 
     fn check_id_is_free(&self, writer: &Writer, new: &Metadata) -> Result<()> {
@@ -253,15 +243,16 @@ impl<'a> Write<'a> {
     /// What the audit log calls it, unless the use case has a name of its own.
     pub fn action(self) -> Action {
         match self {
-            Self::Create { meta, .. } => Action::creating(meta),
+            Self::Create { meta, .. } if meta.is_skill() => Action::CreateSkill,
+            Self::Create { .. } => Action::CreateDocument,
             Self::Content { file, .. } => Action::replacing(file),
             Self::Details { .. } => Action::UpdateMetadata,
         }
     }
 
     /// Every text beside the content that this brings into the store.
-    fn labels(self) -> Vec<String> {
-        let mut labels = vec![self.target().to_string()];
+    fn labels(self, summary: &str) -> Vec<String> {
+        let mut labels = vec![self.target().to_string(), summary.into()];
         if !matches!(self, Self::Content { .. }) {
             let Details {
                 title,
@@ -289,8 +280,7 @@ impl<'a> Write<'a> {
         }
     }
 
-    fn add_to(self, batch: &mut Batch, reason: Reason, remarks: Remarks) -> Result<Timestamp> {
-        batch.remark(remarks);
+    fn add_to(self, batch: &mut Batch, reason: Reason) -> Result<Timestamp> {
         match self {
             Self::Create { meta, content } => batch.create(meta.clone(), content, reason),
             Self::Content {
@@ -306,12 +296,7 @@ impl<'a> Write<'a> {
                 }
                 Ok(at)
             }
-            Self::Details { entry, .. } => {
-                let body = entry.body.as_ref().ok();
-                let revision = body.map(|body| body.revision);
-                batch.set_metadata(&entry.meta, self.after(), revision, reason)?;
-                Ok(body.map(|body| body.updated_at).unwrap_or_default())
-            }
+            Self::Details { entry, new } => batch.set_details(entry, new, reason),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::entry::{Metadata, RelPath};
+use crate::entry::RelPath;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -20,14 +20,6 @@ pub enum Action {
 }
 
 impl Action {
-    pub fn creating(meta: &Metadata) -> Self {
-        if meta.is_skill() {
-            Self::CreateSkill
-        } else {
-            Self::CreateDocument
-        }
-    }
-
     /// For the whole content of an entry, or of a skill's `file`.
     pub fn replacing(file: Option<&RelPath>) -> Self {
         file.map_or(Self::Update, |_| Self::WriteSkillFile)

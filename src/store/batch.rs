@@ -8,15 +8,24 @@ use super::commit::{NewFile, Precondition, Removal, Transaction};
 use super::{Action, AuditLine, LoggedAction, Remarks, Snapshot, Store, baseline, layout};
 use crate::entry::{EntryId, Error, Metadata, RelPath, Result, Revision, Target, Timestamp, json};
 
-/// Who writes, and why.
-#[derive(Clone, Copy)]
+/// Who writes, and why: the part of an audit line that the writer gives.
 pub struct Reason<'a> {
     pub action: Action,
     pub actor: &'a str,
     pub summary: &'a str,
+    pub remarks: Remarks,
 }
 
-impl Reason<'_> {
+impl<'a> Reason<'a> {
+    pub fn new(action: Action, actor: &'a str, summary: &'a str) -> Self {
+        Self {
+            action,
+            actor,
+            summary,
+            remarks: Remarks::default(),
+        }
+    }
+
     /// An audit line that names no revision yet.
     pub(super) fn line(self, target: &Target, at: Timestamp) -> AuditLine {
         AuditLine {
@@ -29,7 +38,7 @@ impl Reason<'_> {
             actor: Some(self.actor.into()),
             file: target.file.as_ref().map(RelPath::to_string),
             metadata: None,
-            remarks: Remarks::default(),
+            remarks: self.remarks,
         }
     }
 }
@@ -44,8 +53,6 @@ pub struct Batch<'a> {
     pub(super) files: Vec<NewFile>,
     pub(super) removals: Vec<Removal>,
     lines: Vec<(Target, AuditLine)>,
-    /// They go into the next audit line.
-    pub(super) remarks: Remarks,
     /// New and changed rows of the manifest.
     pub(super) rows: Vec<Metadata>,
     pub(super) growth: Growth,
@@ -65,7 +72,6 @@ impl<'a> Batch<'a> {
             files: Vec::new(),
             removals: Vec::new(),
             lines: Vec::new(),
-            remarks: Remarks::default(),
             rows: Vec::new(),
             growth: Growth::default(),
         }
@@ -79,15 +85,9 @@ impl<'a> Batch<'a> {
             self.files.truncate(files);
             self.removals.truncate(removals);
             self.lines.truncate(lines);
-            self.remarks = Remarks::default();
             self.rows.truncate(rows);
             self.growth = growth;
         })
-    }
-
-    /// Adds these to the next audit line.
-    pub fn remark(&mut self, remarks: Remarks) {
-        self.remarks = remarks;
     }
 
     /// Commits the files and lines so far, and leaves the batch without them.
@@ -157,13 +157,14 @@ impl<'a> Batch<'a> {
         reason: Reason,
         at: Timestamp,
     ) {
+        let (actor, summary) = (reason.actor, reason.summary);
         let mut line = reason.line(target, at);
         if let Some(content) = old {
             let snapshot = Snapshot {
                 revision: Revision::of(&content),
                 saved_at: at,
-                summary: reason.summary.into(),
-                actor: Some(reason.actor.into()),
+                summary: summary.into(),
+                actor: Some(actor.into()),
                 content,
             };
             let path = layout::snapshot(target, at, snapshot.revision);
@@ -179,7 +180,7 @@ impl<'a> Batch<'a> {
                 expected: Precondition::Anything,
             }),
         }
-        self.add_line(target.clone(), line);
+        self.lines.push((target.clone(), line));
     }
 
     /// Adds the audit line for changed `fields` of an entry whose content has this `revision`.
@@ -199,11 +200,6 @@ impl<'a> Batch<'a> {
             metadata: Some(fields.into()),
             ..reason.line(&target, at)
         };
-        self.add_line(target, line);
-    }
-
-    fn add_line(&mut self, target: Target, mut line: AuditLine) {
-        line.remarks = take(&mut self.remarks);
         self.lines.push((target, line));
     }
 }

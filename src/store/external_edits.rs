@@ -12,13 +12,7 @@ use super::layout::{self, MANIFEST};
 use super::{Action, Batch, Reason, Store, audit, baseline, commit, manifest, unreadable};
 use crate::entry::{EntryId, Error, Metadata, RelPath, Result, Revision, Target, actor, limits};
 
-const fn by_hand(action: Action) -> Reason<'static> {
-    Reason {
-        action,
-        actor: actor::DISK,
-        summary: "Edited by hand on disk",
-    }
-}
+const BY_HAND: &str = "Edited by hand on disk";
 
 impl Store {
     /// Records a hand edit of this skill file, unless another writer holds the lock.
@@ -136,7 +130,8 @@ fn record_manifest(store: &Store) -> Result<()> {
         let body = catalog.get(id).and_then(|entry| entry.body().ok());
         let revision = body.map(|body| body.revision);
         let at = store.time_of_edit(recorded_at, stat);
-        batch.add_metadata(id, fields, revision, by_hand(Action::UpdateMetadata), at);
+        let reason = Reason::new(Action::UpdateMetadata, actor::DISK, BY_HAND);
+        batch.add_metadata(id, fields, revision, reason, at);
     }
     batch.add_baseline(layout::baseline_manifest(), &bytes, store.now());
     batch.flush()
@@ -204,12 +199,12 @@ fn add_edit(batch: &mut Batch, target: &Target, path: &RelPath, found: &[u8]) ->
     };
     let stat = disk.stat(path).map_err(unreadable)?;
     let at = store.time_of_edit(header.map(|header| header.at), stat);
-    let mut reason = by_hand(Action::Update);
+    let mut reason = Reason::new(Action::Update, actor::DISK, BY_HAND);
     let before_last_write = header.and_then(|header| store.replaced_at(target, header.at));
     if before_last_write.is_some_and(|before| undoes(&before.content, &lost, found)) {
         log::warn!("a hand edit of {target} undoes the change before it, which is in the history");
         reason.summary = "Edited by hand on disk, which undid the change before it";
-        batch.remarks.undoes_previous = true;
+        reason.remarks.undoes_previous = true;
     }
     batch.add_version(target, Some(lost), Some(found), reason, at);
     Ok(true)

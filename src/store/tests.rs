@@ -15,11 +15,10 @@ use super::{Action, Health, RESERVE_BYTES, Reason, Seed, Store, verify};
 use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, Revision, Target};
 
 const FILE: &str = "documents/rules.md";
-const BY_ANNA: Reason = Reason {
-    action: Action::Update,
-    actor: "anna",
-    summary: "why",
-};
+
+fn by_anna() -> Reason<'static> {
+    Reason::new(Action::Update, "anna", "why")
+}
 
 struct Fixture {
     disk: Arc<FakeDisk>,
@@ -75,10 +74,11 @@ impl Fixture {
 
     fn update(&self, text: &str) -> Result<()> {
         let writer = self.store.writer(&|| true)?;
-        let entry = writer.entry(&id("rules"))?.unwrap();
+        let catalog = writer.catalog_for(&id("rules"))?;
+        let entry = catalog.get(&id("rules")).unwrap();
         let old = Some(entry.text().as_bytes());
         let mut batch = writer.batch();
-        batch.put(&entry.meta, None, old, text.as_bytes(), BY_ANNA)?;
+        batch.put(&entry.meta, None, old, text.as_bytes(), by_anna())?;
         batch.commit()
     }
 
@@ -87,7 +87,7 @@ impl Fixture {
         let mut batch = writer.batch();
         for name in ids {
             let meta = Metadata::new(id(&name), Kind::Document, name, String::new());
-            batch.create(meta, "new", BY_ANNA)?;
+            batch.create(meta, "new", by_anna())?;
         }
         batch.commit()
     }
@@ -195,13 +195,11 @@ fn metadata_that_an_earlier_release_wrote_keeps_its_author() {
     let copy = layout::baseline_manifest();
     let untouched = fixture.read(copy.as_str());
     let writer = fixture.store.writer(&|| true).unwrap();
-    let old = writer.catalog().entries()[0].meta.clone();
-    let new = Metadata {
-        core: true,
-        ..old.clone()
-    };
+    let entry = writer.catalog().entries()[0].clone();
+    let mut new = entry.meta.details();
+    new.core = true;
     let mut batch = writer.batch();
-    batch.set_metadata(&old, new, None, BY_ANNA).unwrap();
+    batch.set_details(&entry, &new, by_anna()).unwrap();
     batch.commit().unwrap();
     fixture.edit(copy.as_str(), &untouched);
 
@@ -215,10 +213,7 @@ fn a_running_process_does_not_save_what_another_erased() {
     let fixture = Fixture::without_kept_copies();
     for text in ["seeded", "Rules"] {
         let erasure = Erasure::Text(Needle::new(text).unwrap());
-        fixture
-            .another_process()
-            .erase(&erasure, "cli", "anna")
-            .unwrap();
+        fixture.another_process().erase(&erasure, "anna").unwrap();
         fixture.request_later();
     }
     assert_eq!(fixture.logged("action"), json!(["erase", "erase"]));
@@ -248,7 +243,7 @@ fn below_the_reserve_writes_stop_and_erasing_works() {
     assert_eq!(fixture.store.health().name(), "disk_full");
     assert_eq!(fixture.read(FILE), "fits");
     let history = Erasure::History { keep: 0, id: None };
-    let report = fixture.store.erase(&history, "cli", "anna").unwrap();
+    let report = fixture.store.erase(&history, "anna").unwrap();
     assert_eq!(report.removed.len(), 1);
 
     fixture.disk.set_room(RESERVE_BYTES);
@@ -257,7 +252,7 @@ fn below_the_reserve_writes_stop_and_erasing_works() {
 
 fn erase_text(store: &Store, text: &str) -> Result<()> {
     let erasure = Erasure::Text(Needle::new(text)?);
-    store.erase(&erasure, "cli", "anna").map(drop)
+    store.erase(&erasure, "anna").map(drop)
 }
 
 #[test]

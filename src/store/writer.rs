@@ -1,11 +1,11 @@
-//! The write lock's guard. Its reads go to the disk, so that a write never builds on a stale text.
+//! Holds the write lock. It reads from the disk, so that a write never builds on a stale text.
 
 use std::sync::Arc;
 
 use super::batch::Batch;
 use super::lock::LockGuard;
 use super::{Catalog, Store, external_edits};
-use crate::entry::{Entry, EntryId, Error, Metadata, RelPath, Result};
+use crate::entry::{EntryId, Error, Metadata, RelPath, Result};
 
 pub struct Writer<'a> {
     store: &'a Store,
@@ -33,10 +33,10 @@ impl<'a> Writer<'a> {
         self.store.mirror.catalog()
     }
 
-    /// The entry as its file is at this moment.
-    pub fn entry(&self, id: &EntryId) -> Result<Option<Arc<Entry>>> {
+    /// The catalog, with this entry as its file is at this moment.
+    pub fn catalog_for(&self, id: &EntryId) -> Result<Arc<Catalog>> {
         external_edits::record_entry(self.store, id)?;
-        Ok(self.catalog().get(id).cloned())
+        Ok(self.catalog())
     }
 
     /// A skill's file as it is at this moment. `None` if there is none.

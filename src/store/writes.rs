@@ -6,7 +6,7 @@ use super::layout::{self, MANIFEST};
 use super::mirror::ExpectedManifest;
 use super::weight::{entry_bytes, file_bytes};
 use super::{Batch, Manifest, Reason, baseline, external_edits, manifest, unreadable};
-use crate::entry::{Error, Metadata, RelPath, Result, Revision, Target, Timestamp};
+use crate::entry::{Details, Entry, Error, Metadata, RelPath, Result, Revision, Target, Timestamp};
 
 impl Batch<'_> {
     /// Replaces the content of an entry or of a skill's `file`. With no `old` content, creates it.
@@ -107,18 +107,18 @@ impl Batch<'_> {
         Ok(at)
     }
 
-    pub fn set_metadata(
+    pub fn set_details(
         &mut self,
-        old: &Metadata,
-        new: Metadata,
-        content: Option<Revision>,
+        entry: &Entry,
+        new: &Details,
         reason: Reason,
-    ) -> Result<()> {
-        let at = self.store.time_of_write(&Target::from(&new.id))?;
-        let fields = old.details().changes(&new.details());
-        self.add_metadata(&new.id, fields, content, reason, at);
-        self.rows.push(new);
-        Ok(())
+    ) -> Result<Timestamp> {
+        let meta = &entry.meta;
+        let at = self.store.time_of_write(&Target::from(&meta.id))?;
+        let revision = entry.body().ok().map(|body| body.revision);
+        self.add_metadata(&meta.id, meta.details().changes(new), revision, reason, at);
+        self.rows.push(meta.with_details(new.clone()));
+        Ok(at)
     }
 
     /// Sets manifest fields that callers never see, such as `importedFrom`, with no audit line.

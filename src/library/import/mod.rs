@@ -17,7 +17,7 @@ use super::revise::stored;
 use super::write::Write;
 use crate::entry::warning::Warning;
 use crate::entry::{Details, Entry, EntryId, Error, Metadata, Project, RelPath, Result, limits};
-use crate::store::{Batch, Remarks, Writer};
+use crate::store::{Batch, Writer};
 use crate::text::sections::Format;
 use item::SUMMARY;
 use updating::ContentUpdate;
@@ -125,8 +125,7 @@ impl Door<'_> {
         item: &ImportItem,
         updates: Option<&[ContentUpdate]>,
     ) -> Result<ImportedEntry> {
-        writer.entry(&item.meta.id)?;
-        let entries = self.entries_in(writer.catalog());
+        let entries = self.entries_in(writer.catalog_for(&item.meta.id)?);
         let stored = entries.get(&item.meta.id);
         let meta = stored.map_or(&item.meta, |entry| &entry.meta);
         self.check_whole_folder(meta, item)?;
@@ -138,12 +137,9 @@ impl Door<'_> {
         let mut warnings = BTreeSet::new();
         for write in writes {
             let file = write.target().file;
-            let remarks = Remarks {
-                call: stored.and_then(|_| updating::export_mark(item, file.as_ref())),
-                ..Remarks::default()
-            };
-            let reason = self.reason(write.action(), SUMMARY);
-            warnings.extend(self.stage(writer, batch, write, reason, remarks)?);
+            let mut reason = self.reason(write.action(), SUMMARY);
+            reason.remarks.call = stored.and_then(|_| updating::export_mark(item, file.as_ref()));
+            warnings.extend(self.stage(writer, batch, write, reason)?);
             if item.is_executable(file.as_ref()) {
                 batch.make_executable();
             }
@@ -177,7 +173,7 @@ impl Door<'_> {
         };
         let write = Write::Details { entry, new };
         let reason = self.reason(write.action(), SUMMARY);
-        self.stage(writer, batch, write, reason, Remarks::default())?;
+        self.stage(writer, batch, write, reason)?;
         imported.meta.core = true;
         imported.is_made_core = true;
         Ok(())

@@ -8,7 +8,7 @@ use crate::library::read::as_text;
 use crate::library::revise::stored;
 use crate::library::{Door, Rights};
 use crate::store::proposals::{Decision, Proposal, ProposalId, Proposed};
-use crate::store::{Reason, Remarks, Writer};
+use crate::store::{Reason, Writer};
 use crate::text::merge::{Merged, adds_markers};
 
 #[derive(Default)]
@@ -94,17 +94,10 @@ impl Door<'_> {
 
         let mut batch = writer.batch();
         if let Some(write) = review.write() {
-            let reason = Reason {
-                action: write.action(),
-                actor: &review.proposal.actor,
-                summary: &summary,
-            };
-            let remarks = Remarks {
-                proposal: Some(id.to_string()),
-                reviewer: Some(self.caller.actor.clone()),
-                ..Remarks::default()
-            };
-            self.stage(&writer, &mut batch, write, reason, remarks)?;
+            let mut reason = Reason::new(write.action(), &review.proposal.actor, &summary);
+            reason.remarks.proposal = Some(id.to_string());
+            reason.remarks.reviewer = Some(self.caller.actor.clone());
+            self.stage(&writer, &mut batch, write, reason)?;
         }
         batch.save_proposal(&self.decided(&review.proposal, None), &content);
         batch.commit()?;

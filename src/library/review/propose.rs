@@ -8,7 +8,7 @@ use crate::entry::{Error, Result, Revision, json};
 use crate::library::Door;
 use crate::library::write::Write;
 use crate::store::proposals::{Proposal, ProposalId, Proposed};
-use crate::store::{Remarks, Writer};
+use crate::store::{Reason, Writer};
 
 /// How many of a token's decided proposals are kept.
 const DECIDED: usize = 50;
@@ -19,8 +19,7 @@ impl Door<'_> {
         &self,
         writer: &Writer,
         write: Write,
-        summary: &str,
-        remarks: Remarks,
+        reason: Reason,
     ) -> Result<Arc<Proposal>> {
         let meta = write.meta();
         let content = match write {
@@ -75,14 +74,14 @@ impl Door<'_> {
             ))),
             at,
             actor: actor.clone(),
-            summary: summary.into(),
+            summary: reason.summary.into(),
             entry: meta.id.clone(),
             project: meta.project.clone(),
             change,
             revision,
             bytes: content.len(),
-            warnings: remarks.warnings,
-            runs: remarks.runs,
+            warnings: reason.remarks.warnings,
+            runs: reason.remarks.runs,
             decision: None,
         };
         let mut batch = writer.batch();

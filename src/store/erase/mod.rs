@@ -12,7 +12,7 @@ pub use needle::Needle;
 use super::rewrite::Rewrite;
 use super::{Action, Catalog, LONG_LOCK_TIMEOUT, Reason, Store, commit, external_edits};
 use super::{in_doubt, unwritable};
-use crate::entry::{EntryId, Project, Result, Target};
+use crate::entry::{EntryId, Project, Result, Target, actor};
 use job::Job;
 
 /// The `id` of an erase's audit line, which must not name what was erased.
@@ -65,8 +65,8 @@ impl Store {
         Ok(job.report)
     }
 
-    /// The audit line has `actor`, and names the `person` at the shell. Works below the reserve.
-    pub fn erase(&self, erasure: &Erasure, actor: &str, person: &str) -> Result<Erased> {
+    /// The audit line names the `person` at the shell. Works on a disk too full for writes.
+    pub fn erase(&self, erasure: &Erasure, person: &str) -> Result<Erased> {
         let writer = self.writer_within(LONG_LOCK_TIMEOUT)?;
         // Without a baseline, a running server would take the erase for a hand edit, and write
         // the erased text from its memory into the history.
@@ -76,7 +76,7 @@ impl Store {
             external_edits::record_files(self, &entry.meta)?;
         }
 
-        let staged = self.stage(erasure, actor, person);
+        let staged = self.stage(erasure, person);
         let job = staged.inspect_err(|_| {
             // Frees the space now. What this cannot clear, the next recovery will.
             let _ = commit::recover(&*self.disk);
@@ -97,7 +97,7 @@ impl Store {
     }
 
     /// With nothing to erase, nothing is prepared. The caller holds the lock.
-    fn stage(&self, erasure: &Erasure, actor: &str, person: &str) -> Result<Job<'_>> {
+    fn stage(&self, erasure: &Erasure, person: &str) -> Result<Job<'_>> {
         let rewrite = Rewrite::begin(&*self.disk).map_err(unwritable)?;
         let mut job = Job::new(&*self.disk, rewrite);
         erasure.run(&mut job, &self.mirror.catalog())?;
@@ -108,11 +108,7 @@ impl Store {
         if let Erasure::Text(needle) = erasure {
             summary = needle.redact_str(&summary);
         }
-        let reason = Reason {
-            action: Action::Erase,
-            actor,
-            summary: &summary,
-        };
+        let reason = Reason::new(Action::Erase, actor::CLI, &summary);
         let target = Target::new(NO_ID.parse()?, None);
         job.prepare(&reason.line(&target, self.next_time(self.now())))?;
         Ok(job)
