@@ -102,7 +102,7 @@ fn export(
     meta.origin = None;
     if meta.is_skill() {
         // Clients find a skill by its folder's name.
-        meta = meta.with_mime_type(&stored.mime_type);
+        meta = meta.with_format(&stored.mime_type, None);
     }
     write(dir, &meta.path, text.as_bytes(), Mode::Plain)?;
     revisions.insert(meta.path.name().into(), Revision::of(text.as_bytes()));

@@ -1,4 +1,4 @@
-//! What is said about an entry, as opposed to its content.
+//! An entry's title, project, path and other fields: everything but its content.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -15,18 +15,22 @@ pub enum Kind {
     Skill,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// Serialized, it is a row of the manifest, with the fields in this order.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Metadata {
     pub id: EntryId,
     pub kind: Kind,
     pub title: String,
     pub description: String,
-    pub mime_type: String,
-    pub path: RelPath,
     pub core: bool,
     pub project: Option<Project>,
     pub archived: bool,
+    pub mime_type: String,
+    #[serde(rename = "relativePath")]
+    pub path: RelPath,
     /// Which file `import` took it from, so that a later run finds it again.
+    #[serde(rename = "importedFrom")]
     pub origin: Option<String>,
     /// The proposing caller that wrote this document with no review.
     pub note_by: Option<String>,
@@ -58,17 +62,18 @@ impl Details {
             .collect()
     }
 
-    /// These, with what changed from `base` to `other`. `None` if both changed a field differently.
+    /// These details, with what changed from `base` to `other`. `None` if both changed a field differently.
     pub fn merged(&self, base: &Self, other: &Self) -> Option<Self> {
-        self.moved(&base.changes(other), "from", "to")
+        self.applied(&base.changes(other), "from", "to")
     }
 
-    /// These, without the `changes` of an audit line. `None` if such a field has changed again.
+    /// These details, without the `changes` of an audit line. `None` if such a field has changed again.
     pub fn reverted(&self, changes: &Value) -> Option<Self> {
-        self.moved(changes.as_object()?, "to", "from")
+        self.applied(changes.as_object()?, "to", "from")
     }
 
-    fn moved(&self, changes: &Map<String, Value>, start: &str, end: &str) -> Option<Self> {
+    /// Takes each changed field from its `start` side to its `end` side. `None` if it has neither value.
+    fn applied(&self, changes: &Map<String, Value>, start: &str, end: &str) -> Option<Self> {
         let mut fields = self.fields();
         for (name, change) in changes {
             let field = fields.get_mut(name)?;
@@ -106,19 +111,12 @@ impl Metadata {
         }
     }
 
-    /// The same new entry as another type of file.
-    pub fn with_mime_type(self, mime_type: &str) -> Self {
+    /// The same new entry as another type of file. With no `extension`, it gets the usual one.
+    pub fn with_format(self, mime_type: &str, extension: Option<&Extension>) -> Self {
+        let usual = Extension::usual(mime_type);
         Self {
-            path: usual_path(&self.id, self.kind, &Extension::usual(mime_type)),
+            path: usual_path(&self.id, self.kind, extension.unwrap_or(&usual)),
             mime_type: mime_type.into(),
-            ..self
-        }
-    }
-
-    /// The same new document, in a file with this extension.
-    pub fn with_extension(self, extension: &Extension) -> Self {
-        Self {
-            path: usual_path(&self.id, self.kind, extension),
             ..self
         }
     }

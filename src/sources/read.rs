@@ -59,10 +59,8 @@ impl ImportSource {
         let (title, description) = outline::describe(markdown, &name);
         let exported = found.exported.clone().filter(|exported| exported.id == id);
         let meta = Metadata::new(id, found.kind, title, description);
-        let mut meta = meta.with_mime_type(mime_type);
-        if let Ok(extension) = extension.to_owned().try_into() {
-            meta = meta.with_extension(&extension);
-        }
+        let extension = extension.to_owned().try_into().ok();
+        let mut meta = meta.with_format(mime_type, extension.as_ref());
         meta.origin = Some(found.origin.clone());
         meta.core = !meta.is_skill() && scope::always_applies(markdown);
         Ok(ImportItem {

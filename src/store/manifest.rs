@@ -8,9 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::layout::{self, MANIFEST};
-use crate::entry::{
-    Details, EntryId, Error, Kind, Metadata, Project, RelPath, Revision, without_bom,
-};
+use crate::entry::{EntryId, Error, Kind, Metadata, Project, RelPath, Revision, without_bom};
 
 #[derive(Default)]
 pub struct ParsedManifest {
@@ -31,7 +29,7 @@ fn hashed(id: &EntryId) -> Revision {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object with \"entries\"")]
-struct Wrapped {
+struct ManifestFile {
     entries: Vec<ManifestRow>,
     #[serde(default)]
     erased_ids: HashSet<Revision>,
@@ -55,15 +53,16 @@ struct ManifestRow {
 
 impl ManifestRow {
     fn into_metadata(self) -> Result<Metadata, String> {
-        let details = Details {
-            title: self.title.unwrap_or_else(|| self.id.to_string()),
-            description: self.description.unwrap_or_default(),
+        let title = self.title.unwrap_or_else(|| self.id.to_string());
+        let description = self.description.unwrap_or_default();
+        let mut meta = Metadata {
             core: self.core == Some(true),
             project: self.project,
             archived: self.archived == Some(true),
+            origin: self.imported_from,
+            note_by: self.note_by,
+            ..Metadata::new(self.id, self.kind, title, description)
         };
-        let mut meta =
-            Metadata::new(self.id, self.kind, String::new(), String::new()).with_details(details);
         if let Some(path) = self.relative_path {
             let path = path.trim_start_matches("./").parse();
             meta.path = path.map_err(|cause| format!("entry {}: {cause}", meta.id))?;
@@ -76,8 +75,6 @@ impl ManifestRow {
         }
         let by_extension = || meta.path.mime_type().unwrap_or("text/plain").into();
         meta.mime_type = self.mime_type.unwrap_or_else(by_extension);
-        meta.origin = self.imported_from;
-        meta.note_by = self.note_by;
         Ok(meta)
     }
 }
@@ -105,7 +102,7 @@ fn decode<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
 pub fn parse(bytes: &[u8]) -> Result<ParsedManifest, String> {
     let text = text(bytes)?;
     let stored = if is_bare_array(text) {
-        Wrapped {
+        ManifestFile {
             entries: decode(text)?,
             erased_ids: HashSet::new(),
         }
@@ -153,7 +150,7 @@ pub struct Manifest<'a> {
 }
 
 #[derive(Deserialize)]
-struct Named<'a> {
+struct RowId<'a> {
     #[serde(borrow)]
     id: Cow<'a, str>,
 }
@@ -173,7 +170,7 @@ impl<'a> Manifest<'a> {
         let rows: Vec<&RawValue> = decode(list)?;
         manifest.positions.reserve(rows.len());
         for (at, row) in rows.iter().enumerate() {
-            let Named { id } = decode(row.get())?;
+            let RowId { id } = decode(row.get())?;
             manifest.positions.insert(id, at);
         }
         manifest.entries = rows.into_iter().map(Cow::Borrowed).collect();
@@ -220,31 +217,9 @@ impl<'a> Manifest<'a> {
     }
 
     fn put(&mut self, meta: &Metadata, mut row: Map<String, Value>) {
-        // No `..`, so that a new field cannot be forgotten here. `details` has those that are `_`.
-        let Metadata {
-            id,
-            kind,
-            mime_type,
-            path,
-            origin,
-            note_by,
-            title: _,
-            description: _,
-            core: _,
-            project: _,
-            archived: _,
-        } = meta;
-        let name = [("id", json!(id)), ("kind", json!(kind))];
-        let source = [
-            ("mimeType", json!(mime_type)),
-            ("relativePath", json!(path)),
-            ("importedFrom", json!(origin)),
-            ("noteBy", json!(note_by)),
-        ];
-        let mut fields = Map::new();
-        fields.extend(name.map(|(key, value)| (key.into(), value)));
-        fields.extend(meta.details().fields());
-        fields.extend(source.map(|(key, value)| (key.into(), value)));
+        let Value::Object(fields) = json!(meta) else {
+            unreachable!("a struct is an object")
+        };
         for (key, value) in fields {
             match value {
                 Value::Null | Value::Bool(false) => row.shift_remove(&key),

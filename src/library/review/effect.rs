@@ -170,10 +170,7 @@ impl Door<'_> {
             } => {
                 let meta =
                     Metadata::new(proposal.entry.clone(), *kind, String::new(), String::new());
-                let mut meta = meta.with_mime_type(mime_type);
-                if let Some(extension) = extension {
-                    meta = meta.with_extension(extension);
-                }
+                let meta = meta.with_format(mime_type, extension.as_ref());
                 ProposalEffect::Create {
                     meta: meta.with_details(details.clone()),
                     content: String::from_utf8_lossy(content).into_owned(),

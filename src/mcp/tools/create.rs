@@ -37,16 +37,11 @@ impl Arguments for CreateSkill {
     type Answer = Receipt;
 
     fn run(self, call: &CallContext) -> Result<Receipt> {
-        let mut meta = Metadata::new(
-            self.id,
-            Kind::Skill,
-            self.title.into(),
-            self.description.into(),
-        );
+        let (title, description) = (self.title.into(), self.description.into());
+        let mut meta = Metadata::new(self.id, Kind::Skill, title, description);
         meta.project = self.project;
-        call.door
-            .create(meta, &self.content, self.change_summary)
-            .map(Receipt::from)
+        let written = call.door.create(meta, &self.content, self.change_summary)?;
+        Ok(written.into())
     }
 }
 
@@ -86,23 +81,13 @@ impl Arguments for CreateDocument {
     type Answer = Receipt;
 
     fn run(self, call: &CallContext) -> Result<Receipt> {
-        let meta = Metadata::new(
-            self.id,
-            Kind::Document,
-            self.title.into(),
-            self.description.into(),
-        );
-        let mut meta = Metadata {
-            core: self.core,
-            project: self.project,
-            ..meta.with_mime_type(&self.mime_type)
-        };
-        if let Some(extension) = &self.extension {
-            meta = meta.with_extension(extension);
-        }
-        call.door
-            .create(meta, &self.content, self.change_summary)
-            .map(Receipt::from)
+        let (title, description) = (self.title.into(), self.description.into());
+        let meta = Metadata::new(self.id, Kind::Document, title, description);
+        let mut meta = meta.with_format(&self.mime_type, self.extension.as_ref());
+        meta.core = self.core;
+        meta.project = self.project;
+        let written = call.door.create(meta, &self.content, self.change_summary)?;
+        Ok(written.into())
     }
 }
 

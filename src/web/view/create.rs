@@ -94,7 +94,7 @@ fn unchecked_meta(view: &View, id: EntryId, form: &Fields) -> Metadata {
     meta.core = form.is_checked(CORE.name);
     let mut mime_types = DOCUMENT_TYPES.into_iter().map(|(mime_type, _)| mime_type);
     match mime_types.find(|mime_type| *mime_type == form.text(FORMAT.name)) {
-        Some(mime_type) => meta.with_mime_type(mime_type),
+        Some(mime_type) => meta.with_format(mime_type, None),
         None => meta,
     }
 }

@@ -34,7 +34,7 @@ fn best(library: &Library, query: &str) -> Hit {
 }
 
 fn add(library: &Library, id: &str, project: Option<&str>, mime_type: &str, text: &str) {
-    let mut meta = meta(id, Kind::Document).with_mime_type(mime_type);
+    let mut meta = meta(id, Kind::Document).with_format(mime_type, None);
     meta.project = project.map(|name| name.parse().unwrap());
     anna(library).create(meta, text, None).unwrap();
 }
