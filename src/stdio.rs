@@ -139,9 +139,6 @@ impl<W: Write> StdioClient<'_, W> {
             RpcReply::Silence => Ok(()),
             _ if !is_wanted() => Ok(()),
             RpcReply::Message(response) => self.send(response),
-            RpcReply::Listen(subscription) if self.subscriptions.len() >= mcp::MAX_STREAMS => {
-                self.send(subscription.refuse())
-            }
             RpcReply::Listen(subscription) => {
                 self.send(subscription.first_message())?;
                 self.subscriptions.push(subscription);

@@ -1,7 +1,6 @@
 //! What all routes share.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 
 use crate::access::{Access, Sessions, Url};
 use crate::library::Library;
@@ -13,7 +12,6 @@ pub struct App {
     pub(super) library: Arc<Library>,
     pub(super) mcp: mcp::Server,
     pub(super) access: Access,
-    pub(super) open_streams: AtomicUsize,
 }
 
 pub struct Site {
@@ -33,7 +31,6 @@ impl App {
             site,
             library,
             access,
-            open_streams: AtomicUsize::new(0),
         }
     }
 }

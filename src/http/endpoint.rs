@@ -2,8 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::io;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::app::App;
 use super::gate::Exchange;
@@ -16,6 +15,8 @@ use crate::mcp::{self, Envelope, Headers, Incoming, RpcReply, Subscription, Verd
 
 const EVENT_STREAM: &str = "text/event-stream";
 const JSON: &str = "application/json";
+/// How often a stream sends a comment, so that no proxy closes it as idle.
+const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
 pub fn admit(app: &App, head: &Head) -> Result<Caller, Response> {
     check(app, head).map_err(|refusal| origin::share(&app.site, head, refusal))
@@ -78,10 +79,7 @@ pub fn serve(app: &App, head: &Head, body: Vec<u8>, exchange: Exchange) -> io::R
             exchange.respond(&origin::share(&app.site, head, Response::empty(202)))
         }
         RpcReply::Message(message) => answer(app, head, &message, exchange),
-        RpcReply::Listen(subscription) => match OpenStream::count(&app.open_streams) {
-            Some(_counted) => listen(app, head, subscription, exchange),
-            None => answer(app, head, &subscription.refuse(), exchange),
-        },
+        RpcReply::Listen(subscription) => listen(app, head, subscription, exchange),
     }
 }
 
@@ -142,27 +140,10 @@ fn listen(
         for message in app.mcp.news(&mut subscription, &caller) {
             stream.send(event(message))?;
         }
-        if kept_alive.elapsed() >= mcp::KEEP_ALIVE {
+        if kept_alive.elapsed() >= KEEP_ALIVE {
             stream.send(": keep-alive\n\n")?;
             kept_alive = Instant::now();
         }
     }
     stream.send(event(subscription.last_message()))
-}
-
-/// Counts as one of the open streams until it is dropped.
-struct OpenStream<'a>(&'a AtomicUsize);
-
-impl<'a> OpenStream<'a> {
-    /// `None` at the limit.
-    fn count(open: &'a AtomicUsize) -> Option<Self> {
-        let before = open.fetch_add(1, Ordering::Relaxed);
-        Some(Self(open)).filter(|_| before < mcp::MAX_STREAMS)
-    }
-}
-
-impl Drop for OpenStream<'_> {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::Relaxed);
-    }
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::era::end_of_subscription;
 use super::error::{RpcError, Verdict};
@@ -20,10 +21,9 @@ use crate::concurrency::locked;
 use crate::entry::{Entry, Metadata, RelPath, SKILL_FILE, json};
 use crate::library::{Door, Entries, Scope, Stat, skill};
 
-pub const MAX_STREAMS: usize = 64;
+const MAX_STREAMS: usize = 64;
 /// How often a transport asks for news.
 pub const TICK: Duration = Duration::from_millis(250);
-pub const KEEP_ALIVE: Duration = Duration::from_secs(15);
 const MAX_FOLLOWED: usize = 256;
 /// Every notification repeats the id.
 const MAX_ID_BYTES: usize = 256;
@@ -52,8 +52,9 @@ struct Wanted {
 struct NotificationParams<'a> {
     #[serde(rename = "_meta")]
     meta: NotificationMeta<'a>,
+    /// An object with further members.
     #[serde(flatten)]
-    detail: Option<Detail<'a>>,
+    detail: Value,
 }
 
 #[derive(Serialize)]
@@ -62,11 +63,12 @@ struct NotificationMeta<'a> {
     subscription: &'a RawValue,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Detail<'a> {
-    Notifications(&'a Wanted),
-    Uri(&'a str),
+/// What the subscriptions of one server share.
+#[derive(Default)]
+pub struct Subscriptions {
+    /// Each open subscription holds a clone, so the reference count says how many there are.
+    open: Mutex<Arc<()>>,
+    file_names: FileNames,
 }
 
 pub struct Subscription {
@@ -75,10 +77,11 @@ pub struct Subscription {
     /// In the order of `wanted.resource_subscriptions`.
     followed: Vec<Uri>,
     seen: ObservedState,
+    _counted: Arc<()>,
 }
 
-impl Subscription {
-    pub(super) fn open(request: &Request, door: Door, names: &FileNames) -> Result<Self, RpcError> {
+impl Subscriptions {
+    pub fn open(&self, request: &Request, door: Door) -> Result<Subscription, RpcError> {
         if request.id.get().len() > MAX_ID_BYTES {
             return Err(RpcError::invalid_request(format!(
                 "The limit for a subscription's id is {MAX_ID_BYTES} bytes."
@@ -95,39 +98,43 @@ impl Subscription {
         let mut known = HashSet::new();
         uris.retain(|uri| Uri::parse(uri).is_some() && known.insert(uri.clone()));
         let followed: Vec<Uri> = uris.iter().filter_map(|uri| Uri::parse(uri)).collect();
-        Ok(Self {
+        Ok(Subscription {
+            _counted: self.count_one_more()?,
             id: request.id.to_owned(),
-            seen: ObservedState::now(door, names, &wanted, &followed),
+            seen: ObservedState::now(door, &self.file_names, &wanted, &followed),
             wanted,
             followed,
         })
     }
 
+    fn count_one_more(&self) -> Result<Arc<()>, RpcError> {
+        let open = locked(&self.open);
+        if Arc::strong_count(&open) > MAX_STREAMS {
+            let why = format!("The limit is {MAX_STREAMS} open subscriptions. Try again later.");
+            return Err(RpcError::internal(why).with_verdict(Verdict::Busy));
+        }
+        Ok(open.clone())
+    }
+}
+
+impl Subscription {
     /// As JSON.
     pub fn id(&self) -> String {
         json::to_line(&self.id)
     }
 
-    /// The answer when all streams are taken.
-    pub fn refuse(self) -> RpcResponse {
-        let error = RpcError::internal(format!(
-            "The limit is {MAX_STREAMS} open subscriptions. Try again later."
-        ));
-        RpcResponse::error(Some(&self.id), &error.with_verdict(Verdict::Busy))
-    }
-
     pub fn first_message(&self) -> String {
-        let wanted = Detail::Notifications(&self.wanted);
-        self.notification("notifications/subscriptions/acknowledged", Some(wanted))
+        let wanted = json!({ "notifications": self.wanted });
+        self.notification("notifications/subscriptions/acknowledged", wanted)
     }
 
     pub fn last_message(&self) -> RpcResponse {
         end_of_subscription(&self.id)
     }
 
-    pub(super) fn news(&mut self, door: Door, names: &FileNames) -> Vec<String> {
+    pub(super) fn news(&mut self, door: Door, shared: &Subscriptions) -> Vec<String> {
         let old = &self.seen;
-        let new = ObservedState::now(door, names, &self.wanted, &self.followed);
+        let new = ObservedState::now(door, &shared.file_names, &self.wanted, &self.followed);
         let mut news = Vec::new();
         for (at, uri) in self.followed.iter().enumerate() {
             let has_changed = match uri {
@@ -135,21 +142,21 @@ impl Subscription {
                 _ => old.entry(uri) != new.entry(uri),
             };
             if has_changed {
-                let uri = Detail::Uri(&self.wanted.resource_subscriptions[at]);
-                news.push(self.notification("notifications/resources/updated", Some(uri)));
+                let uri = json!({ "uri": self.wanted.resource_subscriptions[at] });
+                news.push(self.notification("notifications/resources/updated", uri));
             }
         }
         if self.wanted.resources_list_changed && new.has_other_resources_than(old) {
-            news.push(self.notification("notifications/resources/list_changed", None));
+            news.push(self.notification("notifications/resources/list_changed", json!({})));
         }
         if self.wanted.prompts_list_changed && new.lists_other_than(old, prompts::is_prompt) {
-            news.push(self.notification("notifications/prompts/list_changed", None));
+            news.push(self.notification("notifications/prompts/list_changed", json!({})));
         }
         self.seen = new;
         news
     }
 
-    fn notification(&self, method: &str, detail: Option<Detail>) -> String {
+    fn notification(&self, method: &str, detail: Value) -> String {
         let meta = NotificationMeta {
             subscription: &self.id,
         };
@@ -217,7 +224,7 @@ impl ObservedState {
 /// A hash of the names of the skills' further files, which the entries do not hold.
 /// Streams that see the same projects share it.
 #[derive(Default)]
-pub struct FileNames(Mutex<HashMap<Scope, (Instant, u64)>>);
+struct FileNames(Mutex<HashMap<Scope, (Instant, u64)>>);
 
 impl FileNames {
     fn hash(&self, door: Door) -> u64 {

@@ -17,7 +17,7 @@ mod uri;
 
 pub use era::{Envelope, Headers, STATELESS, Session, meta};
 pub use error::{INTERNAL_ERROR, RpcError, Verdict};
-pub use listen::{KEEP_ALIVE, MAX_STREAMS, Subscription, TICK};
+pub use listen::{Subscription, TICK};
 pub use message::Incoming;
 pub use response::RpcResponse;
 pub use server::{RpcReply, Server};

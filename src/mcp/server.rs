@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::era::{self, Envelope, Era};
 use super::error::{METHOD_NOT_FOUND, RpcError};
-use super::listen::{FileNames, Subscription};
+use super::listen::{Subscription, Subscriptions};
 use super::message::{Incoming, Message, Request};
 use super::payload::Payload;
 use super::response::RpcResponse;
@@ -36,7 +36,7 @@ pub struct Server {
     library: Arc<Library>,
     tools: Tools,
     unsent: Unsent,
-    skill_files: FileNames,
+    subscriptions: Subscriptions,
 }
 
 pub enum RpcReply {
@@ -60,7 +60,7 @@ impl Server {
             library,
             tools: Tools::new(research_url),
             unsent: Unsent::new(unsent::ROOM_BYTES),
-            skill_files: FileNames::default(),
+            subscriptions: Subscriptions::default(),
         }
     }
 
@@ -74,7 +74,7 @@ impl Server {
 
     /// The notifications that are due, for whoever the stream's token stands for now.
     pub fn news(&self, subscription: &mut Subscription, caller: &Caller) -> Vec<String> {
-        subscription.news(self.library.door(caller), &self.skill_files)
+        subscription.news(self.library.door(caller), &self.subscriptions)
     }
 
     fn single(&self, message: &Message, door: Door, envelope: Envelope) -> RpcReply {
@@ -131,7 +131,7 @@ impl Server {
         let result = match &*request.method {
             method if !era.has(method) => return Err(no_method(method)),
             "subscriptions/listen" => {
-                return Subscription::open(request, door, &self.skill_files).map(RpcReply::Listen);
+                return self.subscriptions.open(request, door).map(RpcReply::Listen);
             }
             "tools/call" => {
                 let call: ToolCall = params.decode()?;
