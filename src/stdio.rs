@@ -18,11 +18,12 @@ const LINES_AHEAD: usize = 8;
 
 enum InputLine {
     Message(Vec<u8>),
+    /// Its id is in `CancelledIds`.
     Cancellation,
     TooLong,
 }
 
-/// The ids, as JSON, that lines which are read but not yet handled cancel, in their order.
+/// The request ids, as JSON, of the cancellations that are read but not yet handled, oldest first.
 #[derive(Clone, Default)]
 struct CancelledIds(Arc<Mutex<VecDeque<String>>>);
 
@@ -32,28 +33,22 @@ impl CancelledIds {
     }
 }
 
-struct StdioClient<'a, W> {
+struct StdioClient<'a> {
     server: &'a Server,
-    output: W,
     session: Session,
     subscriptions: Vec<Subscription>,
     cancelled: CancelledIds,
 }
 
 /// Returns at the end of the input.
-pub fn serve(
-    server: &Server,
-    input: impl BufRead + Send + 'static,
-    output: impl Write,
-) -> io::Result<()> {
+pub fn serve(server: &Server) -> io::Result<()> {
     let mut client = StdioClient {
         server,
-        output,
         session: Session::default(),
         subscriptions: Vec::new(),
         cancelled: CancelledIds::default(),
     };
-    let lines = read_ahead(input, client.cancelled.clone());
+    let lines = read_ahead(client.cancelled.clone());
     let mut polled = Instant::now();
     loop {
         // With no subscription, nothing wakes the process.
@@ -65,22 +60,24 @@ pub fn serve(
         match line {
             Ok(line) => client.handle(line?)?,
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return client.end(),
+            Err(RecvTimeoutError::Disconnected) => break,
         }
         if polled.elapsed() >= mcp::TICK {
             client.send_news()?;
             polled = Instant::now();
         }
     }
+    for open in client.subscriptions {
+        send(open.last_message())?;
+    }
+    Ok(())
 }
 
 /// Reads on a thread of its own, so that a cancellation reaches a write that waits for the lock.
-fn read_ahead(
-    mut input: impl BufRead + Send + 'static,
-    cancelled: CancelledIds,
-) -> Receiver<io::Result<InputLine>> {
+fn read_ahead(cancelled: CancelledIds) -> Receiver<io::Result<InputLine>> {
     let (sender, lines) = mpsc::sync_channel(LINES_AHEAD);
     std::thread::spawn(move || {
+        let mut input = io::stdin().lock();
         while let Some(line) = read_line(&mut input, &cancelled).transpose() {
             if sender.send(line).is_err() {
                 break;
@@ -108,7 +105,7 @@ fn read_line(input: &mut impl BufRead, cancelled: &CancelledIds) -> io::Result<O
     Ok(Some(InputLine::Message(line)))
 }
 
-impl<W: Write> StdioClient<'_, W> {
+impl StdioClient<'_> {
     fn handle(&mut self, line: InputLine) -> io::Result<()> {
         match line {
             InputLine::Message(line) if line.trim_ascii().is_empty() => Ok(()),
@@ -120,7 +117,7 @@ impl<W: Write> StdioClient<'_, W> {
             }
             InputLine::TooLong => {
                 let error = RpcError::invalid_request("The message is past the limit of 8 MiB.");
-                self.send(Envelope::Stdio(self.session).refuse(None, &error))
+                send(Envelope::Stdio(self.session).refuse(None, &error))
             }
         }
     }
@@ -138,9 +135,9 @@ impl<W: Write> StdioClient<'_, W> {
         match self.server.handle(incoming, &caller, envelope) {
             RpcReply::Silence => Ok(()),
             _ if !is_wanted() => Ok(()),
-            RpcReply::Message(response) => self.send(response),
+            RpcReply::Message(response) => send(response),
             RpcReply::Listen(subscription) => {
-                self.send(subscription.first_message())?;
+                send(subscription.first_message())?;
                 self.subscriptions.push(subscription);
                 Ok(())
             }
@@ -149,22 +146,17 @@ impl<W: Write> StdioClient<'_, W> {
 
     fn send_news(&mut self) -> io::Result<()> {
         let caller = Caller::unlimited(actor::STDIO);
-        let subscriptions = self.subscriptions.iter_mut();
-        let news: Vec<String> = subscriptions
-            .flat_map(|open| self.server.news(open, &caller))
-            .collect();
-        news.iter().try_for_each(|message| self.send(message))
-    }
-
-    fn end(mut self) -> io::Result<()> {
-        for open in std::mem::take(&mut self.subscriptions) {
-            self.send(open.last_message())?;
+        for open in &mut self.subscriptions {
+            for message in self.server.news(open, &caller) {
+                send(message)?;
+            }
         }
         Ok(())
     }
+}
 
-    fn send(&mut self, message: impl Display) -> io::Result<()> {
-        writeln!(self.output, "{message}")?;
-        self.output.flush()
-    }
+fn send(message: impl Display) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    writeln!(output, "{message}")?;
+    output.flush()
 }

@@ -1,7 +1,5 @@
 //! `stdio`: serves one local client.
 
-use std::io::{self, BufReader};
-
 use lexopt::Parser;
 
 use super::storage::DataDir;
@@ -17,9 +15,5 @@ pub fn run(args: Parser) -> Outcome {
     let writes_enabled = settings::WRITES.flag(true)?;
     let library = DataDir::open()?.library()?.with_writes(writes_enabled);
     let server = Server::new(library.into(), research_url);
-    Ok(crate::stdio::serve(
-        &server,
-        BufReader::new(io::stdin()),
-        io::stdout().lock(),
-    )?)
+    Ok(crate::stdio::serve(&server)?)
 }
