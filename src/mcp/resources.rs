@@ -1,7 +1,6 @@
 //! Entries and skill files as resources.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::error::{RESOURCE_NOT_FOUND, RpcError};
@@ -10,7 +9,7 @@ use super::paging::{self, ListPage};
 use super::payload::Payload;
 use super::skills;
 use super::uri::{ENTRY_TEMPLATE, Uri, UriParams};
-use crate::entry::{Error, ErrorClass, Metadata, quoted};
+use crate::entry::{Entry, Error, ErrorClass, Metadata, RelPath, quoted};
 use crate::library::{Door, skill};
 
 pub fn is_listed(meta: &Metadata) -> bool {
@@ -52,29 +51,6 @@ pub fn templates(params: Object) -> Result<Payload, RpcError> {
     }] })))
 }
 
-#[derive(Serialize)]
-struct ReadResult<'a> {
-    contents: Vec<Contents<'a>>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Contents<'a> {
-    uri: &'a str,
-    mime_type: &'a str,
-    #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
-    meta: Option<Value>,
-    #[serde(flatten)]
-    data: Data<'a>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Data<'a> {
-    Text(&'a str),
-    Blob(String),
-}
-
 pub fn read(door: Door, params: Object) -> Result<Payload, RpcError> {
     let UriParams { uri } = params.decode()?;
     contents(door, &uri).map_err(|error| match error.class() {
@@ -94,42 +70,38 @@ fn contents(door: Door, uri: &str) -> Result<Payload, Error> {
         )));
     };
     let entry = door.entry(parsed.id())?;
-    let caveat = entry.meta.note_caveat();
-    let result = |mime_type: &str, meta, data: Data| {
-        let mut contents = vec![Contents {
-            uri,
-            mime_type,
-            meta,
-            data,
-        }];
-        // Clients show a model no `_meta`, and the note's own text must stay as stored.
-        contents.extend(caveat.as_deref().map(|caveat| Contents {
-            uri,
-            mime_type: "text/plain",
-            meta: None,
-            data: Data::Text(caveat),
-        }));
-        Payload::of(&ReadResult { contents })
-    };
-    let Uri::Skill(_, path) = parsed else {
-        let body = entry.body()?;
-        let mut meta = json!({ "revision": body.revision });
-        if entry.meta.is_note() {
-            meta["noteBy"] = json!(entry.meta.note_by);
+    let mut contents = vec![match parsed {
+        Uri::Entry(_) => entry_contents(uri, &entry)?,
+        Uri::Skill(_, path) => file_contents(uri, &path, door.served_file(&entry, &path)?),
+    }];
+    // Clients show a model no `_meta`, and the note's own text must stay as stored.
+    if let Some(caveat) = entry.meta.note_caveat() {
+        contents.push(json!({ "uri": uri, "mimeType": "text/plain", "text": caveat }));
+    }
+    let mut result = json!({});
+    result["contents"] = contents.into();
+    Ok(Payload::of(&result))
+}
+
+fn entry_contents(uri: &str, entry: &Entry) -> Result<Value, Error> {
+    let body = entry.body()?;
+    let mut meta = json!({ "revision": body.revision });
+    if entry.meta.is_note() {
+        meta["noteBy"] = json!(entry.meta.note_by);
+    }
+    let mime_type = &entry.meta.mime_type;
+    Ok(json!({ "uri": uri, "mimeType": mime_type, "_meta": meta, "text": *body.text }))
+}
+
+fn file_contents(uri: &str, path: &RelPath, bytes: Vec<u8>) -> Value {
+    let (unknown_type, field, data) = match String::from_utf8(bytes) {
+        Ok(text) => ("text/plain", "text", text),
+        Err(binary) => {
+            let blob = BASE64_STANDARD.encode(binary.as_bytes());
+            ("application/octet-stream", "blob", blob)
         }
-        return Ok(result(
-            &entry.meta.mime_type,
-            Some(meta),
-            Data::Text(&body.text),
-        ));
     };
-    let bytes = door.served_file(&entry, &path)?;
-    let (unknown_type, data) = match str::from_utf8(&bytes) {
-        Ok(text) => ("text/plain", Data::Text(text)),
-        Err(_) => (
-            "application/octet-stream",
-            Data::Blob(BASE64_STANDARD.encode(&bytes)),
-        ),
-    };
-    Ok(result(path.mime_type().unwrap_or(unknown_type), None, data))
+    let mut contents = json!({ "uri": uri, "mimeType": path.mime_type().unwrap_or(unknown_type) });
+    contents[field] = data.into();
+    contents
 }

@@ -6,6 +6,7 @@ use std::fmt;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::json;
 
 use crate::entry::{Error, SharedText, json};
 use crate::mcp::payload::Payload;
@@ -47,13 +48,6 @@ struct Structured<'a, A> {
     fields: &'a A,
     #[serde(flatten)]
     text: HashMap<&'static str, &'a str>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct ToolFailure<'a> {
-    content: [ContentBlock<'a>; 1],
-    is_error: bool,
 }
 
 #[derive(Serialize)]
@@ -103,12 +97,8 @@ impl Output {
 
 /// Text only: clients would check structured content against the schema, and hide the message.
 pub fn failure(error: &Error) -> Payload {
-    Payload::of(&ToolFailure {
-        content: [ContentBlock::Text {
-            text: format_args!("{error}"),
-        }],
-        is_error: true,
-    })
+    let block = json!({ "type": "text", "text": error.to_string() });
+    Payload::of(&json!({ "content": [block], "isError": true }))
 }
 
 /// Several notices as one text.
