@@ -123,7 +123,7 @@ impl StdioClient<'_> {
     }
 
     fn answer(&mut self, incoming: &Incoming) -> io::Result<()> {
-        self.session.follow(incoming);
+        self.session.update(incoming);
         let id = incoming.request_id();
         if self.cancelled.has(id.as_ref()) {
             return Ok(());

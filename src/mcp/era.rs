@@ -37,46 +37,33 @@ pub mod meta {
     pub const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 }
 
-/// A version that we serve.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct ProtocolVersion(&'static str);
-
-impl Default for ProtocolVersion {
-    fn default() -> Self {
-        Self(LAST_WITH_BATCHES)
+/// The same version as one of `VERSIONS`. They are dates, so they compare as text.
+fn supported_version(text: &str) -> Result<&'static str, RpcError> {
+    if let Some(known) = VERSIONS.into_iter().find(|known| *known == text) {
+        return Ok(known);
     }
+    let message = format!(
+        "Unsupported protocol version {}. Use one of {}.",
+        quoted(text),
+        VERSIONS.join(", ")
+    );
+    let data = json!({ "supported": VERSIONS, "requested": format!("{text:.100}") });
+    let error = RpcError::new(UNSUPPORTED_VERSION, message).with_data(data);
+    Err(bad_request(error))
 }
 
-impl ProtocolVersion {
-    fn parse(text: &str) -> Result<Self, RpcError> {
-        if let Some(known) = VERSIONS.into_iter().find(|known| *known == text) {
-            return Ok(Self(known));
-        }
-        let message = format!(
-            "Unsupported protocol version {}. Use one of {}.",
-            quoted(text),
-            VERSIONS.join(", ")
-        );
-        let data = json!({ "supported": VERSIONS, "requested": format!("{text:.100}") });
-        Err(bad(
-            RpcError::new(UNSUPPORTED_VERSION, message).with_data(data)
-        ))
+/// What `initialize` agrees to: never the stateless version.
+fn negotiate(params: Object) -> Result<&'static str, RpcError> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Initialize {
+        protocol_version: Option<String>,
     }
 
-    /// What `initialize` agrees to: never the stateless version.
-    fn negotiate(params: Object) -> Result<Self, RpcError> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Initialize {
-            protocol_version: Option<String>,
-        }
-
-        let asked = params.decode::<Initialize>()?.protocol_version;
-        let known = asked
-            .and_then(|asked| Self::parse(&asked).ok())
-            .filter(|version| version.0 != STATELESS);
-        Ok(known.unwrap_or(Self(VERSIONS[1])))
-    }
+    let asked = params.decode::<Initialize>()?.protocol_version;
+    let known = asked.and_then(|asked| supported_version(&asked).ok());
+    let agreed = known.filter(|version| *version != STATELESS);
+    Ok(agreed.unwrap_or(VERSIONS[1]))
 }
 
 /// The parameters that say which era a request is of, and what its headers must repeat.
@@ -120,39 +107,35 @@ pub struct Headers<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Session {
     /// As `initialize` agreed.
-    version: ProtocolVersion,
+    version: Option<&'static str>,
     /// Whether its latest request was stateless.
     is_stateless: bool,
 }
 
 impl Session {
-    pub fn follow(&mut self, incoming: &Incoming) {
+    pub fn update(&mut self, incoming: &Incoming) {
         let Incoming::Single(Message::Request(request)) = incoming else {
             return;
         };
         if request.method == "initialize" {
-            self.version = ProtocolVersion::negotiate(request.params).unwrap_or(self.version);
+            self.version = negotiate(request.params).ok().or(self.version);
         }
         self.is_stateless = matches!(Envelope::Stdio(*self).era(request), Ok(Era::Stateless));
     }
 }
 
 impl Envelope<'_> {
-    fn version(self) -> Result<ProtocolVersion, RpcError> {
-        match self {
-            Self::Http(headers) => headers
-                .version
-                .map_or(Ok(ProtocolVersion::default()), ProtocolVersion::parse),
-            Self::Stdio(session) => Ok(session.version),
-        }
-    }
-
-    pub(super) fn check_version(self) -> Result<(), RpcError> {
-        self.version().map(drop)
+    /// The version that the header or the session names, if we serve it.
+    pub(super) fn version(self) -> Result<&'static str, RpcError> {
+        let named = match self {
+            Self::Http(headers) => headers.version,
+            Self::Stdio(session) => session.version,
+        };
+        named.map_or(Ok(LAST_WITH_BATCHES), supported_version)
     }
 
     pub(super) fn allow_batch(self) -> Result<(), RpcError> {
-        if self.version()? <= ProtocolVersion(LAST_WITH_BATCHES) {
+        if self.version()? <= LAST_WITH_BATCHES {
             return Ok(());
         }
         Err(RpcError::invalid_request(format!(
@@ -172,26 +155,26 @@ impl Envelope<'_> {
 
     /// Settles a request's era, and checks what that era asks of it.
     pub(super) fn era(self, request: &Request) -> Result<Era, RpcError> {
-        let params: CommonParams = request.params.decode().map_err(bad)?;
-        let meta = params.meta().map_err(bad)?;
+        let params: CommonParams = request.params.decode().map_err(bad_request)?;
+        let meta = params.meta().map_err(bad_request)?;
         let Some(named) = meta.version else {
             let stateless =
-                self.version()?.0 == STATELESS || STATELESS_ONLY.contains(&&*request.method);
+                self.version()? == STATELESS || STATELESS_ONLY.contains(&&*request.method);
             if stateless && request.method != "initialize" {
-                return Err(lacks(meta::VERSION));
+                return Err(missing_meta(meta::VERSION));
             }
             return Ok(Era::Handshake);
         };
         if let Self::Http(headers) = self
             && (headers.version.is_some() || named == STATELESS)
         {
-            expect("MCP-Protocol-Version", headers.version, &named)?;
+            check_header("MCP-Protocol-Version", headers.version, &named)?;
         }
-        if ProtocolVersion::parse(&named)?.0 != STATELESS {
+        if supported_version(&named)? != STATELESS {
             return Ok(Era::Handshake);
         }
         if !meta.capabilities.is_some_and(message::is_object) {
-            return Err(lacks(meta::CLIENT_CAPABILITIES));
+            return Err(missing_meta(meta::CLIENT_CAPABILITIES));
         }
         if let Self::Http(headers) = self {
             headers.check(&request.method, &params)?;
@@ -203,7 +186,7 @@ impl Envelope<'_> {
 impl Headers<'_> {
     /// A proxy may route by these headers, so they must say what the body says.
     fn check(self, method: &str, params: &CommonParams) -> Result<(), RpcError> {
-        expect("Mcp-Method", self.method, method)?;
+        check_header("Mcp-Method", self.method, method)?;
         let named = match method {
             "tools/call" | "prompts/get" => params.name,
             "resources/read" => params.uri,
@@ -216,19 +199,19 @@ impl Headers<'_> {
             .name
             .and_then(|name| name.strip_prefix("=?base64?")?.strip_suffix("?="));
         let Some(encoded) = encoded else {
-            return expect("Mcp-Name", self.name, &named);
+            return check_header("Mcp-Name", self.name, &named);
         };
         let decoded = BASE64_STANDARD.decode(encoded).ok();
         let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok());
-        expect("Mcp-Name", decoded.as_deref(), &named)
+        check_header("Mcp-Name", decoded.as_deref(), &named)
     }
 }
 
-fn bad(error: RpcError) -> RpcError {
+fn bad_request(error: RpcError) -> RpcError {
     error.with_verdict(Verdict::BadRequest)
 }
 
-fn expect(header: &str, found: Option<&str>, wanted: &str) -> Result<(), RpcError> {
+fn check_header(header: &str, found: Option<&str>, wanted: &str) -> Result<(), RpcError> {
     if found == Some(wanted) {
         return Ok(());
     }
@@ -236,12 +219,12 @@ fn expect(header: &str, found: Option<&str>, wanted: &str) -> Result<(), RpcErro
         "The header {header} must be there and match the body's {}.",
         quoted(wanted)
     );
-    Err(bad(RpcError::new(HEADER_MISMATCH, message)))
+    Err(bad_request(RpcError::new(HEADER_MISMATCH, message)))
 }
 
-fn lacks(name: &str) -> RpcError {
+fn missing_meta(name: &str) -> RpcError {
     let message = format!("A {STATELESS} request needs params._meta[\"{name}\"].");
-    bad(RpcError::invalid_params(message))
+    bad_request(RpcError::invalid_params(message))
 }
 
 pub fn may_be_batched(request: &Request) -> bool {
@@ -286,7 +269,7 @@ impl Era {
         });
         Ok(match self {
             Self::Handshake => json!({
-                "protocolVersion": ProtocolVersion::negotiate(params)?.0,
+                "protocolVersion": negotiate(params)?,
                 "capabilities": capabilities,
                 "serverInfo": SERVER_INFO,
                 "instructions": instructions,
@@ -299,7 +282,8 @@ impl Era {
         })
     }
 
-    pub fn finish(self, request: &Request, result: Arc<Payload>) -> RpcResponse {
+    /// The response, with the members that this era adds to every result.
+    pub fn respond(self, request: &Request, result: Arc<Payload>) -> RpcResponse {
         if self == Self::Handshake {
             return RpcResponse::result(request.id, json!({}), Some(result));
         }
@@ -308,6 +292,7 @@ impl Era {
         RpcResponse::result(request.id, common, Some(result))
     }
 
+    /// The stateless version gives some errors another code or HTTP status.
     pub fn adjust(self, error: RpcError) -> RpcError {
         match (self, error.code) {
             (Self::Stateless, METHOD_NOT_FOUND) => error.with_verdict(Verdict::NoSuchMethod),

@@ -188,6 +188,10 @@ impl<'a> Object<'a> {
         }
     }
 
+    pub fn as_str(self) -> &'a str {
+        self.0
+    }
+
     pub fn decode<T: Deserialize<'a>>(self) -> Result<T, RpcError> {
         let mut input = serde_json::Deserializer::from_str(self.0);
         serde_path_to_error::deserialize(&mut input).map_err(|cause| {

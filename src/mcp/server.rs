@@ -83,7 +83,7 @@ impl Server {
                 guarded(|| self.dispatch(request, door, era)).map_err(|error| era.adjust(error))
             }),
             Message::Notification { .. } | Message::Response => {
-                envelope.check_version().map(|()| RpcReply::Silence)
+                envelope.version().map(|_| RpcReply::Silence)
             }
             Message::Invalid { error, .. } => Err(error.clone()),
         };
@@ -137,8 +137,8 @@ impl Server {
                 let call: ToolCall = params.decode()?;
                 let result = self.tools.call(door, &call.name, call.arguments)?;
                 if tools::writes(&call.name) {
-                    // What is stored must be reported so, however many answers are on their way.
-                    return Ok(RpcReply::Message(era.finish(request, Arc::new(result))));
+                    // The write has happened, so the limit on unsent results must not refuse its answer.
+                    return Ok(RpcReply::Message(era.respond(request, Arc::new(result))));
                 }
                 result
             }
@@ -160,7 +160,7 @@ impl Server {
             method => return Err(no_method(method)),
         };
         let result = self.unsent.admit(result)?;
-        Ok(RpcReply::Message(era.finish(request, result)))
+        Ok(RpcReply::Message(era.respond(request, result)))
     }
 }
 

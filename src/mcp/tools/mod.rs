@@ -26,6 +26,7 @@ use serde_json::{Map, Value, json};
 
 pub use args::expected_form;
 
+use super::message::Object;
 use super::payload::Payload;
 use super::{RpcError, Verdict};
 use crate::entry::{Denial, Error, Result, quoted};
@@ -59,7 +60,7 @@ const CACHED: [&str; 3] = [context::CONTEXT.name, list::LIST.name, read::READ.na
 pub struct Tool {
     pub name: &'static str,
     pub title: &'static str,
-    /// Written for a model. Every chat pays for these bytes.
+    /// Written for a model. It is part of every chat's context, so it must be short.
     pub description: &'static str,
     pub effect: Effect,
     handler: Handler,
@@ -165,7 +166,7 @@ impl Tool {
                 "openWorldHint": false,
             },
         });
-        // What Claude Code reads there.
+        // Hints that only Claude Code reads.
         if self.name == context::CONTEXT.name {
             tool["_meta"]["anthropic/alwaysLoad"] = true.into();
         }
@@ -203,14 +204,13 @@ impl Tools {
     pub fn new(research_url: Option<String>) -> Self {
         let offered = TOOLS
             .into_iter()
-            .filter(|tool| tool.effect != Effect::Researches || research_url.is_some());
+            .filter(|tool| tool.effect != Effect::Researches || research_url.is_some())
+            .map(|tool| Offered {
+                tool,
+                description: OnceLock::new(),
+            });
         Self {
-            offered: offered
-                .map(|tool| Offered {
-                    tool,
-                    description: OnceLock::new(),
-                })
-                .collect(),
+            offered: offered.collect(),
             entry_url: research_url.unwrap_or_default(),
             results: Cache::default(),
         }
@@ -218,19 +218,19 @@ impl Tools {
 
     pub fn list(&self, door: Door) -> Vec<Value> {
         let may_write = door.may_write().is_ok();
-        let usable = self
-            .offered
-            .iter()
-            .filter(|offered| may_write || !offered.tool.writes());
         let proposes = door.caller().rights == Rights::Propose;
-        let described = usable.map(|offered| {
+        let mut listed = Vec::new();
+        for offered in &self.offered {
+            if offered.tool.writes() && !may_write {
+                continue;
+            }
             let mut tool = offered.description().clone();
-            if proposes && offered.tool.writes() {
+            if offered.tool.writes() && proposes {
                 tool["description"] = offered.tool.description_for_proposer().into();
             }
-            tool
-        });
-        described.collect()
+            listed.push(tool);
+        }
+        listed
     }
 
     pub fn call(
@@ -239,25 +239,12 @@ impl Tools {
         name: &str,
         arguments: Option<&RawValue>,
     ) -> std::result::Result<Payload, RpcError> {
-        let Some(offered) = self
-            .offered
-            .iter()
-            .find(|offered| offered.tool.name == name)
-        else {
-            return Err(RpcError::invalid_params(format!(
-                "Unknown tool {}. See tools/list.",
-                quoted(name)
-            )));
+        let mut all = self.offered.iter();
+        let Some(offered) = all.find(|offered| offered.tool.name == name) else {
+            let why = format!("Unknown tool {}. See tools/list.", quoted(name));
+            return Err(RpcError::invalid_params(why));
         };
-        let arguments = arguments
-            .map(RawValue::get)
-            .filter(|text| *text != "null")
-            .unwrap_or("{}");
-        if !arguments.starts_with('{') {
-            return Err(RpcError::invalid_params(
-                "The parameter `arguments` must be an object.",
-            ));
-        }
+        let arguments = Object::named("arguments", arguments)?.as_str();
         let run = || self.run(offered, door, arguments);
         let outcome = if CACHED.contains(&name) {
             self.results
@@ -281,12 +268,10 @@ impl Tools {
             door.may_write()?;
         }
         let arguments = args::normalise(&offered.description()["inputSchema"], arguments)?;
-        (offered.tool.handler.run)(
-            &CallContext {
-                door,
-                entry_url: &self.entry_url,
-            },
-            arguments,
-        )
+        let call = CallContext {
+            door,
+            entry_url: &self.entry_url,
+        };
+        (offered.tool.handler.run)(&call, arguments)
     }
 }
