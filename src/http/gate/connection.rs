@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::backend::Backend;
 use super::clients::{ConnectionSlot, Phase};
-use super::framing::{self, Framing, RequestError};
+use super::framing::{self, Framing, RequestError, refused};
 use super::limits::SMALL_BODY_BYTES;
 use super::link::{Delivery, Link};
 use super::paced::{Paced, write_both};
@@ -85,8 +85,7 @@ impl<'a> Connection<'a> {
         }
         let slot = self.slot;
         let reserve = |bytes| {
-            let busy =
-                || RequestError::Refused(503, "too many large uploads at once; try again".into());
+            let busy = || refused(503, "too many large uploads at once; try again");
             slot.reserve(bytes).then_some(()).ok_or_else(busy)
         };
         if length > SMALL_BODY_BYTES {
@@ -109,7 +108,7 @@ impl<'a> Connection<'a> {
         self.slot.enter(Phase::Working);
         let link = self.backend.take_link().map_err(|cause| {
             log::warn!("cannot take one more request: {cause}");
-            RequestError::Refused(503, "the server is busy; try again".into())
+            refused(503, "the server is busy; try again")
         })?;
         self.slot.hand_over(head.clone());
         let outcome = self.backend.use_link(link, |link| {

@@ -26,7 +26,7 @@ impl From<io::Error> for RequestError {
     }
 }
 
-fn refused(status: u16, why: &str) -> RequestError {
+pub fn refused(status: u16, why: &str) -> RequestError {
     RequestError::Refused(status, why.into())
 }
 
@@ -75,7 +75,8 @@ pub fn read_head(input: &mut impl BufRead) -> Result<(Head, Framing), RequestErr
         origin_form(request.path.unwrap_or_default()),
         request.headers,
     );
-    Ok((head, framing(&request)?))
+    let framing = framing(&head, &request)?;
+    Ok((head, framing))
 }
 
 /// Adds one line to `bytes`. `None` if that would take them past `limit`.
@@ -105,56 +106,38 @@ fn origin_form(target: &str) -> &str {
     })
 }
 
-fn framing(request: &httparse::Request) -> Result<Framing, RequestError> {
-    let values = |name: &'static str| {
-        let named = request
-            .headers
-            .iter()
-            .filter(move |header| header.name.eq_ignore_ascii_case(name));
-        named.map(|header| header.value.trim_ascii())
-    };
+fn framing(head: &Head, request: &httparse::Request) -> Result<Framing, RequestError> {
     let is_http_1_0 = request.version == Some(0);
-    let mut lengths = values("content-length");
-    let mut codings = values("transfer-encoding");
-    let length = match [
-        lengths.next(),
-        lengths.next(),
-        codings.next(),
-        codings.next(),
-    ] {
-        [None, _, None, _] => Some(0),
-        [Some(digits), None, None, _] if is_number(digits) => {
-            let number = str::from_utf8(digits).ok().and_then(|n| n.parse().ok());
-            Some(number.unwrap_or(u64::MAX))
-        }
-        [None, _, Some(coding), None]
-            if coding.eq_ignore_ascii_case(b"chunked") && !is_http_1_0 =>
-        {
-            None
-        }
+    // `Head` joins a doubled header with a comma, so that it is neither a number nor `chunked`.
+    let coding = head.header("transfer-encoding");
+    let length = match (head.header("content-length"), coding) {
+        (None, None) => Some(0),
+        (Some(digits), None) if is_number(digits) => Some(digits.parse().unwrap_or(u64::MAX)),
+        (None, Some(coding)) if coding.eq_ignore_ascii_case("chunked") && !is_http_1_0 => None,
         _ => {
-            return Err(refused(
-                400,
-                "send one Content-Length, or Transfer-Encoding: chunked alone",
-            ));
+            let why = "send one Content-Length, or Transfer-Encoding: chunked alone";
+            return Err(refused(400, why));
         }
     };
-    if values("expect").any(|value| !value.eq_ignore_ascii_case(b"100-continue")) {
+    let is_unknown_expectation = |header: &httparse::Header| {
+        let value = header.value.trim_ascii();
+        header.name.eq_ignore_ascii_case("expect") && !value.eq_ignore_ascii_case(b"100-continue")
+    };
+    if request.headers.iter().any(is_unknown_expectation) {
         return Err(refused(417, "only Expect: 100-continue is understood"));
     }
-    let mut options = values("connection").flat_map(|value| value.split(|byte| *byte == b','));
-    let closes = options.any(|option| option.trim_ascii().eq_ignore_ascii_case(b"close"));
-    let expects_continue = !is_http_1_0 && values("expect").next().is_some();
+    let mut options = head.header("connection").unwrap_or_default().split(',');
+    let closes = options.any(|option| option.trim().eq_ignore_ascii_case("close"));
     Ok(Framing {
         length,
-        expects_continue,
+        expects_continue: head.header("expect").is_some() && !is_http_1_0,
         keep_alive: !closes && !is_http_1_0,
         is_http_1_0,
     })
 }
 
-fn is_number(text: &[u8]) -> bool {
-    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 pub fn check_length(length: u64, limit: usize) -> Result<usize, RequestError> {
