@@ -8,9 +8,8 @@ use super::App;
 use super::head::Head;
 use super::response::Response;
 use crate::access::Url;
-use crate::access::oauth::TokenProblem;
 use crate::entry::RelPath;
-use crate::web::{Fields, LANGUAGE_PARAMETER, Language, Page, Word};
+use crate::web::{Fields, LANGUAGE_PARAMETER, Language, Page, ViewReply, Word};
 
 const LANGUAGE_COOKIE: &str = "design_mcp_language";
 const PAGE_COOKIE: &str = "design_mcp_page";
@@ -24,8 +23,22 @@ pub fn language(head: &Head) -> Language {
         .unwrap_or_else(|| Language::preferred(accepted))
 }
 
+/// False for a script, which does not ask for HTML.
+pub fn is_browser(head: &Head) -> bool {
+    let accepted = head.header("accept").unwrap_or_default();
+    accepted.contains("text/html")
+}
+
 fn switched_to(head: &Head) -> Option<Language> {
     Language::from_code(Fields::of_query(head.query()).text(LANGUAGE_PARAMETER))
+}
+
+pub fn reply(app: &App, head: &Head, reply: ViewReply) -> Response {
+    match reply {
+        ViewReply::Page(status, shown) => page(app, head, status, shown),
+        ViewReply::SeeOther(address) => Response::redirect(303, &address),
+        ViewReply::File(file, bytes) => download(&file, bytes),
+    }
 }
 
 pub fn page(app: &App, head: &Head, status: u16, mut page: Page) -> Response {
@@ -78,13 +91,6 @@ pub fn expire_earlier_pages(app: &App, response: Response) -> Response {
     response.with("Set-Cookie", &cookie)
 }
 
-pub fn token_status(problem: &TokenProblem) -> u16 {
-    match problem {
-        TokenProblem::WrongToken => 401,
-        TokenProblem::Unreadable(_) => 503,
-    }
-}
-
 pub fn refusal(app: &App, head: &Head, status: u16, why: Word) -> Response {
     let message = Page::message(language(head), Word::Refused, why);
     page(app, head, status, message)
@@ -92,7 +98,7 @@ pub fn refusal(app: &App, head: &Head, status: u16, why: Word) -> Response {
 
 /// An `<img>` shows an image, and runs no script of an SVG. Opened by itself, any file is saved
 /// rather than shown, and would be sandboxed even if it were shown.
-pub fn download(file: &RelPath, bytes: Vec<u8>) -> Response {
+fn download(file: &RelPath, bytes: Vec<u8>) -> Response {
     const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:";
     let image_type = file.mime_type().filter(|mime| mime.starts_with("image/"));
     let name = utf8_percent_encode(file.name(), NON_ALPHANUMERIC);

@@ -5,18 +5,15 @@ use serde_json::{Value, json};
 use super::head::Head;
 use super::response::Response;
 use super::{App, browser};
-use crate::access::oauth::{Consent, ConsentStep, OAuth, Parameters, Refusal, route};
+use crate::access::oauth::{ConsentStep, Parameters, Refusal, route};
 use crate::web;
 
 pub fn answer(app: &App, head: &Head, body: &[u8]) -> Response {
-    match &app.access.oauth {
-        Some(oauth) => respond(app, oauth, head, body),
-        None => Response::not_found(),
-    }
-}
-
-fn respond(app: &App, oauth: &OAuth, head: &Head, body: &[u8]) -> Response {
+    let Some(oauth) = &app.access.oauth else {
+        return Response::not_found();
+    };
     let writes_enabled = app.library.writes_enabled();
+    let form = Parameters::parse(body);
     match (head.method(), head.path()) {
         ("GET" | "HEAD", route::RESOURCE_METADATA | route::ROOT_RESOURCE_METADATA) => {
             Response::json(200, &oauth.resource_metadata())
@@ -24,21 +21,20 @@ fn respond(app: &App, oauth: &OAuth, head: &Head, body: &[u8]) -> Response {
         ("GET" | "HEAD", route::SERVER_METADATA) => Response::json(200, &oauth.server_metadata()),
         ("POST", route::REGISTER) => outcome(201, oauth.register(body)),
         ("GET", route::AUTHORIZE) => {
-            let form = Parameters::parse(head.query().as_bytes());
-            follow(app, head, oauth.ask(&form, writes_enabled))
+            let query = Parameters::parse(head.query().as_bytes());
+            show(app, head, oauth.ask(&query, writes_enabled))
         }
-        ("POST", route::AUTHORIZE) => match browser::check_own_form(app, head) {
-            Ok(()) => match Parameters::parse(body) {
-                form if form.get(web::LANGUAGE_PARAMETER).is_some() => switch_language(&form),
-                form => follow(app, head, oauth.answer(&form, writes_enabled)),
-            },
-            Err(refusal) => refusal,
-        },
-        ("POST", route::TOKEN) => outcome(200, oauth.exchange(&Parameters::parse(body))),
-        ("POST", route::REVOKE) => outcome(
-            200,
-            oauth.revoke(&Parameters::parse(body)).map(|()| json!({})),
-        ),
+        ("POST", route::AUTHORIZE) => {
+            if let Err(refusal) = browser::check_own_form(app, head) {
+                return refusal;
+            }
+            match form.get(web::LANGUAGE_PARAMETER) {
+                Some(_) => switch_language(&form),
+                None => show(app, head, oauth.answer(&form, writes_enabled)),
+            }
+        }
+        ("POST", route::TOKEN) => outcome(200, oauth.exchange(&form)),
+        ("POST", route::REVOKE) => outcome(200, oauth.revoke(&form).map(|()| json!({}))),
         _ => Response::not_found(),
     }
 }
@@ -60,20 +56,6 @@ fn outcome(status: u16, outcome: Result<Value, Refusal>) -> Response {
     }
 }
 
-fn follow(app: &App, head: &Head, step: ConsentStep) -> Response {
-    let consent = match step {
-        ConsentStep::Show(consent) => consent,
-        ConsentStep::Redirect(url) => return Response::redirect(303, &url),
-    };
-    let status = match &consent {
-        Consent::Ask { problem, .. } => problem.as_ref().map_or(200, browser::token_status),
-        Consent::Answered { .. } => 409,
-        Consent::UnknownClient | Consent::ForeignRedirect => 400,
-    };
-    browser::page(
-        app,
-        head,
-        status,
-        web::consent(browser::language(head), &consent),
-    )
+fn show(app: &App, head: &Head, step: ConsentStep) -> Response {
+    browser::reply(app, head, web::consent(browser::language(head), step))
 }

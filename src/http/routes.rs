@@ -94,8 +94,7 @@ fn public(app: &App, head: &Head) -> Option<Response> {
     if let Some(page) = manual.page(name) {
         return Some(browser::page(app, head, 200, page));
     }
-    let is_browser = head.header("accept")?.contains("text/html");
-    is_browser.then(|| browser::page(app, head, 404, manual.not_found()))
+    browser::is_browser(head).then(|| browser::page(app, head, 404, manual.not_found()))
 }
 
 /// For a script that tells people of them. A read-only token will do.

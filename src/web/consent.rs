@@ -4,21 +4,26 @@ use super::controls::hidden;
 use super::html::Html;
 use super::language::Language;
 use super::page::{Page, PageKind};
-use super::sign_in::{token_field, token_source};
+use super::sign_in::{token_field, token_source, token_status};
+use super::view::ViewReply;
 use super::words::Word;
 use crate::access::Url;
-use crate::access::oauth::{AuthorizationRequest, Choice, Consent, TokenProblem, route};
+use crate::access::oauth::{AuthorizationRequest, Choice, ConsentStep, TokenProblem, route};
 
-pub fn consent(language: Language, consent: &Consent) -> Page {
-    let refusal = |why| Page::message(language, Word::CannotApprove, why);
-    match consent {
-        Consent::Ask { request, problem } => question(language, request, problem.as_ref()),
-        Consent::Answered {
+pub fn consent(language: Language, step: ConsentStep) -> ViewReply {
+    let refusal = |why| ViewReply::Page(400, Page::message(language, Word::CannotApprove, why));
+    match step {
+        ConsentStep::Redirect(url) => ViewReply::SeeOther(url),
+        ConsentStep::Ask { request, problem } => {
+            let status = problem.as_ref().map_or(200, token_status);
+            ViewReply::Page(status, question(language, &request, problem.as_ref()))
+        }
+        ConsentStep::Answered {
             was_allowed,
             resume,
-        } => answered(language, *was_allowed, resume.as_deref()),
-        Consent::UnknownClient => refusal(Word::UnknownClient),
-        Consent::ForeignRedirect => refusal(Word::ForeignRedirect),
+        } => ViewReply::Page(409, answered(language, was_allowed, resume.as_deref())),
+        ConsentStep::UnknownClient => refusal(Word::UnknownClient),
+        ConsentStep::ForeignRedirect => refusal(Word::ForeignRedirect),
     }
 }
 

@@ -6,6 +6,7 @@ use super::html::Html;
 use super::language::Language;
 use super::page::Page;
 use super::problem::technical_cause;
+use super::view::ViewReply;
 use super::words::Word;
 use crate::access::oauth::TokenProblem;
 
@@ -19,7 +20,7 @@ const TEXT: Field = Field::new("content", Word::YourText).with(r#"rows="10""#);
 ///
 /// The form has no `action`, so it is sent to the browser's own address with its `#anchor`,
 /// which the server never sees. The browser carries the anchor over the redirect that follows.
-pub fn sign_in(language: Language, next: &str, problem: Option<&TokenProblem>) -> Page {
+pub fn sign_in(language: Language, next: &str, problem: Option<&TokenProblem>) -> ViewReply {
     let body = html!(
         r#"<p class="lead">{lead}</p><form id="Form" method="post">{next}{token}
 <p class="actions"><button class="primary">{sign_in}</button></p></form>{source}"#,
@@ -29,7 +30,8 @@ pub fn sign_in(language: Language, next: &str, problem: Option<&TokenProblem>) -
         sign_in = language.say(Word::SignIn),
         source = token_source(language),
     );
-    Page::titled(language, Word::SignIn, body).with_switch_field()
+    let page = Page::titled(language, Word::SignIn, body).with_switch_field();
+    ViewReply::Page(problem.map_or(200, token_status), page)
 }
 
 /// Shows a form again that came with no valid sign-in, so that it can be sent with a token.
@@ -38,7 +40,7 @@ pub fn sign_in_keeping(
     action: &str,
     form: &Fields,
     problem: Option<&TokenProblem>,
-) -> Page {
+) -> ViewReply {
     let others = form
         .all()
         .filter(|(name, _)| ![TOKEN_FIELD, TEXT.name].contains(name));
@@ -58,7 +60,15 @@ pub fn sign_in_keeping(
         text = controls.area(TEXT).only_if(form.has(TEXT.name)),
         source = token_source(language),
     );
-    Page::titled(language, Word::SignIn, body)
+    let page = Page::titled(language, Word::SignIn, body);
+    ViewReply::Page(problem.map_or(401, token_status), page)
+}
+
+pub(super) fn token_status(problem: &TokenProblem) -> u16 {
+    match problem {
+        TokenProblem::WrongToken => 401,
+        TokenProblem::Unreadable(_) => 503,
+    }
 }
 
 pub(super) fn token_field(

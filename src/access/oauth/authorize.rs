@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::clients::Registration;
-use super::consent::{AuthorizationRequest, CARRIED, Choice, Consent, TokenProblem};
+use super::consent::{AuthorizationRequest, CARRIED, Choice, ConsentStep, TokenProblem};
 use super::grants::Approval;
 use super::{OAuth, Parameters, Refusal, asks_to_write};
 use crate::access::{Digest, secret};
@@ -15,12 +15,6 @@ pub const CODE_LIFETIME: Duration = Duration::from_secs(120);
 pub const ANSWER_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 /// An equal answer within this time counts as the second half of a double click.
 const DOUBLE_CLICK: Duration = Duration::from_secs(5);
-
-/// Where the person goes next.
-pub enum ConsentStep<'a> {
-    Show(Consent<'a>),
-    Redirect(String),
-}
 
 pub struct AuthorizationCode {
     pub text: String,
@@ -46,14 +40,14 @@ impl OAuth {
         };
         let id = request.id();
         match locked(&self.answers).find(self.clock.now(), |answer| answer.request == id) {
-            Some(answer) => ConsentStep::Show(Consent::Answered {
+            Some(answer) => ConsentStep::Answered {
                 was_allowed: answer.code.is_some(),
                 resume: None,
-            }),
-            None => ConsentStep::Show(Consent::Ask {
+            },
+            None => ConsentStep::Ask {
                 request,
                 problem: None,
-            }),
+            },
         }
     }
 
@@ -77,18 +71,18 @@ impl OAuth {
             if is_denied && first.code.is_none() && now.since(first.at) <= DOUBLE_CLICK {
                 return ConsentStep::Redirect(self.denial(&request));
             }
-            return ConsentStep::Show(Consent::Answered {
+            return ConsentStep::Answered {
                 was_allowed: first.code.is_some(),
                 resume: token.and_then(|token| self.resume(&request, first, token)),
-            });
+            };
         }
         let code = match token.map(|token| self.approve(&request, token)).transpose() {
             Ok(code) => code,
             Err(problem) => {
-                return ConsentStep::Show(Consent::Ask {
+                return ConsentStep::Ask {
                     request,
                     problem: Some(problem),
-                });
+                };
             }
         };
         let url = match &code {
@@ -116,12 +110,12 @@ impl OAuth {
             .required("client_id")
             .ok()
             .and_then(Registration::from_id);
-        let client = client.ok_or(ConsentStep::Show(Consent::UnknownClient))?;
+        let client = client.ok_or(ConsentStep::UnknownClient)?;
         let asked = form.single("redirect_uri").ok();
         let redirect_uri = asked
             .and_then(|asked| client.redirect(asked))
             .filter(|uri| self.allows_redirect(uri))
-            .ok_or(ConsentStep::Show(Consent::ForeignRedirect))?;
+            .ok_or(ConsentStep::ForeignRedirect)?;
 
         let may_write = writes_enabled && asks_to_write(form.get("scope"));
         let request = AuthorizationRequest {

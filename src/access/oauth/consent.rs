@@ -19,7 +19,10 @@ pub const CARRIED: [&str; 8] = [
 /// since Back or a double click can send the page's form again by mistake.
 const FROM_PAGE: (&str, &str) = ("once", "true");
 
-pub enum Consent<'a> {
+/// Where the person goes next.
+pub enum ConsentStep<'a> {
+    /// Back to the client, at this URL.
+    Redirect(String),
     Ask {
         request: AuthorizationRequest<'a>,
         problem: Option<TokenProblem>,

@@ -12,8 +12,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-pub use authorize::ConsentStep;
-pub use consent::{AuthorizationRequest, Choice, Consent, TokenProblem};
+pub use consent::{AuthorizationRequest, Choice, ConsentStep, TokenProblem};
 pub use form::{Parameters, Refusal};
 pub use grants::{Grant, Grants};
 

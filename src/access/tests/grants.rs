@@ -3,7 +3,6 @@
 use std::io::ErrorKind;
 
 use super::*;
-use crate::access::oauth::Consent;
 use crate::entry::RelPath;
 use crate::library::{Rights, Scope};
 use crate::store::disk::Disk;
@@ -133,10 +132,10 @@ fn a_double_click_gives_one_code_and_a_way_on_while_that_is_open() {
     let again = |fields: &str| {
         let form = world.request(&format!("token={fields}"));
         match world.oauth().answer(&form, true) {
-            ConsentStep::Show(Consent::Answered {
+            ConsentStep::Answered {
                 was_allowed: true,
                 resume,
-            }) => resume,
+            } => resume,
             _ => panic!("the request was answered twice"),
         }
     };

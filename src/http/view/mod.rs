@@ -4,7 +4,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 
-use super::browser::{self, check_own_form, language, page};
+use super::browser::{self, check_own_form, language};
 use super::head::Head;
 use super::response::Response;
 use super::{App, SMALL_BODY_BYTES};
@@ -12,8 +12,7 @@ use crate::access::Url;
 use crate::access::oauth::TokenProblem;
 use crate::entry::limits::REQUEST_BYTES;
 use crate::web::{
-    self, Admin, Fields, LANGUAGE_PARAMETER, Language, NEXT_FIELD, TOKEN_FIELD, View, ViewReply,
-    Word,
+    self, Admin, Fields, LANGUAGE_PARAMETER, Language, NEXT_FIELD, TOKEN_FIELD, View, Word,
 };
 use session::{SignedIn, Visit};
 
@@ -116,18 +115,16 @@ fn sign_in(visit: &Visit, form: &Fields) -> Response {
 }
 
 fn ask_for_token(visit: &Visit, next: &str, problem: Option<TokenProblem>) -> Response {
-    let status = problem.as_ref().map_or(200, browser::token_status);
     let shown = web::sign_in(language(visit.head), next, problem.as_ref());
-    page(visit.app, visit.head, status, shown)
+    browser::reply(visit.app, visit.head, shown)
 }
 
 /// Asks for a token, and keeps the form that was sent without a sign-in.
 fn hand_back(visit: &Visit, form: &Fields, problem: Option<TokenProblem>) -> Response {
     let Visit { app, head, .. } = *visit;
-    let status = problem.as_ref().map_or(401, browser::token_status);
     let action = format!("{}{}", app.site.public_url.path, head.target());
     let shown = web::sign_in_keeping(language(head), &action, form, problem.as_ref());
-    page(app, head, status, shown)
+    browser::reply(app, head, shown)
 }
 
 fn respond(app: &App, head: &Head, signed_in: &SignedIn, form: Option<&Fields>) -> Response {
@@ -144,15 +141,9 @@ fn respond(app: &App, head: &Head, signed_in: &SignedIn, form: Option<&Fields>) 
         language: language(head),
         path: head.path().strip_prefix(HOME).unwrap_or_default(),
         query: Fields::of_query(head.query()),
-        is_browser: head
-            .header("accept")
-            .is_some_and(|types| types.contains("text/html")),
+        is_browser: browser::is_browser(head),
     };
-    match view.answer(form) {
-        ViewReply::Page(status, shown) => page(app, head, status, shown),
-        ViewReply::SeeOther(address) => Response::redirect(303, &address),
-        ViewReply::File(file, bytes) => browser::download(&file, bytes),
-    }
+    browser::reply(app, head, view.answer(form))
 }
 
 fn go_to(app: &App, page: &str) -> Response {
