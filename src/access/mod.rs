@@ -83,7 +83,7 @@ impl Access {
 /// What is wrong with the files, for `verify`.
 pub fn damage(dir: &Arc<AccessDir>) -> Vec<String> {
     let errors = [Tokens::new(dir).all().err(), Grants::new(dir).all().err()];
-    let with_cure =
+    let with_advice =
         |error| format!("{error}. Restore it from a backup, or delete it and all that it admits");
-    errors.iter().flatten().map(with_cure).collect()
+    errors.iter().flatten().map(with_advice).collect()
 }

@@ -109,7 +109,7 @@ impl<T: Record> Records<T> {
 
     /// Returns the removed records. It needs no free space on the disk.
     pub(super) fn remove(&self, matches: impl Fn(&T) -> bool) -> Result<Vec<T>> {
-        // Looked up first, so that a stranger's request takes no lock and writes nothing.
+        // Looked up first, so that a request with an unknown token takes no lock and writes nothing.
         if !self.all()?.iter().any(&matches) {
             return Ok(Vec::new());
         }

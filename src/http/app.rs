@@ -16,10 +16,10 @@ pub struct App {
 
 pub struct Site {
     pub public_url: Url,
-    /// Beside the public URL's and the well-known ones.
+    /// Allowed origins, in addition to the public URL's, loopback and the well-known ones.
     pub more_origins: Vec<String>,
     pub research_url: Option<String>,
-    /// With these, the pages are on.
+    /// `None` if the pages under `/ui/` are off.
     pub sessions: Option<Sessions>,
     pub time_zone: TimeZone,
 }

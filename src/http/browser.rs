@@ -15,7 +15,7 @@ const LANGUAGE_COOKIE: &str = "design_mcp_language";
 const PAGE_COOKIE: &str = "design_mcp_page";
 const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
 
-/// The one just switched to, else the one last switched to, else the browser's.
+/// From the query parameter, else from the cookie, else from `Accept-Language`.
 pub fn language(head: &Head) -> Language {
     let accepted = head.header("accept-language").unwrap_or_default();
     switched_to(head)
@@ -42,7 +42,7 @@ pub fn reply(app: &App, head: &Head, reply: ViewReply) -> Response {
 }
 
 pub fn page(app: &App, head: &Head, status: u16, mut page: Page) -> Response {
-    // A link cannot lead back to the answer to a form.
+    // The language switch is a link, and a link cannot repeat a POST.
     if head.method() != "POST" {
         page = page.with_switch(&Fields::of_query(head.query()));
     }

@@ -19,7 +19,7 @@ const JSON: &str = "application/json";
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
 pub fn admit(app: &App, head: &Head) -> Result<Caller, Response> {
-    check(app, head).map_err(|refusal| origin::share(&app.site, head, refusal))
+    check(app, head).map_err(|refusal| origin::with_cors(&app.site, head, refusal))
 }
 
 /// The token comes first: clients look for the challenge with any method.
@@ -31,7 +31,7 @@ fn check(app: &App, head: &Head) -> Result<Caller, Response> {
     Ok(caller)
 }
 
-/// By the bearer token, from an origin that is allowed.
+/// The caller that the bearer token stands for, if the origin is allowed too.
 pub fn identify(app: &App, head: &Head) -> Result<Caller, Response> {
     let token = bearer_token(head);
     let identified = token.map_or(Ok(None), |token| app.access.identify(token));
@@ -59,7 +59,7 @@ fn challenge(app: &App, error: Option<&str>) -> String {
 }
 
 pub fn serve(app: &App, head: &Head, body: Vec<u8>, exchange: Exchange) -> io::Result<()> {
-    // Again: a token may have been revoked while its body came in.
+    // Checked again: a token may have been revoked while its body came in.
     let caller = match admit(app, head) {
         Ok(caller) => caller,
         Err(refusal) => return exchange.respond(&refusal),
@@ -72,11 +72,11 @@ pub fn serve(app: &App, head: &Head, body: Vec<u8>, exchange: Exchange) -> io::R
         name: head.header("mcp-name"),
     });
     let reply = app.mcp.handle(&Incoming::parse(&body), &caller, envelope);
-    // A stream must not keep it in memory.
+    // A stream lasts long, and must not keep the body in memory.
     drop(body);
     match reply {
         RpcReply::Silence => {
-            exchange.respond(&origin::share(&app.site, head, Response::empty(202)))
+            exchange.respond(&origin::with_cors(&app.site, head, Response::empty(202)))
         }
         RpcReply::Message(message) => answer(app, head, &message, exchange),
         RpcReply::Listen(subscription) => listen(app, head, subscription, exchange),
@@ -103,7 +103,7 @@ fn answer(
         Verdict::NoSuchMethod => json(404),
         Verdict::Busy => json(503).with("Retry-After", "10"),
     };
-    let response = origin::share(&app.site, head, response);
+    let response = origin::with_cors(&app.site, head, response);
     if as_event {
         exchange.respond_with(&response, event(message))
     } else {
@@ -129,7 +129,7 @@ fn listen(
 ) -> io::Result<()> {
     let client = exchange.client.clone();
     let response = Response::new(200, EVENT_STREAM, "").with("X-Accel-Buffering", "no");
-    let mut stream = exchange.stream(&origin::share(&app.site, head, response))?;
+    let mut stream = exchange.stream(&origin::with_cors(&app.site, head, response))?;
     stream.send(event(subscription.first_message()))?;
     let mut kept_alive = Instant::now();
     while client.is_waiting() && !client.is_server_stopping() {

@@ -24,16 +24,16 @@ impl Head {
         let target = method.len()..text.len();
         let mut ranges = Vec::with_capacity(headers.len());
         for (at, header) in headers.iter().enumerate() {
-            let is_namesake =
+            let has_same_name =
                 |other: &&httparse::Header| other.name.eq_ignore_ascii_case(header.name);
-            if headers[..at].iter().any(|other| is_namesake(&other)) {
+            if headers[..at].iter().any(|other| has_same_name(&other)) {
                 continue;
             }
             let name = text.len()..text.len() + header.name.len();
             text.push_str(header.name);
             push_value(&mut text, header.value);
-            // Doubled headers are one list, as HTTP says. So two tokens or two origins are none.
-            for other in headers[at + 1..].iter().filter(is_namesake) {
+            // Doubled headers are one list, as HTTP says. So two tokens or two origins match nothing.
+            for other in headers[at + 1..].iter().filter(has_same_name) {
                 text.push_str(", ");
                 push_value(&mut text, other.value);
             }

@@ -11,7 +11,7 @@ const WELL_KNOWN: [&str; 3] = [
     "https://chatgpt.com",
 ];
 
-/// Programs send no origin.
+/// A request without an origin passes: only browsers send one.
 pub fn check(site: &Site, head: &Head) -> Result<(), Response> {
     match head.header("origin") {
         Some(origin) if !is_allowed(site, origin) => Err(Response::error(
@@ -23,7 +23,7 @@ pub fn check(site: &Site, head: &Head) -> Result<(), Response> {
 }
 
 /// Lets a page on an allowed origin read the response. No cookie is ever part of such a call.
-pub fn share(site: &Site, head: &Head, response: Response) -> Response {
+pub fn with_cors(site: &Site, head: &Head, response: Response) -> Response {
     match head.header("origin") {
         Some(origin) if is_allowed(site, origin) => response
             .with("Access-Control-Allow-Origin", origin)
@@ -54,7 +54,7 @@ pub fn answer_preflight(site: &Site, head: &Head) -> Response {
             headers.unwrap_or("authorization, content-type"),
         )
         .with("Access-Control-Max-Age", "600");
-    share(site, head, response)
+    with_cors(site, head, response)
 }
 
 fn is_allowed(site: &Site, origin: &str) -> bool {

@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::entry::json;
 
@@ -35,7 +34,7 @@ impl Response {
             .with("X-Content-Type-Options", "nosniff")
     }
 
-    pub fn json(status: u16, value: &impl Serialize) -> Self {
+    pub fn json(status: u16, value: &Value) -> Self {
         Self::new(status, "application/json", json::to_line(value))
     }
 
@@ -51,7 +50,7 @@ impl Response {
         Self::empty(status).with("Location", location)
     }
 
-    /// Adds a header. Whatever the value holds, it cannot end its line.
+    /// Adds a header. Control characters are dropped, so the value cannot add another.
     pub fn with(mut self, name: &'static str, value: &str) -> Self {
         self.headers.extend([name, ": "]);
         self.headers
@@ -64,7 +63,7 @@ impl Response {
         &self.body
     }
 
-    /// With no `length`, the body follows in chunks. No cache keeps a response that does not allow it.
+    /// With no `length`, the body follows in chunks. `Cache-Control` defaults to `no-store`.
     pub fn write_head(&self, out: &mut dyn Write, length: Option<usize>) -> io::Result<()> {
         let reason = tiny_http::StatusCode(self.status).default_reason_phrase();
         write!(out, "HTTP/1.1 {} {reason}\r\n{}", self.status, self.headers)?;

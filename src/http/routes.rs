@@ -63,7 +63,9 @@ impl Routes for App {
         let response = match Route::of(self, head) {
             Route::Mcp => return endpoint::serve(self, head, body, exchange),
             Route::Preflight => origin::answer_preflight(&self.site, head),
-            Route::OAuthApi => origin::share(&self.site, head, oauth::answer(self, head, &body)),
+            Route::OAuthApi => {
+                origin::with_cors(&self.site, head, oauth::answer(self, head, &body))
+            }
             Route::Consent => oauth::answer(self, head, &body),
             Route::View => view::answer(self, head, &body),
             Route::Proposals => waiting_proposals(self, head),
@@ -97,7 +99,7 @@ fn public(app: &App, head: &Head) -> Option<Response> {
     browser::is_browser(head).then(|| browser::page(app, head, 404, manual.not_found()))
 }
 
-/// For a script that tells people of them. A read-only token will do.
+/// For a script that notifies the reviewers. A read-only token will do.
 fn waiting_proposals(app: &App, head: &Head) -> Response {
     let caller = match endpoint::identify(app, head) {
         Ok(caller) => caller,

@@ -22,7 +22,7 @@ pub struct RpcError {
     pub verdict: Verdict,
 }
 
-/// What a transport with status codes makes of a response.
+/// Decides the HTTP status of a response.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
     Answered,

@@ -27,7 +27,7 @@ pub const TICK: Duration = Duration::from_millis(250);
 const MAX_FOLLOWED: usize = 256;
 /// Every notification repeats the id.
 const MAX_ID_BYTES: usize = 256;
-/// How long streams share one look at the skills' folders.
+/// How long a hash of the skills' file names is reused.
 const FILE_NAMES_FRESH: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize)]

@@ -1,5 +1,5 @@
-//! Large results on their way to clients. This is where equal ones come to share one buffer, and together they are bounded,
-//! so that a slow reader costs memory only for what is its own, and holds up no one.
+//! Large results on their way to clients. Equal ones share one buffer, and their total is bounded,
+//! so that slow readers can neither fill the memory nor hold up anyone.
 
 use std::sync::{Arc, Mutex, Weak};
 
@@ -50,7 +50,7 @@ impl Unsent {
         Ok(result)
     }
 
-    /// However large a result is, it leaves room for others.
+    /// At most a quarter of the room, so that one huge result does not shut out all others.
     fn counted_bytes(&self, result: &Payload) -> usize {
         result.as_str().len().min(self.room / 4)
     }

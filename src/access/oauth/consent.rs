@@ -30,7 +30,7 @@ pub enum ConsentStep<'a> {
     /// The request was answered before, and a second answer changes nothing.
     Answered {
         was_allowed: bool,
-        /// Where it led, if the client still waits: a double click drops the first redirect.
+        /// The first answer's redirect, if its code is unused: after a double click, the browser drops it.
         resume: Option<String>,
     },
     UnknownClient,
@@ -85,7 +85,7 @@ impl AuthorizationRequest<'_> {
         self.form.get(name).unwrap_or_default()
     }
 
-    /// With no choice it is the widest, and with one that was not offered the narrowest.
+    /// A form without a choice gets the widest. One with a choice that was not offered gets `Read`.
     pub fn chosen(&self) -> Choice {
         if self.form.get("read_only").is_some() {
             return Choice::Read;

@@ -36,14 +36,14 @@ impl OAuth {
         let hash = Digest::of(form.required("code")?);
         let client = Digest::of(form.required("client_id")?);
         let redirect_uri = form.single("redirect_uri")?;
-        let dead = || invalid_grant("The code is unknown, used or expired. Connect again.");
+        let invalid = || invalid_grant("The code is unknown, used or expired. Connect again.");
         let now = self.clock.now();
 
         // Locked until the grant is stored, so that a replay of the code finds the grant to revoke.
         let mut codes = locked(&self.codes);
         let code = codes
             .find(now, |code| Digest::of(&code.text) == hash)
-            .ok_or_else(dead)?;
+            .ok_or_else(invalid)?;
         if let Err(refusal) = check_proof(code, client, verifier, redirect_uri) {
             code.is_spent = true;
             return Err(refusal);
@@ -52,10 +52,10 @@ impl OAuth {
             // The code was used twice, so it may have been stolen. Its grant is revoked (RFC 6749, 4.1.2).
             self.grants
                 .remove(|grant| grant.approval.id == code.approval.id)?;
-            return Err(dead());
+            return Err(invalid());
         }
         let (grant, issued) = Grant::begin(code.approval.clone(), now);
-        self.holder(&grant)?.ok_or_else(dead)?;
+        self.holder(&grant)?.ok_or_else(invalid)?;
         self.grants.add(grant)?;
         // Marked last, so that the client can try again if storing the grant failed.
         code.is_spent = true;
@@ -68,7 +68,7 @@ impl OAuth {
         // Every client is public, so its id proves nothing, and some leave it out.
         let client = form.single("client_id")?.map(Digest::of);
         let asks_to_write = asks_to_write(form.single("scope")?);
-        let dead = || invalid_grant("The refresh token no longer holds. Connect again.");
+        let invalid = || invalid_grant("The refresh token no longer holds. Connect again.");
 
         // Looked up first, so that an unknown token does not take the file's lock.
         let family = family_of(token);
@@ -76,13 +76,13 @@ impl OAuth {
         let grant = grants
             .iter()
             .find(|grant| grant.family == family)
-            .ok_or_else(dead)?;
+            .ok_or_else(invalid)?;
         if client.is_some_and(|client| client != grant.approval.client) {
-            return Err(dead());
+            return Err(invalid());
         }
-        self.holder(grant)?.ok_or_else(dead)?;
+        self.holder(grant)?.ok_or_else(invalid)?;
         let issued = self.grants.rotate(token, asks_to_write)?;
-        issued.ok_or_else(dead)
+        issued.ok_or_else(invalid)
     }
 
     /// Either kind of token ends its whole grant. An unknown one is no error (RFC 7009).

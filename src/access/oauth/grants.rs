@@ -14,8 +14,9 @@ use crate::entry::{Result, Timestamp, actor};
 pub const ACCESS_LIFETIME: Duration = Duration::from_secs(3600);
 /// Clients refresh concurrently with one token, in bursts of over a minute.
 const GRACE: Duration = Duration::from_secs(120);
-/// Past these, the least recently refreshed grant of that token, or the grant's oldest token, goes.
+/// Past this, the token's least recently refreshed grant is dropped.
 const MAX_GRANTS_PER_TOKEN: usize = 200;
+/// Past this, the grant's oldest token is dropped.
 const MAX_TOKENS_PER_GRANT: usize = 256;
 
 /// What a person allowed, and to whom.
@@ -163,7 +164,8 @@ impl Record for Grant {
         self.approval.token
     }
 
-    /// Any other limit is its token's, and no release admits a grant whose token it does not know.
+    /// Other limits are stored with the grant's token. A release that does not know that token
+    /// refuses the grant too.
     fn is_limited(&self) -> bool {
         self.approval.proposes
     }
@@ -172,8 +174,8 @@ impl Record for Grant {
 pub type Grants = Records<Grant>;
 
 impl Grants {
-    /// Ends those of an earlier main token. A start that merely lacks the setting is no rotation:
-    /// it ends only grants that a start of its own kind gave.
+    /// Ends the grants of an earlier main token. A start without `MCP_BEARER_TOKEN` is no rotation
+    /// of that token, so it ends only the grants of an earlier token from `access/token`.
     pub fn end_rotated(&self, main: MainToken) -> Result<Vec<Grant>> {
         self.remove(|Grant { approval, .. }| {
             let is_of_another = approval.actor == actor::OWNER && approval.token != main.hash;

@@ -18,13 +18,13 @@ use crate::concurrency::locked;
 use crate::http::head::Head;
 use crate::http::response::Response;
 
-/// As many as tiny_http keeps threads for in any case.
+/// The links that stay open with no client. tiny_http keeps this many threads anyway.
 const LASTING_LINKS: usize = 4;
 
 pub trait Routes: Send + Sync {
     /// Asked before a body is read: how large it may be, or the refusal.
     fn admit(&self, head: &Head) -> Result<usize, Response>;
-    /// May take as long as it needs.
+    /// Answers the request. It has a thread to itself, so it may block.
     fn serve(&self, head: &Head, exchange: Exchange) -> io::Result<()>;
 }
 
@@ -33,11 +33,11 @@ pub struct Backend {
     clients: Arc<Clients>,
     server: tiny_http::Server,
     path: PathBuf,
-    /// The one used last comes first, while its buffers are warm.
+    /// A stack, so that the next request gets the link whose buffers are in the CPU's cache.
     idle: Mutex<Vec<Link>>,
-    /// tiny_http loses connections that arrive together.
+    /// Held while a link is opened: tiny_http loses connections that arrive together.
     opening: Mutex<()>,
-    /// Can be read once tiny_http has stopped working.
+    /// A socket pair. `give_up` shuts `trigger` down, which wakes the loop that polls `alarm`.
     alarm: UnixStream,
     trigger: UnixStream,
 }
@@ -91,7 +91,7 @@ impl Backend {
         self.use_link(self.take_link()?, |link| link.ping(method, target))
     }
 
-    /// Closes the idle links that no client is left for. A thread ends with each.
+    /// Closes idle links until there are no more than clients, and ends one thread for each.
     pub fn shrink(&self) {
         let wanted = self.clients.count().max(LASTING_LINKS);
         let mut idle = locked(&self.idle);
@@ -129,7 +129,7 @@ impl Backend {
         loop {
             let request = match self.server.recv() {
                 Ok(request) => request,
-                // That is `unblock`.
+                // `shrink` has called `unblock`, to end one thread.
                 Err(cause) if cause.kind() == ErrorKind::Other => return,
                 Err(cause) => return self.give_up(&cause),
             };

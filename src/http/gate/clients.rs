@@ -45,13 +45,14 @@ struct Connections {
 struct OpenConnection {
     socket: TcpStream,
     status: Mutex<Status>,
-    /// Of the request that is on its way through tiny_http.
+    /// The current request's head, until the thread that serves the request takes it.
     head: Mutex<Option<Arc<Head>>>,
 }
 
 #[derive(Clone, Copy)]
 struct Status {
     phase: Phase,
+    /// When it entered this phase, or last made progress.
     since: Instant,
     body_bytes: usize,
 }
@@ -117,7 +118,7 @@ impl Clients {
         self.is_stopping.store(true, Ordering::Relaxed);
         let started = Instant::now();
         let mut state = locked(&self.state);
-        while !state.open.is_empty() && started.elapsed() < self.limits.stop_patience {
+        while !state.open.is_empty() && started.elapsed() < self.limits.stop_timeout {
             let is_past_grace = started.elapsed() > self.limits.stop_grace;
             for client in state.open.values() {
                 if is_past_grace && locked(&client.status).phase == Phase::Idle {
@@ -139,7 +140,8 @@ impl Clients {
 }
 
 impl Connections {
-    /// Of the clients that we wait for.
+    /// Closes the connection that has gone longest without progress, among those that `may_go`.
+    /// One that waits for us is never closed.
     fn drop_slowest(&self, may_go: impl Fn(&Status) -> bool) {
         let slowest = self
             .open
@@ -184,11 +186,12 @@ impl ConnectionSlot {
         *locked(&self.client.head) = Some(head);
     }
 
-    pub fn note_headway(&self) {
+    pub fn note_progress(&self) {
         locked(&self.client.status).since = Instant::now();
     }
 
-    /// Takes bytes for a body, once, until `release`. False if there was no room in time.
+    /// Reserves memory for a large body until `release`. A second call adds nothing.
+    /// False if there was no room in time.
     pub fn reserve(&self, bytes: usize) -> bool {
         if bytes <= SMALL_BODY_BYTES || locked(&self.client.status).body_bytes > 0 {
             return true;
@@ -262,7 +265,7 @@ mod tests {
 
     const MINUTE: Duration = Duration::from_secs(60);
 
-    /// A client that holds a quarter of the bytes, and last made headway some minutes ago.
+    /// A client that holds a quarter of the bytes, and last made progress some minutes ago.
     fn uploader(
         clients: &Arc<Clients>,
         to: &TcpListener,

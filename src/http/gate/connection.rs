@@ -90,7 +90,7 @@ impl<'a> Connection<'a> {
         };
         if length > SMALL_BODY_BYTES {
             reserve(length)?;
-            // That wait was ours, not the client's.
+            // The wait for room must not count against the client's deadline.
             self.begin_transfer();
         }
         // Chunks give no total, so once they are no longer small they count as the most they can be.
@@ -115,7 +115,7 @@ impl<'a> Connection<'a> {
             link.send(head, self.slot.number, body)?;
             self.deliver(link, head, framing)
         });
-        // If the link broke, the request may have run, so we claim nothing.
+        // If the link broke, the request may or may not have run, so the client gets no status.
         outcome.ok().flatten().ok_or(RequestError::Gone)
     }
 
@@ -133,7 +133,8 @@ impl<'a> Connection<'a> {
             with_chunks: !framing.is_http_1_0,
         };
         let length = link.read_head(delivery)?;
-        // An answer may repeat its request, whose bytes so count until it is sent. A stream does not.
+        // An answer may quote its request, so the body's reservation lasts until the answer is sent.
+        // A stream may stay open for hours, and gives it up now.
         if length.is_none() {
             slot.release();
         }
@@ -176,6 +177,7 @@ impl<'a> Connection<'a> {
         self.wire.get_mut().allow(self.slot.limits().slack);
     }
 
+    /// Reads what the client still sends, for a moment.
     /// Closing with unread input would reset the connection, and the client might lose our answer.
     fn linger(mut self) {
         self.slot.enter(Phase::Idle);

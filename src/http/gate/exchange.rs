@@ -10,7 +10,7 @@ use crate::http::response::Response;
 pub struct Exchange<'a> {
     pub(super) request: tiny_http::Request,
     pub client: Presence,
-    /// The thread's own, so that an answer allocates nothing.
+    /// Reused for all of a thread's requests, so that an answer allocates nothing.
     pub(super) buffer: &'a mut Vec<u8>,
 }
 
@@ -27,7 +27,7 @@ impl Exchange<'_> {
         self.send(response, body.len(), |out| out.write_all(body))
     }
 
-    /// Sends `text` as the body. A large one goes out from where it lies, uncopied.
+    /// Sends `text` as the body. A large one is written without being copied first.
     pub fn respond_with(self, response: &Response, text: impl Display) -> io::Result<()> {
         self.send(response, length_of(&text), |out| write!(out, "{text}"))
     }

@@ -20,14 +20,14 @@ pub struct Limits {
     pub slowest_bytes_per_second: u32,
     /// Between two requests on one connection.
     pub idle: Duration,
-    /// A connection has this long to say something before it can lose its place.
+    /// When all places are taken, only a connection that has been silent this long is closed.
     pub newcomer: Duration,
-    /// An upload has this long to make headway before it can lose its bytes.
+    /// When `body_bytes` are taken, only an upload that has made no progress this long is closed.
     pub stalled: Duration,
     /// At a stop, for a request that is already on its way.
     pub stop_grace: Duration,
     /// At a stop, for running requests.
-    pub stop_patience: Duration,
+    pub stop_timeout: Duration,
 }
 
 impl Default for Limits {
@@ -43,7 +43,7 @@ impl Default for Limits {
             stalled: Duration::from_secs(2),
             stop_grace: Duration::from_millis(300),
             // Longer than a write waits for the lock.
-            stop_patience: Duration::from_secs(12),
+            stop_timeout: Duration::from_secs(12),
         }
     }
 }

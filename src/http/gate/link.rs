@@ -25,11 +25,11 @@ pub struct Link {
 pub struct Delivery {
     pub with_body: bool,
     pub keep_alive: bool,
-    /// An HTTP/1.0 client does not know them, and reads until the connection closes.
+    /// An HTTP/1.0 client does not know chunks, and reads until the connection closes.
     pub with_chunks: bool,
 }
 
-/// Takes an answer piece by piece, each in two parts.
+/// Takes an answer piece by piece: each time what was pending, and the bytes that follow it.
 pub type Recipient<'a> = &'a mut dyn FnMut(&[u8], &[u8]);
 
 impl Link {
@@ -52,7 +52,7 @@ impl Link {
         )?;
         write_both(self.wire.get_mut(), &self.pending, &body)?;
         drop(body);
-        // Asleep in `read`, this thread would also wake whenever tiny_http reads.
+        // Waits in `poll`: blocked in `read`, this thread would also be woken whenever tiny_http reads.
         let mut answer = [PollFd::new(self.wire.get_ref(), PollFlags::IN)];
         rustix::io::retry_on_intr(|| poll(&mut answer, None))?;
         Ok(())

@@ -1,4 +1,4 @@
-//! A socket that gives up on a client who stalls or drips.
+//! A socket that times out when its client stalls, or falls below the slowest rate allowed.
 
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::net::TcpStream;
@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::clients::ConnectionSlot;
 
-/// Each time this much has moved, a transfer counts as new again.
-const HEADWAY_BYTES: usize = 64 << 10;
-/// A long write returns this often, so that its headway shows.
+/// A transfer counts as making progress each time this much has moved.
+const PROGRESS_BYTES: usize = 64 << 10;
+/// A long write returns this often, so that its progress is noted.
 const WRITE_STEP: Duration = Duration::from_millis(500);
 
 pub struct Paced<'a> {
@@ -29,6 +29,7 @@ impl<'a> Paced<'a> {
         }
     }
 
+    /// Sets the deadline to this long from now.
     pub fn allow(&mut self, span: Duration) {
         self.deadline = Instant::now() + span;
     }
@@ -66,12 +67,12 @@ impl<'a> Paced<'a> {
         Ok(())
     }
 
-    /// Bytes that have moved earn time, up to the slack.
+    /// Each byte moves the deadline on, but never to more than the slack from now.
     fn credit(&mut self, bytes: usize) {
         self.moved += bytes;
-        if self.moved >= HEADWAY_BYTES {
+        if self.moved >= PROGRESS_BYTES {
             self.moved = 0;
-            self.slot.note_headway();
+            self.slot.note_progress();
         }
         let limits = self.slot.limits();
         let earned = Duration::from_secs(bytes as u64) / limits.slowest_bytes_per_second;

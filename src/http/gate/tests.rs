@@ -49,7 +49,7 @@ impl Routes for Echo {
 fn open() -> Gate {
     let limits = Limits {
         slack: Duration::from_secs(3600),
-        stop_patience: Duration::ZERO,
+        stop_timeout: Duration::ZERO,
         ..Limits::default()
     };
     Gate::open(Arc::new(Echo(Barrier::new(AT_ONCE))), limits).unwrap()

@@ -63,7 +63,7 @@ impl Visit<'_> {
     }
 }
 
-/// Now or earlier, even before a restart, with a token that has not been revoked.
+/// Whether the cookie is from a sign-in, even an expired one, whose token has not been revoked.
 pub fn has_signed_in(app: &App, head: &Head) -> bool {
     app.access.static_tokens.has_signed_in(cookie(head))
 }

@@ -47,7 +47,7 @@ pub fn normalise(schema: &Value, object: &str) -> Result<Map<String, Value>> {
     Ok(arguments)
 }
 
-/// Each type checks its own rule here.
+/// Types such as ids and paths validate themselves as they are decoded.
 pub fn decode<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T> {
     serde_path_to_error::deserialize(Value::Object(arguments))
         .map_err(|error| Error::refused(format!("Invalid `{}`: {}", error.path(), error.inner())))
@@ -131,7 +131,7 @@ fn strings(property: &Value, value: &str, text: Option<&str>) -> Option<Value> {
 }
 
 fn edits(item_schema: &Value, text: &str) -> Result<Option<Value>> {
-    // Inside a string, the message's limits have not seen it.
+    // A list that came inside a string has not been checked against the limits for a message.
     json::check_message(text)?;
     let items = serde_json::from_str::<Vec<&RawValue>>(text).ok();
     let Some(items) = items.filter(|items| items.iter().all(|item| item.get().starts_with('{')))
