@@ -30,6 +30,9 @@ struct Import {
     options: ImportOptions,
     project: Option<Project>,
     id: Option<EntryId>,
+    report: FileReport,
+    /// The entries that this run has changed so far.
+    written: Vec<Metadata>,
 }
 
 pub fn run(mut args: Parser) -> Outcome {
@@ -67,19 +70,17 @@ pub fn run(mut args: Parser) -> Outcome {
 }
 
 impl Import {
-    fn take_all(&self, library: &Library, gathered: &FoundFiles) -> Outcome {
+    fn take_all(mut self, library: &Library, gathered: &FoundFiles) -> Outcome {
         let operator = operator();
         let door = library.door(&operator);
-        let mut report = FileReport::default();
-        report.skip(&gathered.skipped);
+        self.report.skip(&gathered.skipped);
         for (path, error) in &gathered.refused {
-            report.refuse(path, error);
+            self.report.refuse(path, error);
         }
 
         let sources = &gathered.sources;
         let mut paths = Vec::new();
         let mut items = Vec::new();
-        let mut written = Vec::new();
         for (done, (source, id)) in (1..).zip(sources.iter().zip(self.ids(door, sources))) {
             match source.read(id) {
                 Ok(mut item) => {
@@ -88,21 +89,21 @@ impl Import {
                     paths.push(source.path.as_path());
                     items.push(item);
                 }
-                Err(error) => report.refuse(&source.path, &error),
+                Err(error) => self.report.refuse(&source.path, &error),
             }
-            if fill_a_batch(&items) {
-                written.extend(self.commit(door, &paths, &items, &mut report)?);
+            if is_full_batch(&items) {
+                self.commit(door, &paths, &items)?;
                 paths.clear();
                 items.clear();
-                report.progress(done, sources.len());
+                self.report.progress(done, sources.len());
             }
         }
-        written.extend(self.commit(door, &paths, &items, &mut report)?);
-        for brief in door.briefs_too_long_with(&written) {
+        self.commit(door, &paths, &items)?;
+        for brief in door.briefs_too_long_with(&self.written) {
             remark(&format!("warning: {brief}"));
         }
-        let summary = report.summary(self.options.dry_run);
-        match (report.taken, report.refused) {
+        let summary = self.report.summary(self.options.dry_run);
+        match (self.report.taken, self.report.refused) {
             (0, 0) => Err(failed(
                 "found no Markdown, AsciiDoc, JSON, YAML, CSS or text file, and no skill folder",
             )),
@@ -123,44 +124,24 @@ impl Import {
         door.import_ids(&found, project, self.options, &OnDisk(sources))
     }
 
-    /// Returns the entries that were written.
-    fn commit(
-        &self,
-        door: Door,
-        paths: &[&Path],
-        items: &[ImportItem],
-        report: &mut FileReport,
-    ) -> Outcome<Vec<Metadata>> {
+    fn commit(&mut self, door: Door, paths: &[&Path], items: &[ImportItem]) -> Outcome {
         let outcomes = door.import(items, self.options)?;
-        let mut written = Vec::new();
         for ((path, item), outcome) in paths.iter().zip(items).zip(outcomes) {
             match outcome {
                 Ok(taken) => {
-                    self.describe(path, item, &taken, report);
+                    self.describe(door, path, item, &taken);
                     let is_changed = taken.outcome != ImportOutcome::Unchanged;
-                    let reasons = door.runs(&taken.meta).unwrap_or_default();
-                    if is_changed && !reasons.is_empty() {
-                        let warning =
-                            format!("This skill runs by itself: {}.", runs::listed(&reasons));
-                        report.line("  warning", path, warning);
-                    }
                     if (is_changed || taken.is_made_core) && !self.options.dry_run {
-                        written.push(taken.meta);
+                        self.written.push(taken.meta);
                     }
                 }
-                Err(error) => report.refuse(path, &error),
+                Err(error) => self.report.refuse(path, &error),
             }
         }
-        Ok(written)
+        Ok(())
     }
 
-    fn describe(
-        &self,
-        path: &Path,
-        item: &ImportItem,
-        taken: &ImportedEntry,
-        report: &mut FileReport,
-    ) {
+    fn describe(&mut self, door: Door, path: &Path, item: &ImportItem, taken: &ImportedEntry) {
         let (done, intended) = match taken.outcome {
             ImportOutcome::Created => ("created", "would create"),
             ImportOutcome::Updated => ("updated", "would update"),
@@ -170,15 +151,16 @@ impl Import {
         };
         let meta = &taken.meta;
         let verb = if self.options.dry_run { intended } else { done };
+        let report = &mut self.report;
         report.take(verb, path, &meta.id);
         if taken.is_made_core {
-            report.line("  note", path, "It becomes a core document.");
+            report.note(path, "It becomes a core document.");
         } else if self.options.core && meta.is_skill() {
             let note = "--core does not apply to a skill: every context has it.";
-            report.line("  note", path, note);
+            report.note(path, note);
         }
         if self.options.core && meta.archived {
-            report.line("  note", path, "It is archived, so no context has it.");
+            report.note(path, "It is archived, so no context has it.");
         }
         if taken.outcome == ImportOutcome::Unchanged {
             return;
@@ -191,15 +173,20 @@ impl Import {
             report.line("  warning", path, warning);
         }
         if let Some(warning) = skill::name_warning(&meta.id).filter(|_| meta.is_skill()) {
-            report.line("  note", path, warning);
+            report.note(path, warning);
         }
         for note in notes(item) {
-            report.line("  note", path, note);
+            report.note(path, note);
+        }
+        let reasons = door.runs(meta).unwrap_or_default();
+        if !reasons.is_empty() {
+            let warning = format!("This skill runs by itself: {}.", runs::listed(&reasons));
+            report.line("  warning", path, warning);
         }
     }
 }
 
-fn fill_a_batch(items: &[ImportItem]) -> bool {
+fn is_full_batch(items: &[ImportItem]) -> bool {
     let contents = || items.iter().flat_map(ImportItem::contents);
     let bytes: usize = contents().map(|(_, bytes)| bytes.len()).sum();
     contents().count() >= BATCH_FILES || bytes >= BATCH_BYTES

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::entry::RelPath;
 
-/// Always the same, so that the next run clears away what an interrupted one left.
+/// A fixed name, so that the next run removes what an interrupted one left.
 const TEMPORARY_NAME: &str = ".design-mcp.tmp";
 
 /// The paths that its methods take are relative to it.
@@ -128,7 +128,7 @@ impl LockedFolder {
         fs::rename(self.resolve(from)?, to)
     }
 
-    /// Whether anything is at `path`, be it a dead link.
+    /// Whether anything is at `path`, even a broken link.
     pub fn has(&self, path: &str) -> bool {
         self.root.join(path).symlink_metadata().is_ok()
     }
@@ -159,9 +159,9 @@ impl LockedFolder {
     }
 }
 
-/// Never in a `.git` folder, in any letter case: git would obey its settings and hooks.
+/// `text` as a path, unless it has a `.git` in any letter case: git would run hooks written there.
 pub fn safe_path(text: &str) -> Option<RelPath> {
     let path: RelPath = text.parse().ok()?;
-    let is_gits = path.names().any(|name| name.eq_ignore_ascii_case(".git"));
-    (!is_gits).then_some(path)
+    let is_in_git = path.names().any(|name| name.eq_ignore_ascii_case(".git"));
+    (!is_in_git).then_some(path)
 }

@@ -7,4 +7,4 @@ mod walk;
 
 pub use folder::{LocalFile, LockedFolder, Mode, safe_path};
 pub use ignore::Glob;
-pub use walk::{Ignored, Node, is_excluded, is_ignored};
+pub use walk::{EXCLUDED, IGNORED_BY_GIT, Node, is_excluded, is_ignored};

@@ -11,10 +11,14 @@ use super::ignore::{Glob, GlobList};
 use crate::entry::RelPath;
 use crate::sort::StableSort;
 
+/// The two reasons why a walk leaves a node out, as the user is told them.
+pub const IGNORED_BY_GIT: &str = "Git ignores it.";
+pub const EXCLUDED: &str = "--exclude leaves it out.";
+
 /// A file, folder or link at or below a path that the user named.
 #[derive(Clone)]
 pub struct Node {
-    /// As the user knows it.
+    /// Begins with the path that the user typed.
     pub path: PathBuf,
     pub absolute: PathBuf,
     /// 0 for the path that was named.
@@ -25,20 +29,13 @@ pub struct Node {
     excludes: Rc<[GlobList]>,
 }
 
-/// Why a walk leaves a node out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ignored {
-    ByGit,
-    ByExclude,
-}
-
 /// What lies below a node.
 #[derive(Default)]
 pub struct Walked {
     /// All that is no folder, links too.
     pub files: Vec<Node>,
-    /// A folder here stands for all that is in it.
-    pub ignored: Vec<(Node, Ignored)>,
+    /// Each with the reason. A folder here stands for all that is in it.
+    pub ignored: Vec<(Node, &'static str)>,
     pub unreadable: Vec<(PathBuf, io::Error)>,
 }
 
@@ -57,7 +54,7 @@ impl Node {
         let excludes = exclude_lists(&absolute, excludes);
         Ok(Self {
             path: path.into(),
-            // What is named is taken, even from an ignored folder, so those rules end here.
+            // A named path is taken even if git ignores it, and then the outer rules do not apply.
             gitignores: gitignores_above(&absolute, stat.is_dir()).unwrap_or_default(),
             absolute,
             depth: 0,
@@ -72,14 +69,15 @@ impl Node {
         name.to_string_lossy().nfc().collect()
     }
 
-    pub fn ignored(&self) -> Option<Ignored> {
+    /// Why a walk leaves it out, if it does.
+    pub fn ignored(&self) -> Option<&'static str> {
         let is_folder = self.stat.is_dir();
         if self.depth == 0 {
             None
         } else if excludes_match(&self.excludes, &self.absolute, is_folder) {
-            Some(Ignored::ByExclude)
+            Some(EXCLUDED)
         } else {
-            git_ignores(&self.gitignores, &self.absolute, is_folder).then_some(Ignored::ByGit)
+            git_ignores(&self.gitignores, &self.absolute, is_folder).then_some(IGNORED_BY_GIT)
         }
     }
 
@@ -106,7 +104,7 @@ impl Node {
         Ok(children)
     }
 
-    /// Goes into the folders that are not ignored and that `enter` allows. A file is its own tree.
+    /// Goes into the folders that are not ignored and that `enter` allows. On a file, it gives that file.
     pub fn walk(&self, mut enter: impl FnMut(&Self) -> bool) -> Walked {
         let mut tree = Walked::default();
         let mut stack = vec![self.clone()];

@@ -11,7 +11,7 @@ use crate::library::import::Exported;
 
 const MANIFEST: &str = "manifest.json";
 
-/// Each folder's manifest is read once.
+/// For each folder that was looked at, the entries in its manifest, so that each is read once.
 #[derive(Default)]
 pub struct Exports(HashMap<PathBuf, Option<HashMap<PathBuf, Exported>>>);
 

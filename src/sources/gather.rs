@@ -9,7 +9,7 @@ use super::remarks;
 use crate::entry::{
     DOCUMENT_TYPES, Error, Frontmatter, Kind, MARKDOWN, RelPath, Result, SKILL_FILE,
 };
-use crate::files::{Glob, Ignored, Node};
+use crate::files::{Glob, Node};
 use crate::library::import::Found;
 
 /// The hidden folders where agents keep rules, and what of each is taken.
@@ -81,7 +81,7 @@ impl FoundFiles {
         }
         if let Some(main_file) = children.iter().find(|child| is_skill_file(child)) {
             return match main_file.ignored() {
-                Some(ignored) => self.skipped.push((folder.path, reason(ignored))),
+                Some(why) => self.skipped.push((folder.path, why)),
                 None => self.add_skill(folder, main_file),
             };
         }
@@ -94,8 +94,8 @@ impl FoundFiles {
             if name.starts_with('.') && only.is_none() {
                 continue;
             }
-            if let Some(ignored) = child.ignored() {
-                self.skipped.push((child.path, reason(ignored)));
+            if let Some(why) = child.ignored() {
+                self.skipped.push((child.path, why));
             } else if child.stat.is_dir() {
                 self.add_folder(child, only);
             } else if let Some(why) = self.why_skipped(&child) {
@@ -108,7 +108,7 @@ impl FoundFiles {
         }
     }
 
-    /// For what is no folder, and was not named.
+    /// Why a file or link that was found in a folder is not taken. `None` if it is taken.
     fn why_skipped(&mut self, node: &Node) -> Option<&'static str> {
         let name = node.name();
         if self.exports.find(&node.absolute).is_some() {
@@ -149,8 +149,8 @@ impl FoundFiles {
             let error = read::within(&folder.path, &path, unreadable(cause));
             return self.refused.push((folder.path, error));
         }
-        for (node, ignored) in tree.ignored {
-            self.skipped.push((node.path, reason(ignored)));
+        for (node, why) in tree.ignored {
+            self.skipped.push((node.path, why));
         }
         let name = main_file.path.file_name().unwrap_or_default();
         self.sources.push(ImportSource {
@@ -182,20 +182,14 @@ impl FoundFiles {
     }
 }
 
-fn reason(ignored: Ignored) -> &'static str {
-    match ignored {
-        Ignored::ByGit => remarks::IGNORED_BY_GIT,
-        Ignored::ByExclude => remarks::EXCLUDED,
-    }
-}
-
 fn leads_into_the_tree(link: &Node) -> bool {
     let tree = link.absolute.ancestors().nth(link.depth);
     let target = link.path.canonicalize();
     target.is_ok_and(|target| tree.is_some_and(|tree| target.starts_with(tree)))
 }
 
-/// A `SKILL.md` in the downloads must not bring along all that lies beside it.
+/// The folder of a named `SKILL.md`, if its frontmatter names that folder. One that lies in
+/// `Downloads` must not bring along every file there.
 fn own_folder(main_file: &Path, excludes: &[Glob]) -> Result<Node> {
     let folder = Path::new(".").join(main_file).with_file_name("");
     let folder = Node::named(&folder, excludes).map_err(unreadable)?;

@@ -8,8 +8,6 @@ use pulldown_cmark::{Event, Tag};
 use crate::entry::{Frontmatter, MARKDOWN, outline};
 use crate::library::import::ImportItem;
 
-pub const IGNORED_BY_GIT: &str = "Git ignores it.";
-pub const EXCLUDED: &str = "--exclude leaves it out.";
 const IMAGES_NAMED: usize = 3;
 
 /// What a file with this name is, and what to do with it, if it cannot be a document.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use super::remarks::{EXCLUDED, IGNORED_BY_GIT};
 use crate::console::{remark, say};
+use crate::files::{EXCLUDED, IGNORED_BY_GIT};
 
 /// More files of one type that are skipped for one reason share a line.
 const SKIPPED_LINES: usize = 5;
@@ -20,6 +20,11 @@ pub struct FileReport {
 impl FileReport {
     pub fn line(&self, verb: &str, path: impl AsRef<Path>, detail: impl Display) {
         say(&format!("{verb:12} {}: {detail}", path.as_ref().display()));
+    }
+
+    /// A remark under a file's own line.
+    pub fn note(&self, path: impl AsRef<Path>, note: impl Display) {
+        self.line("  note", path, note);
     }
 
     pub fn take(&mut self, verb: &str, path: impl AsRef<Path>, detail: impl Display) {
