@@ -8,12 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lexopt::{Arg, Parser};
-use serde::Serialize;
+use serde_json::json;
 
 use super::{Failure, Outcome, failed, print, print_lines, remark, usage};
-use crate::check::{
-    CodeFile, Finding, FindingJson, Guide, NamedGuide, Palette, Syntax, check_code,
-};
+use crate::check::{CodeFile, Finding, Guide, NamedGuide, Palette, Syntax, check_code};
 use crate::entry::{RelPath, counted, json};
 use crate::files::Node;
 use crate::sort::StableSort;
@@ -25,7 +23,7 @@ pub const HELP: &str = "
       --rules FILE             use this file, not what sync wrote; may be repeated
       --json                   print the findings as JSON";
 
-/// Folders of built or borrowed code. Hidden ones, such as `.next`, are left out too.
+/// Folders of built or third-party code. Hidden ones, such as `.next`, are left out too.
 const BUILT_FOLDERS: [&str; 7] = [
     "dist",
     "build",
@@ -44,28 +42,29 @@ const BUILT_MARKS: [&str; 4] = [
 ];
 
 #[derive(Default)]
-struct CheckOptions {
-    paths: Vec<PathBuf>,
-    rules: Vec<PathBuf>,
-    is_json: bool,
-}
-
-#[derive(Default)]
 struct Gathered {
     files: Vec<CodeFile>,
     skipped_files: usize,
     skipped_folders: usize,
 }
 
-#[derive(Serialize)]
-struct JsonOutput {
-    findings: Vec<FindingJson>,
-}
-
-pub fn run(args: Parser) -> Outcome {
-    let options = options(args)?;
-    let palette = palette(&options)?;
-    let gathered = gather(&options.paths)?;
+pub fn run(mut args: Parser) -> Outcome {
+    let mut paths: Vec<PathBuf> = Vec::new();
+    let mut rules: Vec<PathBuf> = Vec::new();
+    let mut is_json = false;
+    while let Some(arg) = args.next()? {
+        match arg {
+            Arg::Long("rules") => rules.push(args.value()?.into()),
+            Arg::Long("json") => is_json = true,
+            Arg::Value(path) => paths.push(path.into()),
+            _ => return Err(arg.unexpected().into()),
+        }
+    }
+    if paths.is_empty() {
+        paths.push(".".into());
+    }
+    let palette = palette(&rules, &paths[0])?;
+    let gathered = gather(&paths)?;
     if gathered.files.is_empty() {
         return Err(usage(format!(
             "there is no file to check of the types {}",
@@ -80,10 +79,10 @@ pub fn run(args: Parser) -> Outcome {
         counted(gathered.skipped_files, "file"),
         counted(gathered.skipped_folders, "folder"),
     );
-    let printed = if options.is_json {
+    let printed = if is_json {
         remark(&summary);
-        let findings = findings.iter().map(Finding::to_json).collect();
-        print(&(json::to_line(&JsonOutput { findings }) + "\n"))
+        let findings: Vec<_> = findings.iter().map(Finding::to_json).collect();
+        print(&(json::to_line(&json!({ "findings": findings })) + "\n"))
     } else {
         let mut lines = grouped(&findings);
         lines.push(summary);
@@ -96,31 +95,16 @@ pub fn run(args: Parser) -> Outcome {
     }
 }
 
-fn options(mut args: Parser) -> Outcome<CheckOptions> {
-    let mut options = CheckOptions::default();
-    while let Some(arg) = args.next()? {
-        match arg {
-            Arg::Long("rules") => options.rules.push(args.value()?.into()),
-            Arg::Long("json") => options.is_json = true,
-            Arg::Value(path) => options.paths.push(path.into()),
-            _ => return Err(arg.unexpected().into()),
-        }
-    }
-    if options.paths.is_empty() {
-        options.paths.push(".".into());
-    }
-    Ok(options)
-}
-
-fn palette(options: &CheckOptions) -> Outcome<Palette> {
+/// From the files in `rules`, or else from what `sync` wrote.
+fn palette(rules: &[PathBuf], first_path: &Path) -> Outcome<Palette> {
     let mut guides = Vec::new();
-    for path in &options.rules {
+    for path in rules {
         let name = shown(path);
         let mime_type = RelPath::trusted(&name).mime_type().unwrap_or_default();
         guides.push(guide(name, mime_type, &read(path)?));
     }
     if guides.is_empty() {
-        for rule in synced_rules(&options.paths)? {
+        for rule in synced_rules(first_path)? {
             let text = rule.text.unwrap_or_default();
             guides.push(guide(rule.id.to_string(), &rule.mime_type, &text));
         }
@@ -137,10 +121,9 @@ fn palette(options: &CheckOptions) -> Outcome<Palette> {
     Ok(palette)
 }
 
-/// Those of the repository that the first path is in, or else the working directory.
-fn synced_rules(paths: &[PathBuf]) -> Outcome<Vec<RuleRecord>> {
-    let first = paths.first().map(PathBuf::as_path);
-    for dir in first.into_iter().chain([Path::new(".")]) {
+/// The rules of the repository that `path` is in, or else of the working directory's.
+fn synced_rules(path: &Path) -> Outcome<Vec<RuleRecord>> {
+    for dir in [path, Path::new(".")] {
         if let Some(rules) = sync::core_rules(dir).map_err(usage)? {
             return Ok(rules);
         }

@@ -12,8 +12,18 @@ pub const HELP: &str = "
       --check                  write nothing, and fail if something is stale
       --force                  also replace what was edited here";
 
-pub fn run(args: Parser) -> Outcome {
-    let options = options(args)?;
+pub fn run(mut args: Parser) -> Outcome {
+    let mut options = SyncOptions::default();
+    while let Some(arg) = args.next()? {
+        match arg {
+            Arg::Long("url") => options.url = Some(args.value()?.string()?),
+            Arg::Long("project") => options.project = Some(project_or_none(&mut args)?),
+            Arg::Long("check") => options.check = true,
+            Arg::Long("force") => options.force = true,
+            Arg::Value(dir) if options.dir.is_none() => options.dir = Some(dir.into()),
+            _ => return Err(arg.unexpected().into()),
+        }
+    }
     let report = sync::run(&options).map_err(failed)?;
     // A reader that leaves early must not turn a failure into a success.
     let printed = print_lines(&report.changes);
@@ -32,19 +42,4 @@ pub fn run(args: Parser) -> Outcome {
         return Err(failed("Files are stale. Run `design-mcp sync`."));
     }
     printed
-}
-
-fn options(mut args: Parser) -> Outcome<SyncOptions> {
-    let mut options = SyncOptions::default();
-    while let Some(arg) = args.next()? {
-        match arg {
-            Arg::Long("url") => options.url = Some(args.value()?.string()?),
-            Arg::Long("project") => options.project = Some(project_or_none(&mut args)?),
-            Arg::Long("check") => options.check = true,
-            Arg::Long("force") => options.force = true,
-            Arg::Value(dir) if options.dir.is_none() => options.dir = Some(dir.into()),
-            _ => return Err(arg.unexpected().into()),
-        }
-    }
-    Ok(options)
 }
