@@ -22,7 +22,8 @@ pub fn locate(path: &RelPath) -> Attempt<(Option<Project>, usize)> {
     }
 }
 
-/// For a document, or a skill's folder. From 2 on, `number` gives names for when that is taken.
+/// The path of a document, or of a skill's folder. A `number` above 1 is added to the name, for
+/// when the plain one is taken.
 pub fn usual_place(row: &Row, number: usize) -> RelPath {
     let folder = match &row.project {
         Some(project) => format!("{PROJECTS}/{project}"),

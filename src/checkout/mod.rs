@@ -1,7 +1,7 @@
-//! `pull` and `push`: a server's entries as files that people edit. It knows the server by MCP alone.
+//! `pull` and `push`: a server's entries as files that people edit. It uses only MCP.
 //!
-//! The state file has each file's base, the version that it was edited from. Whatever changes a
-//! base is written there first, so that after a kill the next run can tell whether it happened.
+//! The state file has each file's base, the version that it was edited from. A step that changes a
+//! base is recorded there first, so that the run after a crash can tell whether it happened.
 
 mod layout;
 mod new_entries;

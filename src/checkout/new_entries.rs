@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::layout;
-use super::outbox::{Outbox, Outgoing};
+use super::outbox::Outgoing;
 use super::session::Checkout;
 use super::state::{FileRecord, Tracked};
 use super::update::HAS_MARKERS;
@@ -68,7 +68,7 @@ impl NewEntry {
         item.map_err(|error| error.to_string())
     }
 
-    fn is_like(&self, row: &Row) -> bool {
+    fn could_be(&self, row: &Row) -> bool {
         !row.archived && row.kind == self.kind() && row.project == self.project
     }
 }
@@ -80,7 +80,6 @@ impl Checkout {
         files: Vec<NewEntry>,
         message: &str,
         core: bool,
-        outbox: &mut Outbox,
     ) -> Attempt<Vec<Target>> {
         let mut by_revision: HashMap<Revision, Vec<EntryId>> = HashMap::new();
         for id in self.remote.rows.keys() {
@@ -102,20 +101,20 @@ impl Checkout {
                  Make an existing one core on its Details page.",
             );
         }
-        outbox.expected += unnamed.len();
+        self.outbox.expected += unnamed.len();
 
         let mut taken: HashSet<EntryId> = self.remote.rows.keys().cloned().collect();
         for _ in 0..NAMING_ROUNDS {
             let named = self.name(&unnamed, &mut taken);
             for (id, file) in &named {
                 match creation_of(file, id, message, core) {
-                    Ok(write) => outbox.add(self, write)?,
+                    Ok(write) => self.enqueue(write)?,
                     Err(why) => self.report.refuse(&file.place, why),
                 }
             }
-            outbox.flush(self)?;
+            self.flush()?;
             unnamed.clear();
-            for target in std::mem::take(&mut outbox.unavailable) {
+            for target in std::mem::take(&mut self.outbox.unavailable) {
                 self.state.entries.remove(&target.id);
                 unnamed.extend(named.get(&target.id));
             }
@@ -127,7 +126,8 @@ impl Checkout {
         Ok(self.files_of_skills(&files))
     }
 
-    /// Not if it has an entry's very text and a name like that entry's, or is its file, renamed.
+    /// False if an entry has exactly this text, and either a similar name or a file that is
+    /// missing here, which means that it was renamed.
     fn needs_entry(
         &mut self,
         file: &NewEntry,
@@ -138,7 +138,7 @@ impl Checkout {
         let revision = Revision::of(file.read(&plain_id)?.text.as_bytes());
         let equal = by_revision.get(&revision).into_iter().flatten();
         let rows = equal.map(|id| &self.remote.rows[id]);
-        for row in rows.filter(|row| file.is_like(row)) {
+        for row in rows.filter(|row| file.could_be(row)) {
             let is_namesake = found.is_index() || row.id.as_str().contains(plain_id.as_str());
             match self.state.entries.get_mut(&row.id) {
                 Some(tracked) if !self.folder.has(tracked.place().as_str()) => {
@@ -161,7 +161,7 @@ impl Checkout {
             return Ok(false);
         }
         let namesake = self.remote.rows.get(&plain_id);
-        let has_namesake = namesake.is_some_and(|row| file.is_like(row));
+        let has_namesake = namesake.is_some_and(|row| file.could_be(row));
         if has_namesake && !self.state.entries.contains_key(&plain_id) {
             return Err(format!("{plain_id} exists with other content. Pull first."));
         }
@@ -209,6 +209,7 @@ impl Checkout {
         named
     }
 
+    /// The files beside `SKILL.md`, of those new skills that the server now has.
     fn files_of_skills(&mut self, files: &[NewEntry]) -> Vec<Target> {
         let mut targets = Vec::new();
         for file in files.iter().filter(|file| file.source.files.len() > 1) {
@@ -220,7 +221,7 @@ impl Checkout {
             };
             if tracked.content.proposal.is_some() {
                 let why = "Its other files follow with a push after the skill is accepted.";
-                self.report.line("  note", &file.place, why);
+                self.report.note(&file.place, why);
             } else if tracked.content.base.is_some() || self.dry_run {
                 let others = source.paths().filter(|path| *path != source.main_file);
                 targets.extend(self.skill_targets(&id.clone(), &source.path, others));

@@ -47,18 +47,17 @@ impl Checkout {
     /// Removes the entries that are gone or not asked for, unless they were edited here.
     /// Returns those that are to be kept up to date.
     fn drop_unwanted(&mut self) -> BTreeSet<EntryId> {
-        let narrowed = self.state.project.clone();
+        let project = self.state.project.clone();
         let is_asked_for = |row: &&Row| {
-            !row.archived
-                && (narrowed.is_none() || row.project.is_none() || row.project == narrowed)
+            !row.archived && (project.is_none() || row.project.is_none() || row.project == project)
         };
         let asked_for = self.remote.rows.values().filter(is_asked_for);
         let mut wanted: BTreeSet<EntryId> = asked_for.map(|row| row.id.clone()).collect();
         for (id, tracked) in self.state.entries.clone() {
             let row = self.remote.rows.get(&id);
             let row = row.filter(|row| row.kind == tracked.kind);
-            let is_new_here = tracked.content.base.is_none();
-            if is_new_here || (row.is_some() && wanted.contains(&id)) {
+            let is_unpushed = tracked.content.base.is_none();
+            if is_unpushed || (row.is_some() && wanted.contains(&id)) {
                 continue;
             }
             let is_gone = row.is_none_or(|row| row.archived);
@@ -124,7 +123,7 @@ impl Checkout {
 
     /// Gives new entries a place, and moves those that changed their project, with any edits.
     fn place(&mut self, wanted: &BTreeSet<EntryId>) -> Attempt<()> {
-        // In lower case, since some disks know no difference.
+        // In lower case, since some file systems ignore case.
         let mut taken = HashSet::new();
         for tracked in self.state.entries.values() {
             let paths = std::iter::successors(Some(tracked.path.clone()), RelPath::parent);
@@ -146,7 +145,7 @@ impl Checkout {
                 !taken.contains(place.as_str()) && (is_alike || self.files_at(place).is_empty())
             };
             let mut places = (1..).map(|number| layout::usual_place(row, number));
-            let place = places.find(is_free).expect("there is no end to them");
+            let place = places.find(is_free).expect("the numbers do not end");
             let path = layout::main_file(&place, row.kind);
             let tracked = self.state.entries.entry(id.clone());
             let tracked = tracked.or_insert_with(|| Tracked::new(row.kind, path));
@@ -169,17 +168,18 @@ impl Checkout {
                 }
             }
         }
-        self.state.settle(&self.folder);
+        self.state.resolve_pending(&self.folder);
         self.save()
     }
 
-    /// Without folders: a run that was cut off may leave an empty one, which is in nobody's way.
+    /// The files at or below `place`. An empty folder, which an interrupted run may leave, is none.
     fn files_at(&self, place: &RelPath) -> Vec<Node> {
         let node = Node::named(&self.folder.root().join(place), &[]);
         node.map_or(Vec::new(), |node| node.walk(|_| true).files)
     }
 
-    /// The entry's files that need the server's content. It deals with the others itself.
+    /// Returns the entry's files that need the server's content. Removes those that the skill no
+    /// longer has, and reports those that cannot be updated.
     fn stale_files(&mut self, id: &EntryId) -> Attempt<Vec<Target>> {
         let on_server = self.remote.targets(id);
         let tracked = self.state.entries[id].clone();

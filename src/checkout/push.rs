@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::new_entries::NewEntry;
-use super::outbox::{CONFLICT, Outbox, Outgoing};
+use super::outbox::{CONFLICT, Outgoing};
 use super::session::{Checkout, find_root};
 use super::state::FileRecord;
 use super::update::{ConflictHandling, HAS_MARKERS};
@@ -43,10 +43,9 @@ pub fn push(options: &PushOptions) -> Attempt<FileReport> {
     // An earlier push may have been cut off before its file got the server's merge.
     checkout.fetch_merges()?;
 
-    let mut outbox = Outbox::default();
     let (new_files, mut targets) = checkout.untracked(&named, &options.excludes);
     let message = &options.message;
-    targets.extend(checkout.create_entries(new_files, message, options.core, &mut outbox)?);
+    targets.extend(checkout.create_entries(new_files, message, options.core)?);
     let root = checkout.folder.root();
     let is_named = |target: &Target| {
         let path = root.join(checkout.state.path(target));
@@ -56,17 +55,17 @@ pub fn push(options: &PushOptions) -> Attempt<FileReport> {
     let tracked = checkout.state.targets().into_iter();
     let with_base = tracked.filter(|target| checkout.state.record(target).base.is_some());
     targets.extend(with_base.filter(is_named));
-    targets.stable_sort_by(|a, b| (&a.id, &a.file).cmp(&(&b.id, &b.file)));
+    targets.stable_sort_by(Ord::cmp);
     targets.dedup();
     targets.retain(|target| checkout.differs(target));
-    outbox.expected += targets.len();
+    checkout.outbox.expected += targets.len();
     for target in targets {
         match checkout.write_of(&target, message)? {
-            Ok(write) => outbox.add(&mut checkout, write)?,
+            Ok(write) => checkout.enqueue(write)?,
             Err(why) => checkout.report.refuse(checkout.state.path(&target), why),
         }
     }
-    outbox.flush(&mut checkout)?;
+    checkout.flush()?;
     checkout.fetch_merges()?;
     checkout.finish()?;
     Ok(checkout.report)
@@ -88,7 +87,7 @@ fn inside(folder: &LockedFolder, path: &Path) -> Attempt<PathBuf> {
 }
 
 impl Checkout {
-    /// Gives the files whose push the server has merged the result.
+    /// Where the server has merged a pushed file, writes the result into that file.
     fn fetch_merges(&mut self) -> Attempt<()> {
         if self.dry_run {
             return Ok(());

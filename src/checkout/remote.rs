@@ -20,8 +20,8 @@ pub struct Remote {
     pub default_project: Option<Project>,
     /// The names of skills' files that cannot be fetched, or are not safe to write.
     pub left_out: HashMap<EntryId, Vec<String>>,
-    /// Of each entry that is not archived and that the server can read. `None` is its own content.
-    files: HashMap<EntryId, BTreeMap<Option<RelPath>, Resource>>,
+    /// The contents of each entry that is not archived and that the server can read.
+    files: BTreeMap<Target, Resource>,
 }
 
 /// One of the token's own proposals.
@@ -40,7 +40,7 @@ impl Remote {
             server,
             rows: rows.map(|row| (row.id.clone(), row)).collect(),
             default_project: listing.default_project,
-            files: HashMap::new(),
+            files: BTreeMap::new(),
             left_out: HashMap::new(),
         };
         let mut served = remote.server.skills()?;
@@ -54,16 +54,16 @@ impl Remote {
                 (Kind::Skill, Some(files)) => files,
                 (Kind::Skill, None) => unserved_files(&mut remote.server, &row.id, &mut left_out)?,
             };
-            let mut files = BTreeMap::new();
-            files.insert(None, resource);
+            remote.files.insert(Target::from(&row.id), resource);
             // Agents get a SKILL.md with other frontmatter than is stored, so that is not taken from here.
             for (name, file) in listed.into_iter().filter(|(name, _)| name != SKILL_FILE) {
-                match safe_path(&name) {
-                    Some(path) => drop(files.insert(Some(path), file)),
-                    None => left_out.push(name),
+                if let Some(path) = safe_path(&name) {
+                    let target = Target::new(row.id.clone(), Some(path));
+                    remote.files.insert(target, file);
+                } else {
+                    left_out.push(name);
                 }
             }
-            remote.files.insert(row.id.clone(), files);
             remote.left_out.insert(row.id.clone(), left_out);
         }
         Ok(remote)
@@ -71,33 +71,33 @@ impl Remote {
 
     /// The entry itself first. Empty if it is gone, or the server cannot read it.
     pub fn targets(&self, id: &EntryId) -> Vec<Target> {
-        let files = self.files.get(id).into_iter().flat_map(BTreeMap::keys);
-        files
-            .map(|file| Target::new(id.clone(), file.clone()))
-            .collect()
+        let targets = self
+            .files
+            .range(Target::from(id)..)
+            .map(|(target, _)| target);
+        targets.take_while(|it| it.id == *id).cloned().collect()
     }
 
     pub fn file(&self, target: &Target) -> Option<&Resource> {
-        self.files.get(&target.id)?.get(&target.file)
+        self.files.get(target)
     }
 
     pub fn revision(&self, target: &Target) -> Option<Revision> {
         self.file(target).map(|file| file.digest)
     }
 
-    /// Takes note of what a write has led to.
+    /// Records the revision that a write has returned.
     pub fn set_revision(&mut self, target: &Target, revision: Revision) {
-        let files = self.files.entry(target.id.clone()).or_default();
-        let file = files.entry(target.file.clone());
+        let file = self.files.entry(target.clone());
         let file = file.or_insert_with(|| Resource::of(target, revision));
         file.digest = revision;
     }
 
-    /// The listed content of each target, also if it has changed since.
+    /// The content that each target had when it was listed. If it has changed, the history has it.
     pub fn contents(&mut self, targets: &[Target]) -> Attempt<Vec<Attempt<Vec<u8>>>> {
         let listed = targets.iter().filter_map(|target| self.file(target));
         let resources: Vec<Resource> = listed.cloned().collect();
-        let mut contents = self.server.read(&Vec::from_iter(&resources))?;
+        let mut contents = self.server.read(&resources)?;
         for ((target, resource), content) in targets.iter().zip(resources).zip(&mut contents) {
             if content.is_err()
                 && let Some(text) = self.text(target, resource.digest)?

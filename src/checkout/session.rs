@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::outbox::Outbox;
 use super::remote::Remote;
 use super::state::{Base, CheckoutState, STAGING, STATE_FILE};
 use crate::client::{Attempt, RemoteServer, known_servers};
@@ -18,6 +19,8 @@ pub struct Checkout {
     pub folder: LockedFolder,
     pub state: CheckoutState,
     pub remote: Remote,
+    /// Only a push uses it.
+    pub outbox: Outbox,
     pub report: FileReport,
     pub dry_run: bool,
     /// What the state file holds.
@@ -45,18 +48,12 @@ impl Checkout {
     /// Also finds out what became of an earlier run that was cut off.
     pub fn open(folder: LockedFolder, url: Option<&str>, dry_run: bool) -> Attempt<Self> {
         let saved = CheckoutState::read(&folder)?;
-        let url = match (url, &saved) {
-            (Some(url), _) => url,
-            (None, Some(state)) => {
-                known_servers::check(&state.url, STATE_FILE)?;
-                &state.url
-            }
-            (None, None) => return Err(not_pulled()),
-        };
+        let saved_url = saved.as_ref().map(|state| state.url.as_str());
+        let url = known_servers::choose(url, saved_url, STATE_FILE)?.ok_or_else(not_pulled)?;
         let remote = Remote::list(RemoteServer::connect("design-mcp-checkout", url)?)?;
         let mut state = saved.clone().unwrap_or_else(|| CheckoutState::new(url));
         state.url = remote.server.url.clone();
-        state.settle(&folder);
+        state.resolve_pending(&folder);
         if !dry_run && let Err(why) = known_servers::remember(&state.url) {
             remark(&why);
         }
@@ -64,11 +61,12 @@ impl Checkout {
             folder,
             state,
             remote,
+            outbox: Outbox::default(),
             report: FileReport::default(),
             dry_run,
             saved,
         };
-        checkout.settle_pushes()?;
+        checkout.confirm_earlier_pushes()?;
         checkout.finish()?;
         Ok(checkout)
     }
@@ -96,7 +94,7 @@ impl Checkout {
         file.map_err(|cause| format!("It cannot be read: {cause}."))
     }
 
-    /// Of the file as it is here. `None` if there is none.
+    /// The revision of the file in this folder. `None` if there is no such file.
     pub fn local_revision(&self, target: &Target) -> Attempt<Option<Revision>> {
         Ok(self.read(target)?.map(|local| Revision::of(&local.bytes)))
     }
@@ -109,7 +107,7 @@ impl Checkout {
         }
     }
 
-    /// Markers that the base has too are part of the text, as in a guide to git.
+    /// Whether `bytes` have more conflict markers than the base. A guide to git may show some.
     pub fn has_markers(&mut self, target: &Target, bytes: &[u8]) -> Attempt<bool> {
         let text = str::from_utf8(bytes).unwrap_or_default();
         if !adds_markers("", text) {
@@ -131,7 +129,7 @@ impl Checkout {
     }
 
     /// A push that was cut off, or a proposal that was accepted, may have reached the server since.
-    fn settle_pushes(&mut self) -> Attempt<()> {
+    fn confirm_earlier_pushes(&mut self) -> Attempt<()> {
         for target in self.state.targets() {
             let record = self.state.record(&target);
             let (Some(sent), Some(current)) = (&record.sent, self.remote.revision(&target)) else {
@@ -143,13 +141,14 @@ impl Checkout {
                 self.find_in_history(&target, sent)?;
             }
         }
-        // An id that was picked here for a new file, and that someone else has used first.
+        // Gives up an id that was picked for a new file, if someone else has used it first.
         let rows = &self.remote.rows;
         let entries = &mut self.state.entries;
         entries.retain(|id, tracked| tracked.content.base.is_some() || !rows.contains_key(id));
         Ok(())
     }
 
+    /// Confirms `sent` if the server stored it or merged it in, and has changed again since.
     fn find_in_history(&mut self, target: &Target, sent: &Base) -> Attempt<()> {
         let mut history = self.remote.history(target)?;
         let base = self.state.record(target).revision();

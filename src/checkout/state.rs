@@ -65,6 +65,7 @@ pub struct Base {
 /// New content waits in `STAGING`. Once it has left there, `next` is the file's record.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Staged {
+    /// The file's revision when the new content was made.
     pub replaces: Option<Revision>,
     pub next: FileRecord,
 }
@@ -93,8 +94,8 @@ impl CheckoutState {
         Ok(Some(state))
     }
 
-    /// Records the moves and writes that were announced and have happened, and forgets the others.
-    pub fn settle(&mut self, folder: &LockedFolder) {
+    /// Clears every `moving_to` and `staged`, and applies those that have happened on the disk.
+    pub fn resolve_pending(&mut self, folder: &LockedFolder) {
         for (id, tracked) in &mut self.entries {
             if let Some(path) = tracked.moving_to.take()
                 && !folder.has(tracked.place().as_str())
@@ -124,7 +125,7 @@ impl CheckoutState {
             .collect()
     }
 
-    /// This and the next two are for the targets of tracked entries.
+    /// This, `record` and `record_mut` panic unless the target's entry is tracked.
     pub fn path(&self, target: &Target) -> RelPath {
         self.entries[&target.id].path_of(target)
     }
@@ -183,6 +184,7 @@ impl Tracked {
         }
     }
 
+    /// Whether all its paths are ones that `pull` may write.
     fn is_in_bounds(&self) -> bool {
         let is_safe = |path: &RelPath| safe_path(path.as_str()).is_some();
         let mut paths = [&self.path].into_iter().chain(&self.moving_to);

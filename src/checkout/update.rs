@@ -17,6 +17,8 @@ const CHUNK: BatchLimit = BatchLimit {
 
 const OURS: &str = "yours";
 const THEIRS: &str = "server";
+/// The report's word for a file that gets conflict markers.
+const CONFLICTED: &str = "conflict";
 
 pub const HAS_MARKERS: &str = "It has conflict markers. Resolve them, then push.";
 
@@ -24,13 +26,6 @@ pub const HAS_MARKERS: &str = "It has conflict markers. Resolve them, then push.
 pub enum ConflictHandling {
     WriteMarkers,
     LeaveFile,
-}
-
-/// What a file is to become.
-struct NewContent {
-    bytes: Vec<u8>,
-    verb: &'static str,
-    has_conflict: bool,
 }
 
 impl Checkout {
@@ -56,27 +51,28 @@ impl Checkout {
             let base = bases.get(target).map(String::as_str);
             let theirs = theirs.map_err(|why| format!("It cannot be fetched: {why}."));
             match theirs.and_then(|theirs| self.stage(target, base, theirs, on_conflict)) {
-                Ok(rewrite) => staged.extend(rewrite.map(|rewrite| (target, rewrite))),
+                Ok(verb) => staged.extend(verb.map(|verb| (target, verb))),
                 Err(why) => self.report.fail("kept", self.state.path(target), why),
             }
         }
         self.save()?;
-        for (target, rewrite) in staged {
+        for (target, verb) in staged {
             let path = self.state.path(target);
             match self.put_in_place(target) {
-                Ok(()) if rewrite.has_conflict => self.report.fail("conflict", path, HAS_MARKERS),
+                Ok(()) if verb == CONFLICTED => self.report.fail(verb, path, HAS_MARKERS),
                 Ok(()) if on_conflict == ConflictHandling::LeaveFile => {
                     self.report
-                        .line("  note", path, "It now has the server's changes too.");
+                        .note(path, "It now has the server's changes too.");
                 }
-                Ok(()) => self.report.take(rewrite.verb, path, target),
+                Ok(()) => self.report.take(verb, path, target),
                 Err(why) => self.report.fail("kept", path, why),
             }
         }
-        self.state.settle(&self.folder);
+        self.state.resolve_pending(&self.folder);
         self.finish()
     }
 
+    /// The base text of each target that was edited here, as far as it can still be had.
     fn bases_of_edited(&mut self, targets: &[Target]) -> Attempt<HashMap<Target, String>> {
         let mut bases = HashMap::new();
         let mut on_server = Vec::new();
@@ -98,31 +94,32 @@ impl Checkout {
         Ok(bases)
     }
 
-    /// Writes the new content to the staging folder. `None` if the file stays as it is.
+    /// Writes the new content to the staging folder, and returns the report's word for the change.
+    /// `None` if the file stays as it is.
     fn stage(
         &mut self,
         target: &Target,
         base: Option<&str>,
         theirs: Vec<u8>,
         on_conflict: ConflictHandling,
-    ) -> Attempt<Option<NewContent>> {
+    ) -> Attempt<Option<&'static str>> {
         let record = self.state.record(target);
         let local = self.read(target)?;
         let replaces = local.as_ref().map(|local| Revision::of(&local.bytes));
         let mut next = FileRecord::at(Revision::of(&theirs));
-        let rewrite = match &local {
-            None if record.base.is_none() => NewContent::clean(theirs, "added"),
-            None => NewContent::clean(theirs, "restored"),
-            Some(_) if replaces == record.revision() => NewContent::clean(theirs, "updated"),
-            Some(local) => NewContent::merged(base, &local.bytes, &theirs)?,
+        let (bytes, verb) = match &local {
+            None if record.base.is_none() => (theirs, "added"),
+            None => (theirs, "restored"),
+            Some(_) if replaces == record.revision() => (theirs, "updated"),
+            Some(local) => merged(base, &local.bytes, &theirs)?,
         };
-        if rewrite.has_conflict && on_conflict == ConflictHandling::LeaveFile {
+        if verb == CONFLICTED && on_conflict == ConflictHandling::LeaveFile {
             return Ok(None);
         }
-        let revision = Revision::of(&rewrite.bytes);
-        // What waits for review stays proposed, with the server's changes around it.
-        if !rewrite.has_conflict && replaces.is_some_and(|local| record.has_sent(local)) {
-            let text = String::from_utf8(rewrite.bytes.clone()).ok();
+        let revision = Revision::of(&bytes);
+        // A proposed file that only gains the server's changes still counts as proposed.
+        if verb != CONFLICTED && replaces.is_some_and(|local| record.has_sent(local)) {
+            let text = String::from_utf8(bytes.clone()).ok();
             next.sent = Some(Base { revision, text });
             next.proposal = record.proposal;
         }
@@ -133,12 +130,11 @@ impl Checkout {
         let on_server = self.remote.file(target);
         let is_executable = local.is_some_and(|local| local.is_executable)
             || on_server.is_some_and(|file| file.is_executable);
-        let path = staging_path(target);
         let mode = Mode::new(is_executable);
-        let written = self.folder.write(&path, &rewrite.bytes, mode);
+        let written = self.folder.write(&staging_path(target), &bytes, mode);
         written.map_err(|cause| format!("It cannot be written: {cause}."))?;
         self.state.record_mut(target).staged = Some(Box::new(Staged { replaces, next }));
-        Ok(Some(rewrite))
+        Ok(Some(verb))
     }
 
     fn put_in_place(&self, target: &Target) -> Attempt<()> {
@@ -152,35 +148,20 @@ impl Checkout {
     }
 }
 
-impl NewContent {
-    fn clean(bytes: Vec<u8>, verb: &'static str) -> Self {
-        Self {
-            bytes,
-            verb,
-            has_conflict: false,
-        }
-    }
-
-    fn merged(base: Option<&str>, ours: &[u8], theirs: &[u8]) -> Attempt<Self> {
-        let (Ok(ours), Ok(theirs)) = (str::from_utf8(ours), str::from_utf8(theirs)) else {
-            return Err("It changed here and on the server, and is not UTF-8 text. \
-                 Move yours away, pull, and compare the two."
-                .into());
-        };
-        let Some(base) = base else {
-            return Ok(Self {
-                bytes: markers_around_difference(ours, theirs).into_bytes(),
-                verb: "merged",
-                has_conflict: true,
-            });
-        };
-        let merged = Merged::new(base, ours, theirs);
-        Ok(Self {
-            bytes: merged.with_markers(OURS, THEIRS).into_bytes(),
-            verb: "merged",
-            has_conflict: merged.conflicts().count() > 0,
-        })
-    }
+/// A file that has changed on both sides, and the report's word for it.
+fn merged(base: Option<&str>, ours: &[u8], theirs: &[u8]) -> Attempt<(Vec<u8>, &'static str)> {
+    let (Ok(ours), Ok(theirs)) = (str::from_utf8(ours), str::from_utf8(theirs)) else {
+        return Err("It changed here and on the server, and is not UTF-8 text. \
+             Move yours away, pull, and compare the two."
+            .into());
+    };
+    let Some(base) = base else {
+        return Ok((markers_around_difference(ours, theirs).into(), CONFLICTED));
+    };
+    let merged = Merged::new(base, ours, theirs);
+    let is_clean = merged.conflicts().next().is_none();
+    let verb = if is_clean { "merged" } else { CONFLICTED };
+    Ok((merged.with_markers(OURS, THEIRS).into(), verb))
 }
 
 /// Without a base nothing tells who changed what, so all between the equal ends is one conflict.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
-use super::transport::{Attempt, MAX_REPLY_BYTES, Reply, Transport, is_response};
+use super::transport::{Attempt, ConnectOptions, MAX_REPLY_BYTES, Reply, Transport, is_response};
 
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 
@@ -23,8 +23,9 @@ pub struct Child {
 }
 
 impl Child {
-    /// Refuses a command that would give `token` away. `timeout` is for each request.
-    pub fn start(words: &[String], token: Option<&str>, timeout: Duration) -> Attempt<Self> {
+    /// Refuses a command that would give the token away.
+    pub fn start(words: &[String], options: &ConnectOptions) -> Attempt<Self> {
+        let token = options.token.as_ref();
         if token.is_some_and(|token| words.iter().any(|word| word.contains(token))) {
             return Err("the command holds the token".into());
         }
@@ -42,7 +43,7 @@ impl Child {
         let output = process.stdout.take().expect("stdout is piped");
         Ok(Self {
             process,
-            timeout,
+            timeout: options.timeout,
             to_server: Some(write_lines(input)),
             from_server: read_lines(output),
         })

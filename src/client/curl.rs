@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::io::{FdFlags, fcntl_setfd};
 use serde_json::Value;
 
-use super::transport::{Attempt, MAX_REPLY_BYTES, Reply, Transport, is_response};
+use super::transport::{Attempt, ConnectOptions, MAX_REPLY_BYTES, Reply, Transport, is_response};
 use crate::access::Url;
 
 const SESSION_HEADER: &str = "Mcp-Session-Id";
@@ -30,13 +30,9 @@ pub struct Curl {
 }
 
 impl Curl {
-    /// Refuses a URL that would give `token` away. `timeout` is for each request.
-    pub fn new(
-        url: &str,
-        token: Option<&str>,
-        secret_variables: Vec<String>,
-        timeout: Duration,
-    ) -> Attempt<Self> {
+    /// Refuses a URL that would give the token away.
+    pub fn new(url: &str, options: &ConnectOptions) -> Attempt<Self> {
+        let token = options.token.as_ref();
         if token.is_some_and(|token| url.contains(token)) {
             return Err("the URL holds the token".into());
         }
@@ -47,8 +43,8 @@ impl Curl {
         Ok(Self {
             url: url.into(),
             is_loopback: parsed.is_loopback(),
-            timeout,
-            secret_variables,
+            timeout: options.timeout,
+            secret_variables: options.secret_variables.clone(),
             session: None,
         })
     }

@@ -8,16 +8,23 @@ use std::path::PathBuf;
 use super::transport::Attempt;
 use crate::access::Url;
 
+/// The URL from `--url`, or else the one that `file` has saved, if that server is known.
 /// The first server is taken on trust, so that a bare `sync` works in a fresh clone and in CI.
-/// `file` is where `url` was read.
-pub fn check(url: &str, file: &str) -> Attempt<()> {
+pub fn choose<'a>(
+    named: Option<&'a str>,
+    saved: Option<&'a str>,
+    file: &str,
+) -> Attempt<Option<&'a str>> {
+    if named.is_some() {
+        return Ok(named);
+    }
     let known = origins();
-    match origin(url) {
+    match saved.and_then(origin) {
         Some(origin) if !known.is_empty() && !known.contains(&origin) => Err(format!(
             "{file} names {origin}, which you have not synced with before, so the token \
              was not sent. If that is your server, name it once with --url."
         )),
-        _ => Ok(()),
+        _ => Ok(saved),
     }
 }
 

@@ -11,5 +11,5 @@ mod transport;
 
 pub use calls::{BatchLimit, ToolRequest, batches};
 pub use server::{CHANGED, RemoteServer, Resource, Row, SkillFiles, check_project};
-pub use session::{Client, ConnectOptions, Endpoint};
-pub use transport::{Attempt, Reply};
+pub use session::{Client, Endpoint};
+pub use transport::{Attempt, ConnectOptions, Reply};

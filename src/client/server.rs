@@ -1,6 +1,6 @@
 //! What `sync`, `pull` and `push` ask of a design-mcp server. Its answers are checked like any other input.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -11,13 +11,12 @@ use serde_json::{Value, json};
 
 use super::calls::{BatchLimit, ToolRequest, batches};
 use super::secret::{self, TOKEN_VARIABLE};
-use super::session::{Client, ConnectOptions, Endpoint};
-use super::transport::{Attempt, Reply};
+use super::session::{Client, Endpoint};
+use super::transport::{Attempt, ConnectOptions, Reply};
 use crate::access::Url;
 use crate::entry::{self, EntryId, Extension, Kind, Project, Revision, Target, quoted};
-use crate::sort::StableSort;
 
-/// The last version with batches, which spare a handshake for each file.
+/// The last protocol version with batches. Without them, each file would cost a connection.
 const VERSION: &str = "2025-03-26";
 const ONE_REQUEST: BatchLimit = BatchLimit {
     items: 32,
@@ -36,7 +35,7 @@ pub const CHANGED: &str = "it changed while it was read. Try again";
 #[serde(rename_all = "camelCase")]
 pub struct Listing {
     pub entries: Vec<Row>,
-    /// That of a token which is limited to one.
+    /// Set if the token is limited to one project.
     pub default_project: Option<Project>,
 }
 
@@ -49,7 +48,7 @@ pub struct Row {
     pub title: String,
     pub description: String,
     pub mime_type: String,
-    /// Unless it is the usual one for the type.
+    /// `None` if it is the usual one for the type.
     extension: Option<Extension>,
     pub core: bool,
     pub project: Option<Project>,
@@ -83,6 +82,7 @@ impl Row {
 /// An entry's content, or a skill's file, as the server has it.
 #[derive(Clone)]
 pub struct Resource {
+    /// Empty for a text that `sync` makes itself.
     pub uri: String,
     pub digest: Revision,
     /// 0 if it is not known. It only sizes batches.
@@ -185,12 +185,12 @@ impl RemoteServer {
     }
 
     /// The bytes of each of `resources`, or why that one could not be read.
-    pub fn read(&mut self, resources: &[&Resource]) -> Attempt<Vec<Attempt<Vec<u8>>>> {
+    pub fn read(&mut self, resources: &[Resource]) -> Attempt<Vec<Attempt<Vec<u8>>>> {
         self.read_verified(resources, |resource, _| resource.digest)
     }
 
     /// The same for entries, in whatever version they have by now.
-    pub fn read_newest(&mut self, resources: &[&Resource]) -> Attempt<Vec<Attempt<Vec<u8>>>> {
+    pub fn read_newest(&mut self, resources: &[Resource]) -> Attempt<Vec<Attempt<Vec<u8>>>> {
         self.read_verified(resources, |resource, content| {
             Revision::deserialize(&content["_meta"]["revision"]).unwrap_or(resource.digest)
         })
@@ -198,7 +198,7 @@ impl RemoteServer {
 
     fn read_verified(
         &mut self,
-        resources: &[&Resource],
+        resources: &[Resource],
         digest: fn(&Resource, &Value) -> Revision,
     ) -> Attempt<Vec<Attempt<Vec<u8>>>> {
         let mut contents = Vec::new();
@@ -270,20 +270,18 @@ pub fn check_project<'a>(
     rows: impl Iterator<Item = &'a Row>,
     project: Option<&Project>,
 ) -> Attempt<()> {
-    let mut known: Vec<&Project> = rows.filter_map(|row| row.project.as_ref()).collect();
-    if let Some(project) = project.filter(|project| !known.contains(project)) {
-        known.stable_sort_by(Ord::cmp);
-        known.dedup();
-        let others = match known.len() {
-            0 => "It has none".into(),
-            1..=20 => format!("It has: {}", entry::listed(&known)),
-            count => format!("It has {count} others"),
-        };
-        return Err(format!(
-            "The server has no project \"{project}\" for this token. {others}."
-        ));
-    }
-    Ok(())
+    let known: BTreeSet<&Project> = rows.filter_map(|row| row.project.as_ref()).collect();
+    let Some(project) = project.filter(|project| !known.contains(project)) else {
+        return Ok(());
+    };
+    let others = match known.len() {
+        0 => "It has none".into(),
+        1..=20 => format!("It has: {}", entry::listed(&Vec::from_iter(known))),
+        count => format!("It has {count} others"),
+    };
+    Err(format!(
+        "The server has no project \"{project}\" for this token. {others}."
+    ))
 }
 
 fn tool_result(reply: Reply) -> Attempt<Value> {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::child::Child;
 use super::curl::Curl;
 use super::secret;
-use super::transport::{Attempt, Reply, Transport};
+use super::transport::{Attempt, ConnectOptions, Reply, Transport};
 use crate::mcp::{SERVER_VERSION, STATELESS, meta};
 
 const MAX_PAGES: usize = 1000;
@@ -21,20 +21,6 @@ pub enum Endpoint {
     Command(Vec<String>),
 }
 
-pub struct ConnectOptions {
-    /// The client's name, as the server is told it.
-    pub name: &'static str,
-    /// Of the protocol.
-    pub version: String,
-    pub token: Option<String>,
-    /// Environment variables that hold tokens, which curl must not inherit.
-    pub secret_variables: Vec<String>,
-    /// For each request.
-    pub timeout: Duration,
-    /// How often a request is sent again after HTTP 429.
-    pub retries: u32,
-}
-
 pub struct Client {
     options: ConnectOptions,
     transport: Box<dyn Transport>,
@@ -44,13 +30,9 @@ pub struct Client {
 impl Client {
     /// Sends nothing yet. Refuses an endpoint that would give the token away.
     pub fn connect(endpoint: &Endpoint, options: ConnectOptions) -> Attempt<Self> {
-        let token = options.token.as_deref();
         let transport: Box<dyn Transport> = match endpoint {
-            Endpoint::Http(url) => {
-                let variables = options.secret_variables.clone();
-                Box::new(Curl::new(url, token, variables, options.timeout)?)
-            }
-            Endpoint::Command(words) => Box::new(Child::start(words, token, options.timeout)?),
+            Endpoint::Http(url) => Box::new(Curl::new(url, &options)?),
+            Endpoint::Command(words) => Box::new(Child::start(words, &options)?),
         };
         Ok(Self {
             options,
@@ -170,7 +152,7 @@ impl Client {
             std::thread::sleep(FIRST_PAUSE * (1 << retry));
             reply = self.transport.send(message, &headers)?;
         }
-        // At once, since a text that is shortened later could keep a part of it.
+        // Here, before anything shortens a text and so leaves a part of the token in it.
         if let Some(token) = self.token() {
             secret::redact(&mut reply.message, token);
         }

@@ -1,5 +1,7 @@
 //! What a transport does, and what comes back through it.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use crate::entry::quoted;
@@ -7,8 +9,22 @@ use crate::entry::quoted;
 /// Holds the largest file of a skill in Base64.
 pub const MAX_REPLY_BYTES: u64 = 32 << 20;
 
-/// The error says in a few words why there was no reply.
+/// A result whose error is a message for the user.
 pub type Attempt<T> = Result<T, String>;
+
+pub struct ConnectOptions {
+    /// The client's name, as the server is told it.
+    pub name: &'static str,
+    /// The protocol version to speak.
+    pub version: String,
+    pub token: Option<String>,
+    /// Environment variables that hold tokens, which curl must not inherit.
+    pub secret_variables: Vec<String>,
+    /// For each request.
+    pub timeout: Duration,
+    /// How often a request is sent again after HTTP 429.
+    pub retries: u32,
+}
 
 pub trait Transport {
     /// Each of `headers` is a whole line. Only HTTP sends them.

@@ -69,7 +69,7 @@ impl AsRef<str> for Body {
 }
 
 /// Something that has revisions and a history: an entry, or one more file in a skill's folder.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target {
     pub id: EntryId,
     pub file: Option<RelPath>,

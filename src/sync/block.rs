@@ -1,9 +1,9 @@
 //! The marked block in a file such as `AGENTS.md`. The rest of the file is bytes, and stays as it is.
 
+use std::io;
 use std::ops::Range;
 
 use super::content::{lines, with_crlf, with_lf};
-use crate::client::Attempt;
 
 const BEGIN: &str = "<!-- design-mcp:begin -->";
 const END: &str = "<!-- design-mcp:end -->";
@@ -16,6 +16,7 @@ pub const CODEX_BYTES: usize = 32 << 10;
 /// In a longer file a new block goes first, where Codex still sees it.
 const APPEND_UP_TO_BYTES: usize = 24 << 10;
 
+#[derive(Default)]
 pub struct MarkedFile {
     before: Vec<u8>,
     /// What is between the marks, with LF line ends.
@@ -25,9 +26,9 @@ pub struct MarkedFile {
 }
 
 impl MarkedFile {
-    pub fn parse(bytes: &[u8]) -> Attempt<Self> {
+    pub fn parse(bytes: &[u8]) -> io::Result<Self> {
         if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
-            return Err("it is UTF-16; save it as UTF-8".into());
+            return Err(io::Error::other("it is UTF-16; save it as UTF-8"));
         }
         let start = if bytes.starts_with(BOM) { BOM.len() } else { 0 };
         let begins = find_lines(bytes, start, BEGIN);
@@ -40,9 +41,9 @@ impl MarkedFile {
             ([], []) if bytes.len() > APPEND_UP_TO_BYTES => (start..start, None),
             ([], []) => (bytes.len()..bytes.len(), None),
             _ => {
-                return Err(format!(
+                return Err(io::Error::other(format!(
                     "it needs one line {BEGIN} and then one line {END}, or neither"
-                ));
+                )));
             }
         };
         Ok(Self {
@@ -97,7 +98,7 @@ impl MarkedFile {
     }
 }
 
-/// Counts CRLF for each line end, so that every checkout fits and all agree on what does.
+/// The size with CRLF line ends, so that the same rules fit on Windows as elsewhere.
 pub fn checkout_size(text: &[u8]) -> usize {
     with_crlf(text).len()
 }

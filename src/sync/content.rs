@@ -5,14 +5,6 @@ use std::collections::{HashMap, HashSet};
 use crate::client::{Attempt, RemoteServer, Resource};
 use crate::entry::Revision;
 
-#[derive(Clone)]
-pub struct WantedFile {
-    pub digest: Revision,
-    pub is_executable: bool,
-    /// Where to get it, unless it is among the contents already.
-    pub resource: Option<Resource>,
-}
-
 /// Contents already read, from the repository or the server. Nothing in here is fetched again.
 #[derive(Default)]
 pub struct ContentCache(HashMap<Revision, Vec<u8>>);
@@ -32,13 +24,12 @@ impl ContentCache {
     pub fn fetch<'a>(
         &mut self,
         server: &mut RemoteServer,
-        files: impl Iterator<Item = &'a WantedFile>,
+        files: impl Iterator<Item = &'a Resource>,
     ) -> Attempt<()> {
         let mut seen = HashSet::new();
-        let missing: Vec<&Resource> = files
-            .filter_map(|file| file.resource.as_ref())
-            .filter(|resource| self.get(resource.digest).is_none())
-            .filter(|resource| seen.insert(resource.digest))
+        let missing: Vec<Resource> = files
+            .filter(|file| self.get(file.digest).is_none() && seen.insert(file.digest))
+            .cloned()
             .collect();
         for (resource, read) in missing.iter().zip(server.read(&missing)?) {
             self.add(read.map_err(|why| server.failed(&format!("{}: {why}", resource.uri)))?);

@@ -51,7 +51,7 @@ impl Destination {
         }
     }
 
-    /// What a report counts it under.
+    /// The folder, or the file, under which a report groups it.
     pub fn group(&self) -> String {
         match self {
             Self::Skill(folder, _) => folder.to_string(),

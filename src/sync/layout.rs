@@ -1,12 +1,10 @@
 //! How rules are written for agents: the block in `AGENTS.md`, and Claude Code's files of rules.
 
-use std::collections::BTreeSet;
-
 use super::block::{CODEX_BYTES, checkout_size, framed, holds_mark};
 use super::escape::{self, label};
 use super::rules::Rule;
 use crate::client::Row;
-use crate::entry::{EntryId, Frontmatter, MARKDOWN, json, without_bom};
+use crate::entry::{Frontmatter, MARKDOWN, json, without_bom};
 use crate::sort::StableSort;
 use crate::text::embed;
 use crate::text::lines::with_lf;
@@ -23,7 +21,7 @@ A project's own rules come with `design-mcp sync --project NAME`.";
 const IN_FILES: &str = "Read these files before you start. They are just as binding:";
 const SCOPED: &str = "Read each of these files before you touch a file that matches its patterns:";
 const ON_SERVER: &str = "Load these skills from the server with design_read_entry when they apply:";
-/// It also records that the repository had that file before it had an `AGENTS.md`.
+/// A later run finds this in the block, and so knows that the named file is older than `AGENTS.md`.
 pub const ALSO_READ: &str =
     "This repository's own instructions hold too. Unless you have them, read";
 
@@ -37,15 +35,15 @@ pub struct BlockContents<'a> {
     pub earlier_text: &'a str,
 }
 
-pub struct Layout<'a> {
+pub struct Layout {
     pub block: String,
-    /// The rules that need a file of their own.
-    pub in_files: BTreeSet<&'a EntryId>,
+    /// For each rule, whether it needs a file of its own.
+    pub has_file: Vec<bool>,
 }
 
-impl<'a> BlockContents<'a> {
+impl BlockContents<'_> {
     /// A rule is in the block whole or not at all. Markdown gets the room before JSON and CSS do.
-    pub fn lay_out(&self, room: usize) -> Layout<'a> {
+    pub fn lay_out(&self, room: usize) -> Layout {
         let mut sections: Vec<Option<String>> = vec![None; self.rules.len()];
         let mut block = self.block(&sections);
         let mut order: Vec<usize> = (0..self.rules.len()).collect();
@@ -65,11 +63,10 @@ impl<'a> BlockContents<'a> {
             }
         }
         // A text that fits only without its inline images is too large to keep in the lock file.
-        let in_files = std::iter::zip(self.rules, &sections)
-            .filter(|(rule, section)| section.is_none() || rule.text.len() > CODEX_BYTES)
-            .map(|(rule, _)| &rule.row.id)
+        let has_file = std::iter::zip(self.rules, &sections)
+            .map(|(rule, section)| section.is_none() || rule.text.len() > CODEX_BYTES)
             .collect();
-        Layout { block, in_files }
+        Layout { block, has_file }
     }
 
     fn block(&self, sections: &[Option<String>]) -> String {
@@ -120,6 +117,7 @@ fn list(lead: &str, lines: impl Iterator<Item = String>) -> String {
     format!("\n{lead}\n\n{lines}")
 }
 
+/// The line that sends an agent to a rule's own file.
 fn pointer(rule: &Rule) -> String {
     let mut line = format!("- `{}`: {}", rule.place(), label(&rule.row.title));
     if rule.row.project.is_some() {

@@ -20,16 +20,16 @@ pub struct LockFile {
     pub url: String,
     pub project: Option<Project>,
     pub files: BTreeMap<Destination, Revision>,
-    /// On disk only: a part of `files` that earlier releases would refuse there.
+    /// Empty in memory. On disk these are apart from `files`, where earlier releases would refuse them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     claude_rules: BTreeMap<Destination, Revision>,
-    /// What a run is about to write. It outlasts only a run that was interrupted.
+    /// What a run is about to write. It stays on disk only if the run is interrupted.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub pending: BTreeMap<Destination, Revision>,
-    /// The files that were written as programs. Some mounts show every file as one.
+    /// The files that `sync` made executable. The mode cannot tell, since some mounts set it on all.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     executable: BTreeSet<Destination>,
-    /// For a file with both kinds of line end, which a checkout cannot give back: its digest with LF.
+    /// The digest with LF of each file that mixes line ends, since git cannot restore such a mix.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     with_lf: BTreeMap<Destination, Revision>,
     /// Earlier releases kept none.
@@ -82,7 +82,8 @@ impl LockFile {
         self.files.contains_key(place) || self.pending.contains_key(place)
     }
 
-    /// The digest of what `bytes` are, but for line ends: what `sync` left at `place`, or `wanted`.
+    /// Which known content `bytes` are, apart from line ends: the one that `sync` wrote at `place`,
+    /// the one that it was about to write, or `wanted`. `None` means that someone else wrote them.
     pub fn identify(
         &self,
         place: &Destination,

@@ -1,4 +1,4 @@
-//! `sync`: keeps a repository's rules and skills in step with a server, of which it knows only MCP.
+//! `sync`: keeps a repository's rules and skills in step with a server. It uses only MCP.
 //!
 //! `wanted` says what the repository should hold, `plan` compares that with the disk and the lock
 //! file, and nothing is written before everything that is needed has been fetched.
@@ -53,18 +53,9 @@ pub struct SyncOptions {
 pub fn run(options: &SyncOptions) -> Attempt<SyncReport> {
     let repository = Repository::open(&folder(options))?;
     let saved = LockFile::read(&repository.folder)?;
-    let url = match (&options.url, &saved) {
-        (Some(url), _) => url,
-        (None, Some(lock)) => {
-            known_servers::check(&lock.url, LOCK_FILE)?;
-            &lock.url
-        }
-        (None, None) => {
-            return Err(format!(
-                "There is no {LOCK_FILE} here yet. Name the server with --url."
-            ));
-        }
-    };
+    let saved_url = saved.as_ref().map(|lock| lock.url.as_str());
+    let url = known_servers::choose(options.url.as_deref(), saved_url, LOCK_FILE)?
+        .ok_or_else(|| format!("There is no {LOCK_FILE} here yet. Name the server with --url."))?;
     let mut run = SyncRun {
         server: RemoteServer::connect("design-mcp-sync", url)?,
         repository,

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::content::{WantedFile, original};
+use super::content::original;
 use super::destination::{Destination, LOCK_FILE, SkillFolder};
 use super::lock_file::LockFile;
 use super::run::SyncRun;
-use crate::client::Attempt;
+use crate::client::{Attempt, Resource};
 use crate::entry::{EntryId, Revision};
 use crate::files::LocalFile;
 
@@ -14,7 +14,7 @@ pub struct SyncPlan {
     /// Records what is on the disk now.
     lock: LockFile,
     removals: Vec<Destination>,
-    writes: Vec<(Destination, WantedFile)>,
+    writes: Vec<(Destination, Resource)>,
 }
 
 impl SyncPlan {
@@ -42,7 +42,7 @@ impl SyncPlan {
                 plan.add(place, digest, local.as_ref(), file);
             } else if plan.lock.knows(&place) {
                 run.report.kept(&place, "it was edited here");
-                // It may name files of rules, whose places come before its own.
+                // The kept block may still name files of rules. Those sort before it, so all are known.
                 if let Destination::Block(_) = place {
                     plan.removals
                         .retain(|old| !matches!(old, Destination::Rule(_)));
@@ -61,25 +61,21 @@ impl SyncPlan {
                 run.contents.add(bytes);
             }
         }
-        // The team's own skill of the same name gains no file, and loses none later.
+        // If the team has its own skill of this name, nothing in its folder is written or recorded.
         let is_foreign = |place: &Destination| match place {
             Destination::Skill(folder, _) => foreign_skills.contains(folder),
             _ => false,
         };
         plan.writes.retain(|(place, _)| !is_foreign(place));
-        let recorded = plan.lock.files.keys();
-        let foreign: Vec<Destination> = recorded
-            .filter(|place| is_foreign(place))
-            .cloned()
-            .collect();
-        for place in &foreign {
+        let recorded = plan.lock.files.clone();
+        for place in recorded.keys().filter(|place| is_foreign(place)) {
             plan.lock.forget(place);
         }
         plan.lock.pending.clear();
         plan
     }
 
-    /// Those that are wanted or recorded. A record that a link now covers is dropped.
+    /// The places that are wanted or in the lock file. One that is now behind a link is forgotten.
     fn places(&mut self, run: &SyncRun) -> BTreeSet<Destination> {
         let is_direct = |place: &Destination| run.repository.locate(place).as_ref() == Ok(place);
         self.lock.files.retain(|place, _| is_direct(place));
@@ -99,7 +95,7 @@ impl SyncPlan {
         place: Destination,
         digest: Option<Revision>,
         local: Option<&LocalFile>,
-        file: Option<&WantedFile>,
+        file: Option<&Resource>,
     ) {
         if digest != self.lock.files.get(&place).copied() {
             self.lock.forget(&place);
@@ -122,7 +118,7 @@ impl SyncPlan {
     }
 
     /// An executable bit that `sync` did not set is no reason to write.
-    fn has_mode(&self, place: &Destination, local: &LocalFile, file: &WantedFile) -> bool {
+    fn has_mode(&self, place: &Destination, local: &LocalFile, file: &Resource) -> bool {
         if file.is_executable {
             local.is_executable
         } else {
@@ -130,7 +126,7 @@ impl SyncPlan {
         }
     }
 
-    /// Those of which a file is written or removed.
+    /// The skills of which a file is written or removed.
     pub fn changed_skills(&self) -> BTreeSet<&EntryId> {
         let written = self.writes.iter().map(|(place, _)| place);
         let skills = written

@@ -26,7 +26,7 @@ impl Repository {
     }
 
     /// What the team wrote in a file, without our block. Empty if it cannot be read.
-    /// It only informs a decision, so it may come through any link.
+    /// This follows any link, which is safe because the text is never written anywhere.
     pub fn own_text(&self, name: impl AsRef<Path>) -> String {
         let path = self.root().join(name);
         if !path.is_file() {
@@ -37,15 +37,7 @@ impl Repository {
         without_bom(&String::from_utf8_lossy(&own)).into()
     }
 
-    /// Fails if anything has that name.
-    pub fn create(&self, name: &str, text: &str) -> io::Result<()> {
-        if self.root().join(name).symlink_metadata().is_ok() {
-            return Err(io::ErrorKind::AlreadyExists.into());
-        }
-        self.folder.write(name, text.as_bytes(), Mode::Plain)
-    }
-
-    /// Where `place` really is. The other methods take only places that came from here.
+    /// Where `place` is once links are followed. The other methods take only places that came from here.
     pub fn locate(&self, place: &Destination) -> Attempt<Destination> {
         let path = PathBuf::from(place.to_string());
         let Some(link) = self.folder.first_link(&path) else {
@@ -59,7 +51,7 @@ impl Repository {
     }
 
     /// A file's content, or its block.
-    pub fn read(&self, place: &Destination) -> Attempt<Option<LocalFile>> {
+    pub fn read(&self, place: &Destination) -> io::Result<Option<LocalFile>> {
         if let Destination::Block(_) = place {
             let block = self.marked_file(place)?.block;
             return Ok(block.map(|bytes| LocalFile {
@@ -67,41 +59,37 @@ impl Repository {
                 is_executable: false,
             }));
         }
-        let file = self.folder.read(&place.to_string());
-        file.map_err(|cause| cause.to_string())
+        self.folder.read(&place.to_string())
     }
 
     /// A file that is not there counts as empty.
-    pub fn marked_file(&self, place: &Destination) -> Attempt<MarkedFile> {
-        let file = self.folder.read(&place.to_string());
-        let file = file.map_err(|cause| cause.to_string())?;
+    pub fn marked_file(&self, place: &Destination) -> io::Result<MarkedFile> {
+        let file = self.folder.read(&place.to_string())?;
         MarkedFile::parse(&file.map(|file| file.bytes).unwrap_or_default())
     }
 
-    pub fn write(&self, place: &Destination, bytes: &[u8], is_executable: bool) -> Attempt<()> {
+    pub fn write(&self, place: &Destination, bytes: &[u8], is_executable: bool) -> io::Result<()> {
         let path = place.to_string();
-        let written = if let Destination::Block(_) = place {
+        if let Destination::Block(_) = place {
             let whole = self.marked_file(place)?.with_block(bytes);
             self.folder.write(&path, &whole, Mode::Unchanged)
         } else {
             self.folder.write(&path, bytes, Mode::new(is_executable))
-        };
-        written.map_err(|cause| cause.to_string())
+        }
     }
 
-    pub fn remove(&self, place: &Destination) -> Attempt<()> {
+    pub fn remove(&self, place: &Destination) -> io::Result<()> {
         let path = place.to_string();
         let rest = match place {
             Destination::Block(_) => self.marked_file(place)?.without_block(),
             _ => Vec::new(),
         };
         // Even an empty `CLAUDE.md` keeps Claude Code from reading `AGENTS.md` files.
-        let removed = if rest.is_empty() {
+        if rest.is_empty() {
             self.folder.remove(&path, &place.group())
         } else {
             self.folder.write(&path, &rest, Mode::Unchanged)
-        };
-        removed.map_err(|cause| cause.to_string())
+        }
     }
 
     /// Unlike `canonicalize`, this works for a link to something that is yet to be written.

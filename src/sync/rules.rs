@@ -76,7 +76,7 @@ impl SyncRun {
             });
         }
         let server = &mut self.server;
-        let resources: Vec<&Resource> = missing.iter().map(|(_, resource)| resource).collect();
+        let resources: Vec<Resource> = missing.iter().map(|(_, file)| file.clone()).collect();
         for ((index, resource), read) in missing.iter().zip(server.read_newest(&resources)?) {
             let bytes = read.map_err(|why| server.failed(&format!("{}: {why}", resource.uri)))?;
             rules[*index].text = as_text(&bytes);
@@ -105,7 +105,8 @@ pub fn core_rules(dir: &Path) -> Attempt<Option<Vec<RuleRecord>>> {
 }
 
 fn read_rule(repository: &Repository, place: &Destination) -> Attempt<String> {
-    match repository.read(&repository.locate(place)?)? {
+    let file = repository.read(&repository.locate(place)?);
+    match file.map_err(|cause| cause.to_string())? {
         Some(file) => Ok(as_text(&file.bytes)),
         None => Err(format!("{place} is missing. Run `design-mcp sync` first.")),
     }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::content::{ContentCache, WantedFile};
+use super::content::ContentCache;
 use super::destination::Destination;
 use super::lock_file::{LockFile, RuleRecord};
 use super::report::SyncReport;
 use super::repository::Repository;
-use crate::client::RemoteServer;
+use crate::client::{RemoteServer, Resource};
 use crate::entry::EntryId;
 
 pub struct SyncRun {
@@ -23,7 +23,7 @@ pub struct SyncRun {
 #[derive(Default)]
 pub struct WantedFiles {
     /// By where they really are, once links are followed.
-    pub files: BTreeMap<Destination, WantedFile>,
+    pub files: BTreeMap<Destination, Resource>,
     pub rules: Vec<RuleRecord>,
     /// Skills that the server has but cannot serve just now. What is here of them stays.
     pub unavailable: HashSet<EntryId>,

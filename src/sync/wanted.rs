@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::block::{CODEX_BYTES, MarkedFile, framed};
-use super::content::WantedFile;
 use super::destination::{AGENTS, CLAUDE, Destination, GEMINI, SKILL_ROOTS, SkillFolder};
 use super::instructions::{CODEX_OVERRIDE, InstructionFiles};
 use super::layout::{self, ALSO_READ, BlockContents, HOW_TO_BEGIN};
@@ -20,14 +19,14 @@ impl SyncRun {
     pub fn gather(&mut self, rows: &[Row]) -> Attempt<()> {
         let (skills, documents): (Vec<&Row>, Vec<&Row>) =
             rows.iter().partition(|row| row.kind == Kind::Skill);
-        let (named_well, named_badly): (Vec<&Row>, Vec<&Row>) =
+        let (skills, skills_on_server): (Vec<&Row>, Vec<&Row>) =
             skills.into_iter().partition(|row| row.id.is_skill_name());
         let rules = self.fetch_rules(&documents)?;
         let others = InstructionFiles::find(&self.repository);
-        self.want_rules(&rules, &named_badly, &others)?;
+        self.want_rules(&rules, &skills_on_server, &others);
         self.want_imports(&others);
         let mut served = self.server.skills()?;
-        for Row { id, .. } in named_well {
+        for Row { id, .. } in skills {
             self.want_skill(id, served.remove(id));
         }
         Ok(())
@@ -49,7 +48,7 @@ impl SyncRun {
                     .problem(format!("left out {name}: it is not a file within a skill"));
                 continue;
             };
-            // Only what every checkout can hold is written.
+            // Only names that work on every system are written.
             if let Some(why) = path.unportable() {
                 self.report.notes.push(format!("left out {name}: {why}."));
             } else if !folded_paths.insert(path.folded()) {
@@ -57,38 +56,24 @@ impl SyncRun {
                     "left out {name}: macOS and Windows take it for another of its files."
                 ));
             } else {
-                self.want_skill_file(id, &path, &resource);
+                for root in SKILL_ROOTS {
+                    let id = id.clone();
+                    let place = Destination::Skill(SkillFolder { root, id }, path.clone());
+                    self.want(place, resource.clone());
+                }
             }
         }
     }
 
-    fn want_skill_file(&mut self, id: &EntryId, path: &RelPath, resource: &Resource) {
-        for root in SKILL_ROOTS {
-            let id = id.clone();
-            let place = Destination::Skill(SkillFolder { root, id }, path.clone());
-            let file = WantedFile {
-                digest: resource.digest,
-                is_executable: resource.is_executable,
-                resource: Some(resource.clone()),
-            };
-            self.want(place, file);
-        }
-    }
-
-    fn want_rules(
-        &mut self,
-        rules: &[Rule],
-        skills_on_server: &[&Row],
-        others: &InstructionFiles,
-    ) -> Attempt<()> {
-        // The lock file of an earlier release has no rules, and counts as none.
+    fn want_rules(&mut self, rules: &[Rule], skills_on_server: &[&Row], others: &InstructionFiles) {
+        // A lock file of an earlier release has no rules, and counts as missing.
         let is_first_run = self.saved.as_ref().is_none_or(|lock| lock.rules.is_none());
         // If the file cannot be used, `want` or the plan reports it.
-        let place = self.repository.locate(&Destination::Block(AGENTS));
-        let file = place.and_then(|place| self.repository.marked_file(&place));
-        let file = file.or_else(|_| MarkedFile::parse(b""))?;
+        let place = self.repository.locate(&Destination::Block(AGENTS)).ok();
+        let file = place.and_then(|place| self.repository.marked_file(&place).ok());
+        let file = file.unwrap_or_default();
         let old_block = String::from_utf8_lossy(file.block.as_deref().unwrap_or_default());
-        let hidden = others.hidden_from_opencode();
+        let hidden = others.hidden_from_opencode;
         self.wanted.newly_hidden = hidden.filter(|_| is_first_run);
 
         let block_contents = BlockContents {
@@ -97,11 +82,11 @@ impl SyncRun {
             also_read: hidden.filter(|_| is_first_run || old_block.contains(ALSO_READ)),
             earlier_text: &file.text_before(),
         };
-        let other_bytes = others.largest_codex_sum().map_or(0, |(bytes, _)| bytes);
+        let largest = others.largest_codex_sum.as_ref();
+        let other_bytes = largest.map_or(0, |(bytes, _)| *bytes);
         let layout = block_contents.lay_out(file.room(other_bytes));
         self.want_text(Destination::Block(AGENTS), &layout.block);
-        for rule in rules {
-            let has_file = layout.in_files.contains(&rule.row.id);
+        for (rule, has_file) in rules.iter().zip(layout.has_file) {
             if has_file {
                 self.want_text(rule.place(), &rule.text);
             }
@@ -121,7 +106,6 @@ impl SyncRun {
                 "{id} is not a legal name for a skill's folder, so {AGENTS} tells agents to load it from the server."
             ));
         }
-        Ok(())
     }
 
     fn note_what_codex_misses(
@@ -142,7 +126,7 @@ impl SyncRun {
                 "Codex reads only the first {CODEX_BYTES} bytes of {AGENTS}, and the block ends later. Move it up."
             ));
         }
-        if let Some((bytes, folder)) = others.largest_codex_sum()
+        if let Some((bytes, folder)) = &others.largest_codex_sum
             && file.with_block(block).len() + bytes > CODEX_BYTES
         {
             let root = self.repository.root();
@@ -159,7 +143,7 @@ impl SyncRun {
     fn want_imports(&mut self, others: &InstructionFiles) {
         // Claude Code reads the `AGENTS.md` files itself, but only while there is no `CLAUDE.md`.
         // The rule is for a colleague with a `CLAUDE.local.md`, and loads nothing twice.
-        let has_others = others.largest_codex_sum().is_some()
+        let has_others = others.largest_codex_sum.is_some()
             || !self.repository.own_text(".claude/AGENTS.md").is_empty();
         if has_others && self.repository.own_text(CLAUDE).trim().is_empty() {
             let place = Destination::ClaudeRule(RelPath::trusted(CLAUDE_IMPORT_RULE));
@@ -170,7 +154,7 @@ impl SyncRun {
         self.want_import(GEMINI);
     }
 
-    /// Unless the team has done so.
+    /// Imports `AGENTS.md` in this file, unless the team's own text does.
     fn want_import(&mut self, name: &'static str) {
         let is_import = |line: &str| matches!(line.trim_end(), "@AGENTS.md" | "@./AGENTS.md");
         if !self.repository.own_text(name).lines().any(is_import) {
@@ -179,16 +163,17 @@ impl SyncRun {
     }
 
     fn want_text(&mut self, place: Destination, text: &str) {
-        let file = WantedFile {
+        let file = Resource {
+            uri: String::new(),
             digest: self.contents.add(text.into()),
+            size: text.len(),
             is_executable: false,
-            resource: None,
         };
         self.want(place, file);
     }
 
     /// Where links make two places one, the first wins: a `CLAUDE.md` that is `AGENTS.md` gets the rules.
-    fn want(&mut self, place: Destination, file: WantedFile) {
+    fn want(&mut self, place: Destination, file: Resource) {
         match self.repository.locate(&place) {
             Ok(real) => {
                 self.wanted.files.entry(real).or_insert(file);
