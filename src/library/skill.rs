@@ -1,4 +1,5 @@
-//! What Agent Skills hosts get of a skill, what it runs there, and what its folder may hold.
+//! Skills: the files that Agent Skills hosts are served, whether a skill runs code when it is
+//! loaded, and what its folder may hold.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +21,7 @@ impl Door<'_> {
     pub fn served_paths(&self, meta: &Metadata) -> Result<Vec<RelPath>> {
         check_servable(meta)?;
         let files = self.files(meta)?;
-        // Files put there by hand have met no limit yet.
+        // Files that were added by hand have not been checked against the limit.
         limits::skill_folder(files.len(), files.iter().map(|(_, stat)| stat.len).sum())?;
         let paths: Vec<RelPath> = files.into_iter().map(|(path, _)| path).collect();
         Ok(if paths.is_empty() {
@@ -56,7 +57,7 @@ impl Door<'_> {
         self.runs_with(&write.after(), skill_md, file)
     }
 
-    /// With `skill_md` in place of the stored text, and with one more file.
+    /// The same if `skill_md` replaced the stored text, and `file` were added.
     fn runs_with(
         &self,
         meta: &Metadata,
@@ -107,7 +108,7 @@ impl Door<'_> {
         limits::skill_folder(others.len() + 1, other_bytes + bytes as u64)
     }
 
-    /// What will trouble hosts about the written file: its name, or a second description.
+    /// A warning about the written file's name, or about two descriptions that now differ.
     pub(super) fn skill_notice(&self, write: Write) -> Result<Option<Notice>> {
         let Some(file) = write.target().file else {
             return Ok(splits_description(write).then_some(Notice::TwoDescriptions));

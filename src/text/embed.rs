@@ -6,7 +6,7 @@ use crate::entry::Frontmatter;
 use crate::entry::outline::{headings, is_too_complex, parser};
 
 const BASE64_MARK: &str = ";base64,";
-/// Less than this, such as a one-pixel image in an example, is worth its room.
+/// Shorter data, such as a one-pixel image in an example, is kept.
 const LONGEST_DATA_KEPT: usize = 200;
 
 /// Whether the first thing after the frontmatter is a heading that reads `title`.
@@ -40,7 +40,7 @@ pub fn without_inline_data(text: &str) -> String {
     shown
 }
 
-/// As a reader judges it: `640 bytes` or `77 KB`.
+/// Rounded for people: `640 bytes` or `77 KB`.
 pub fn size(bytes: usize) -> String {
     match bytes {
         0..1000 => format!("{bytes} bytes"),

@@ -10,7 +10,7 @@ use crate::entry::outline::shorten;
 use crate::entry::{Frontmatter, Metadata, json, without_bom};
 
 const COMPATIBILITY_CHARS: usize = 500;
-/// The Python client reads no more.
+/// The Python client reads no larger frontmatter.
 const BLOCK_BYTES: usize = 65_000;
 /// YAML allows a key 1,024 characters, escapes included.
 const KEY_BYTES: usize = 160;

@@ -47,13 +47,13 @@ impl<'a> Frontmatter<'a> {
         })
     }
 
-    /// Where the YAML stands of a block that is meant as frontmatter, usable or not.
+    /// The range of the YAML, valid or not. A block with no colon is not meant as frontmatter.
     pub fn block(text: &str) -> Option<Range<usize>> {
         let (yaml, _) = split(text)?;
         text[yaml.clone()].contains(':').then_some(yaml)
     }
 
-    /// The text after such a block.
+    /// The text after `block`, or all of it if there is none.
     pub fn skip(text: &str) -> &str {
         match split(text) {
             Some((yaml, body)) if text[yaml.clone()].contains(':') => body,
@@ -61,7 +61,7 @@ impl<'a> Frontmatter<'a> {
         }
     }
 
-    /// Whether there is such a block, and a strict parser would refuse it.
+    /// Whether there is a `block` that a strict parser would refuse.
     pub fn is_broken(text: &str) -> bool {
         let front = Frontmatter::of(text);
         front.conformance == Conformance::Repaired || front.body.len() > Self::skip(text).len()

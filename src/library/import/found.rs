@@ -8,7 +8,7 @@ use crate::text::sections::Format;
 pub struct Found {
     /// Its absolute path, which its entry keeps.
     pub origin: String,
-    /// How many names at the end of that lie within what the user named: 1 if that was itself.
+    /// How many names its path has below the folder that the user named. 1 if it was named itself.
     pub depth: usize,
     /// Whether the user named this very file or skill.
     pub is_named: bool,
@@ -17,10 +17,10 @@ pub struct Found {
     pub exported: Option<Exported>,
 }
 
-/// What only the importing machine's disk can tell.
+/// What the matching of files to entries asks of the disk.
 pub trait SourceFiles {
     fn is_gone(&self, origin: &str) -> bool;
-    /// Whether the found file with this number holds just this text.
+    /// Whether the found file at this index has exactly this text.
     fn has_text(&self, found: usize, text: &str) -> bool;
 }
 
@@ -46,7 +46,7 @@ impl Found {
         EntryId::for_name(self.stem_and_extension().0)
     }
 
-    /// Whether its name says nothing, and its folder's says what it is.
+    /// A file such as `index.md` is named after its folder.
     pub fn is_index(&self) -> bool {
         self.plain_id().as_str() == "index"
     }
@@ -57,7 +57,7 @@ impl Found {
             && (was_plain || Format::of(&entry.mime_type) == Format::of(self.mime_type))
     }
 
-    /// Earlier releases skipped such a file in a folder, and took a named one as plain text.
+    /// Earlier releases skipped these types in a folder, and took a named file as plain text.
     pub fn has_newer_type(&self) -> bool {
         [ASCIIDOC, JSONC].contains(&self.mime_type)
     }

@@ -12,7 +12,7 @@ pub struct ImportOptions {
     pub update: bool,
     /// With `update`, also if that undoes another's change.
     pub force: bool,
-    /// Documents that exist become core, too.
+    /// Also make existing documents core.
     pub core: bool,
     pub dry_run: bool,
 }
@@ -22,7 +22,7 @@ pub struct ImportItem {
     pub text: String,
     /// The rest of a skill's folder.
     pub files: Vec<ImportFile>,
-    /// Set if it is an export of the entry with this very id.
+    /// Set if the file was exported from the entry with this id.
     pub exported: Option<Exported>,
 }
 

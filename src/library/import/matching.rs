@@ -1,5 +1,5 @@
 //! Finds the entries that an earlier import made of the same files, also after their tree was
-//! moved or copied. An entry that came from another file, or is another project's, stays out of it.
+//! moved or copied. No file gets an entry that came from another file, or is another project's.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -50,6 +50,7 @@ struct Matching<'a> {
 struct Candidate<'a> {
     file: usize,
     entry: &'a Entry,
+    /// The root of that other tree.
     other_tree: &'a str,
     is_equal: bool,
     has_moved: bool,
@@ -65,7 +66,7 @@ impl<'a> Matching<'a> {
         }
         for (at, file) in self.found.iter().enumerate() {
             let known = by_origin.get(file.origin.as_str()).into_iter().flatten();
-            // With no project named, a project's entry is found too, but it will not be replaced.
+            // With no project named, a project's entry matches too, but is never replaced.
             let fitting = known.filter(|entry| self.is_own(entry) || self.project.is_none());
             let best = fitting
                 .filter(|entry| file.could_be(&entry.meta))
@@ -98,7 +99,7 @@ impl<'a> Matching<'a> {
 
     fn by_place_in_the_tree(&mut self) {
         let pairs = self.pairs();
-        // A tree that is still there is this one's original if at least half of it is the same.
+        // This tree counts as a copy of one that still exists if at least half of its files are equal.
         let mut likeness: HashMap<&str, isize> = HashMap::new();
         for pair in &pairs {
             *likeness.entry(pair.other_tree).or_default() += if pair.is_equal { 1 } else { -1 };
@@ -110,6 +111,7 @@ impl<'a> Matching<'a> {
         }
     }
 
+    /// For each unmatched file, the free entry whose origin ends in the most of the same names.
     fn pairs(&self) -> Vec<Candidate<'a>> {
         let mut by_tail: HashMap<String, Vec<&Entry>> = HashMap::new();
         for entry in self.entries.iter() {
@@ -150,7 +152,7 @@ impl<'a> Matching<'a> {
         let file = &self.found[at];
         let other_tree = without_last(origin(entry), file.depth);
         let this_tree = format!("{}/", without_last(&file.origin, file.depth));
-        // A file that is gone from this very tree was deleted.
+        // An origin that is missing from this same tree was deleted, not moved.
         let has_moved = !origin(entry).starts_with(&this_tree) && self.files.is_gone(origin(entry));
         Candidate {
             file: at,
@@ -161,8 +163,8 @@ impl<'a> Matching<'a> {
         }
     }
 
-    /// For entries of the seed, of agents and of earlier releases, for a file that moved alone,
-    /// for an export, and for a file that is named to replace its namesake.
+    /// Matches by id alone. That finds entries with no origin (from the seed, an agent or an earlier
+    /// release) or whose origin is gone, and with `update` those of a named or exported file.
     fn by_name(&mut self, update: bool) {
         let mut candidates = Vec::new();
         for at in self.unmatched() {
@@ -189,6 +191,7 @@ impl<'a> Matching<'a> {
         }
     }
 
+    /// Whether the entry belongs to the project of this import.
     fn is_own(&self, entry: &Entry) -> bool {
         entry.meta.project.as_ref() == self.project
     }

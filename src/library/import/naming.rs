@@ -22,7 +22,7 @@ pub fn name_the_rest(
     project: Option<&Project>,
     mut taken: HashSet<EntryId>,
 ) -> Vec<EntryId> {
-    // A file of a newer type comes second, so that it changes no id that the others have always got.
+    // Files of newer types are named last, so that the others get the same ids as in earlier releases.
     let comes_second = |at: &usize| found[*at].has_newer_type() && !found[*at].is_named;
     let (second, first): (Vec<usize>, Vec<usize>) = (0..found.len()).partition(comes_second);
     for files in [first, second] {
@@ -56,7 +56,7 @@ pub fn name_the_rest(
         .collect()
 }
 
-/// From the plainest on.
+/// In the order in which they are tried, the shortest first.
 fn styles(project: Option<&Project>) -> Vec<IdStyle<'_>> {
     let mut styles = vec![IdStyle::default()];
     for extension in [false, true] {

@@ -1,4 +1,4 @@
-//! What replaces a stored text, so that nobody's change is undone by a file that never had it.
+//! Works out what replaces stored content. An older file must not undo another person's change.
 
 use std::cell::LazyCell;
 
@@ -13,7 +13,7 @@ const CHANGES_NAMED: usize = 3;
 /// New content for an entry, or for one of a skill's files.
 pub struct ContentUpdate {
     pub target: Target,
-    /// What it was worked out against. `None` for a new file.
+    /// The stored content that `new` was worked out from. `None` for a new file.
     pub old: Option<Vec<u8>>,
     pub new: Vec<u8>,
     pub is_merged: bool,
@@ -69,7 +69,7 @@ impl Door<'_> {
         Ok(updates)
     }
 
-    /// `changes` are the target's, newest first.
+    /// The content that replaces `current`. `changes` are the target's, newest first.
     fn updated(
         &self,
         item: &ImportItem,
@@ -108,7 +108,7 @@ impl Door<'_> {
         let mark = export_mark(item, target.file.as_ref());
         let oldest_first = changes.iter().rev();
         for import in oldest_first.filter(|change| change.line.remarks.call == mark) {
-            // What that import changed is what the file had gained over its base.
+            // That import brought the file's edits, so they are part of the base from then on.
             let (from, to) = (version(import.from)?, version(import.to)?);
             base = merge_bytes(target, &from, &base, &to).ok()?;
         }
@@ -130,7 +130,7 @@ impl Door<'_> {
             if is_import && (line.remarks.call.is_none() || line.remarks.call == own_mark) {
                 break;
             }
-            // Whatever was exported had been created before.
+            // An entry's creation precedes its export, so the file has it.
             let is_in_export = item.exported.is_some() && change.from.is_none();
             if !is_import && !is_in_export {
                 unseen.push(*change);
@@ -140,7 +140,8 @@ impl Door<'_> {
     }
 }
 
-/// For a file that the skill lacks. One that someone removed stays out if it is as exported.
+/// The content for a file that the skill lacks. `None` if someone has removed that file, and the
+/// export's copy is unedited.
 fn added(
     item: &ImportItem,
     target: &Target,
@@ -159,7 +160,7 @@ fn added(
     Err(refusal(target, "has been removed", &[removal]))
 }
 
-/// Goes into the audit line of an import from an export, by which the next one finds it.
+/// Marks the audit line of an import from an export, so that the next import of it finds that line.
 pub fn export_mark(item: &ImportItem, file: Option<&RelPath>) -> Option<String> {
     item.exported.as_ref()?;
     let export = json::to_line(&(&item.meta.origin, item.exported_revision(file)));
