@@ -1,8 +1,8 @@
 //! BM25 for passages, with their headings and their entry's title as further fields.
 
-use super::segment::{IndexedText, own_word};
+use super::segment::{IndexedText, Segment, own_word};
 use super::sparse::SparseArray;
-use super::term::{FULL_WEIGHT, Term};
+use super::term::{FULL_WEIGHT, Matches, Term};
 use super::visible::{Visible, VisiblePart};
 
 /// BM25's k1: how soon more hits of one word stop adding to the score.
@@ -23,11 +23,12 @@ pub fn score(visible: &Visible, terms: &[Term]) -> (Vec<SparseArray<f32>>, Vec<f
     let words: usize = visible.groups().map(|group| group.words).sum();
     let penalty_per_word = LENGTH_PENALTY * passages as f32 / words.max(1) as f32;
     let parts = &visible.parts;
-    let mut hits: Vec<_> = parts.iter().map(|_| SparseArray::default()).collect();
-    let mut scores: Vec<_> = parts.iter().map(|_| SparseArray::default()).collect();
+    let by_passage = |part: &VisiblePart| SparseArray::new(part.segment.lengths.len());
+    let mut scores: Vec<_> = parts.iter().map(by_passage).collect();
     let mut weights = Vec::new();
     for term in terms {
-        count_hits(term, &mut hits);
+        let in_part = |part: usize| sum_hits(parts[part].segment, term.matches(part));
+        let hits: Vec<_> = (0..parts.len()).map(in_part).collect();
         let weight = term.boost * inverse_document_frequency(visible, &hits, passages);
         for ((part, hits), scores) in parts.iter().zip(&hits).zip(&mut scores) {
             let scorer = TermScorer {
@@ -43,20 +44,22 @@ pub fn score(visible: &Visible, terms: &[Term]) -> (Vec<SparseArray<f32>>, Vec<f
     (scores, weights)
 }
 
-/// Sums a term's hits by part and passage. Whole numbers add up alike in any order.
-fn count_hits(term: &Term, hits: &mut [SparseArray<u32>]) {
-    for (part, hits) in hits.iter_mut().enumerate() {
-        hits.clear();
-        for (positions, weight) in term.positions(part) {
-            for position in positions {
-                let factor = own_word(*position).map_or(IN_PATH, |_| 1);
-                *hits.get_mut(position.passage()) += u32::from(weight) * factor;
-            }
+/// Sums the weights of a term's hits by passage. Whole numbers add up alike in any order.
+#[inline(never)]
+fn sum_hits(segment: &Segment, matches: &[Matches]) -> SparseArray<u32> {
+    let mut hits = SparseArray::new(segment.lengths.len());
+    for (positions, weight) in matches {
+        let weight = u32::from(*weight);
+        for position in positions.iter() {
+            let factor = own_word(*position).map_or(IN_PATH, |_| 1);
+            *hits.get_mut(position.passage()) += weight * factor;
         }
     }
+    hits
 }
 
 /// A passage with only a weak hit counts in part.
+#[inline(never)]
 fn inverse_document_frequency(visible: &Visible, hits: &[SparseArray<u32>], all: usize) -> f32 {
     let full = u32::from(FULL_WEIGHT);
     let mut sum = 0;
@@ -81,6 +84,7 @@ struct TermScorer<'s> {
 }
 
 impl TermScorer<'_> {
+    #[inline(never)]
     fn add_to(&self, scores: &mut SparseArray<f32>) {
         let segment = self.part.segment;
         let mut next = 0;

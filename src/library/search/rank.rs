@@ -10,7 +10,7 @@ use super::snippet::Mark;
 use super::source::SourceText;
 use super::sparse::SparseArray;
 use super::term::{FULL_WEIGHT, Term};
-use super::visible::{Visible, VisiblePart};
+use super::visible::Visible;
 use crate::entry::{Metadata, Project};
 
 const OWN_PROJECT: f32 = 1.75;
@@ -74,10 +74,10 @@ impl<'v, 'a> Ranking<'v, 'a> {
         let mut rules = TopTexts::new(entries);
         let mut notes = TopTexts::new(entries);
         for (number, part) in self.visible.parts.iter().enumerate() {
-            for (passage, score) in best_of_each_text(part, &self.scores[number]) {
-                let text = part.segment.text_of(passage);
+            let scores = &self.scores[number];
+            best_of_each_text(part.segment, scores).for_each(|text, best| {
                 let Some((group, source)) = part.group(text).zip(part.source(text)) else {
-                    continue;
+                    return;
                 };
                 // The group's entry is in the processor's cache, and the source's is not.
                 let meta = &group.example.meta;
@@ -86,14 +86,20 @@ impl<'v, 'a> Ranking<'v, 'a> {
                 } else {
                     &mut rules
                 };
-                list.push(Ranked {
-                    source,
-                    segment: part.segment,
-                    part: number,
-                    passage,
-                    score: score * self.preference(meta, source),
-                });
-            }
+                let score = best * self.preference(meta, source);
+                let mut content = part.segment.texts[text].content.clone();
+                if score >= list.threshold
+                    && let Some(passage) = content.find(|passage| scores.get(*passage) == best)
+                {
+                    list.push(Ranked {
+                        source,
+                        segment: part.segment,
+                        part: number,
+                        passage,
+                        score,
+                    });
+                }
+            });
         }
         (rules.into_sorted(), notes.into_sorted())
     }
@@ -143,22 +149,15 @@ impl<'v, 'a> Ranking<'v, 'a> {
     }
 }
 
-/// Each text's best passage, with its score.
-fn best_of_each_text(part: &VisiblePart, scores: &SparseArray<f32>) -> Vec<(usize, f32)> {
-    let mut all: Vec<(usize, f32)> = Vec::new();
-    let mut text_end = 0;
-    scores.for_each(|passage, score| match all.last_mut() {
-        Some(best) if passage < text_end => {
-            if score > best.1 {
-                *best = (passage, score);
-            }
-        }
-        _ => {
-            all.push((passage, score));
-            text_end = part.segment.indexed_text(passage).content.end;
-        }
+/// By text: the score of its best passage.
+#[inline(never)]
+fn best_of_each_text(segment: &Segment, scores: &SparseArray<f32>) -> SparseArray<f32> {
+    let mut best = SparseArray::new(segment.texts.len());
+    scores.for_each(|passage, score| {
+        let best: &mut f32 = best.get_mut(segment.text_of(passage));
+        *best = best.max(score);
     });
-    all
+    best
 }
 
 /// Collects the best texts of so many entries, without keeping the others.
@@ -178,11 +177,7 @@ impl<'a> TopTexts<'a> {
         }
     }
 
-    #[inline(always)]
     fn push(&mut self, found: Ranked<'a>) {
-        if found.score < self.threshold {
-            return;
-        }
         if self.texts.len() == self.texts.capacity() {
             self.prune();
             self.texts.reserve(self.texts.len());

@@ -1,74 +1,61 @@
 //! An array that takes memory and time only near the elements that are written.
+//!
+//! The binary is optimised for size, so the loops of a search say themselves what to inline.
 
-const CHUNK: usize = u64::BITS as usize;
+const BITS: usize = u64::BITS as usize;
+const CHUNK: usize = 1024;
+
+pub struct SparseArray<T>(Vec<Option<Box<Chunk<T>>>>);
 
 struct Chunk<T> {
     /// One bit for each element that was written.
-    written: u64,
+    written: [u64; CHUNK / BITS],
     elements: [T; CHUNK],
 }
 
-#[derive(Default)]
-pub struct SparseArray<T> {
-    /// By chunk number: its position in `chunks`, counted from 1. 0 if it has none.
-    table: Vec<u32>,
-    chunks: Vec<Chunk<T>>,
-}
-
 impl<T: Copy + Default> SparseArray<T> {
+    pub fn new(len: usize) -> Self {
+        Self((0..len.div_ceil(CHUNK)).map(|_| None).collect())
+    }
+
     pub fn get(&self, index: usize) -> T {
-        let chunk = self.position(index).map(|at| &self.chunks[at]);
+        let chunk = self.0[index / CHUNK].as_ref();
         chunk.map_or(T::default(), |chunk| chunk.elements[index % CHUNK])
     }
 
     #[inline(always)]
     pub fn get_mut(&mut self, index: usize) -> &mut T {
-        let at = match self.position(index) {
-            Some(at) => at,
-            None => self.add_chunk(index / CHUNK),
+        let chunk: &mut Chunk<T> = match &mut self.0[index / CHUNK] {
+            Some(chunk) => chunk,
+            missing => missing.insert(Chunk::new()),
         };
-        let chunk = &mut self.chunks[at];
-        chunk.written |= 1 << (index % CHUNK);
-        &mut chunk.elements[index % CHUNK]
+        let at = index % CHUNK;
+        chunk.written[at / BITS] |= 1 << (at % BITS);
+        &mut chunk.elements[at]
     }
 
     /// Visits the elements that were written, in order.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, T)) {
-        for (number, position) in self.table.iter().enumerate() {
-            let Some(at) = position.checked_sub(1) else {
-                continue;
-            };
-            let chunk = &self.chunks[at as usize];
-            let mut rest = chunk.written;
-            while rest != 0 {
-                let lowest = rest.trailing_zeros() as usize;
-                visit(number * CHUNK + lowest, chunk.elements[lowest]);
-                rest &= rest - 1;
+        for (number, chunk) in self.0.iter().enumerate() {
+            let Some(chunk) = chunk else { continue };
+            for (word, mut bits) in chunk.written.iter().copied().enumerate() {
+                while bits != 0 {
+                    let at = word * BITS + bits.trailing_zeros() as usize;
+                    visit(number * CHUNK + at, chunk.elements[at]);
+                    bits &= bits - 1;
+                }
             }
         }
     }
+}
 
-    pub fn clear(&mut self) {
-        self.table.clear();
-        self.chunks.clear();
-    }
-
-    #[inline(always)]
-    fn position(&self, index: usize) -> Option<usize> {
-        (*self.table.get(index / CHUNK)? as usize).checked_sub(1)
-    }
-
+impl<T: Copy + Default> Chunk<T> {
     #[cold]
-    fn add_chunk(&mut self, number: usize) -> usize {
-        self.chunks.push(Chunk {
-            written: 0,
+    fn new() -> Box<Self> {
+        Box::new(Self {
+            written: [0; CHUNK / BITS],
             elements: [T::default(); CHUNK],
-        });
-        if self.table.len() <= number {
-            self.table.resize(number + 1, 0);
-        }
-        self.table[number] = self.chunks.len() as u32;
-        self.chunks.len() - 1
+        })
     }
 }

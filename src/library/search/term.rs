@@ -51,23 +51,28 @@ impl<'a> Term<'a> {
     }
 
     /// Hidden texts have some of these too.
-    pub fn positions(&self, part: usize) -> impl Iterator<Item = (&[Position], u8)> {
-        let matches = self.matches[part].iter();
-        matches.map(|(positions, weight)| (&positions[..], *weight))
+    pub fn matches(&self, part: usize) -> &[Matches<'a>] {
+        &self.matches[part]
     }
 
     /// Its positions in one passage, each with its weight.
     pub fn hits_in(&self, part: usize, passage: usize) -> impl Iterator<Item = (Position, u8)> {
-        self.positions(part).flat_map(move |(positions, weight)| {
-            in_passage(positions, passage).map(move |position| (position, weight))
-        })
+        self.matches[part]
+            .iter()
+            .flat_map(move |(positions, weight)| {
+                in_passage(positions, passage).map(move |position| (position, *weight))
+            })
     }
 
     pub fn is_found(&self, visible: &Visible) -> bool {
-        visible.parts.iter().enumerate().any(|(number, part)| {
-            let mut positions = self.positions(number).flat_map(|(positions, _)| positions);
-            positions.any(|position| part.has_passage(position.passage()))
-        })
+        visible
+            .parts
+            .iter()
+            .zip(&self.matches)
+            .any(|(part, matches)| {
+                let mut positions = matches.iter().flat_map(|(positions, _)| positions.iter());
+                positions.any(|position| part.has_passage(position.passage()))
+            })
     }
 }
 
