@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 
 use super::limits::{JSON_DEPTH, MESSAGE_VALUES};
 use super::{Error, Result, without_bom};
@@ -16,34 +15,14 @@ const BREAKS: [(&str, &str); 3] = [
 
 /// One line of JSON, with U+0085, U+2028 and U+2029 escaped.
 pub fn to_line<T: Serialize + ?Sized>(value: &T) -> String {
-    let line = serde_json::to_string(value).expect("our types have string keys only");
-    if has_breaks(&line) {
-        escape_breaks(line)
-    } else {
-        line
+    let mut line = serde_json::to_string(value).expect("our types have string keys only");
+    for (raw, escaped) in BREAKS {
+        // `replace` alone is slower, and always copies.
+        if memchr::memmem::find(line.as_bytes(), raw.as_bytes()).is_some() {
+            line = line.replace(raw, escaped);
+        }
     }
-}
-
-/// The same, ready to stand within other JSON.
-pub fn to_raw<T: Serialize + ?Sized>(value: &T) -> Box<RawValue> {
-    let raw = serde_json::value::to_raw_value(value).expect("our types have string keys only");
-    if !has_breaks(raw.get()) {
-        return raw;
-    }
-    let line = Box::<str>::from(raw).into_string();
-    RawValue::from_string(escape_breaks(line)).expect("an escape keeps JSON valid")
-}
-
-fn has_breaks(line: &str) -> bool {
-    BREAKS
-        .iter()
-        .any(|(raw, _)| memchr::memmem::find(line.as_bytes(), raw.as_bytes()).is_some())
-}
-
-fn escape_breaks(line: String) -> String {
-    BREAKS
-        .iter()
-        .fold(line, |line, (raw, escaped)| line.replace(raw, escaped))
+    line
 }
 
 pub fn check_document(text: &str) -> Result<()> {

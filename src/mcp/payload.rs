@@ -3,20 +3,19 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 use crate::entry::json;
 
 #[derive(Clone)]
-pub struct Payload(Arc<Box<RawValue>>);
+pub struct Payload(Arc<Box<str>>);
 
 impl Payload {
     pub fn of(result: &impl Serialize) -> Self {
-        Self(Arc::new(json::to_raw(result)))
+        Self(Arc::new(json::to_line(result).into()))
     }
 
     pub fn as_str(&self) -> &str {
-        self.0.get()
+        &self.0
     }
 
     /// What stands between the braces.
