@@ -177,8 +177,8 @@ async function startTeam(t, name) {
   return { url: proxy.url, proxy, server, browser, signIn, read, ...agents, callback: await startCallback(t) };
 }
 
-for (const name of Object.keys(BROWSERS)) {
-  describe(name, () => {
+function describeBrowser(name) {
+  describe(name, { concurrency: 1 }, () => {
     const cleanUps = [];
     let started;
     let cases = 0;
@@ -255,3 +255,6 @@ for (const name of Object.keys(BROWSERS)) {
     }
   });
 }
+
+// Each browser has a server of its own. One alone leaves the processor idle for a quarter of the time.
+describe("browsers", { concurrency: true }, () => Object.keys(BROWSERS).forEach(describeBrowser));

@@ -32,6 +32,9 @@ export const BROWSERS = {
   WebKit: { driver: ["xvfb-run", "--auto-servernum", "WebKitWebDriver"], capabilities: {} },
 };
 
+// A signal alone would skip the handlers that stop the browsers.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+
 /** Tries until the answer is truthy. */
 export async function until(what, attempt) {
   const deadline = Date.now() + PATIENCE;
@@ -69,10 +72,9 @@ export async function startBrowser(t, name) {
   const exited = once(child, "exit");
   // The driver has a process group of its own, so that its browser and Xvfb end with it.
   const stop = () => process.kill(-child.pid, "SIGTERM");
-  const stopAndExit = () => (stop(), process.exit(1));
-  process.once("SIGTERM", stopAndExit).once("SIGINT", stopAndExit);
+  process.once("exit", stop);
   t.after(async () => {
-    process.off("SIGTERM", stopAndExit).off("SIGINT", stopAndExit);
+    process.off("exit", stop);
     stop();
     await exited;
     rmSync(home, { recursive: true, force: true, maxRetries: 10 });
