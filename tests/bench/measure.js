@@ -62,6 +62,14 @@ async function startPeer(store, ours) {
   return start(OPTIONS.peer, [store.corpus]);
 }
 
+/** Arguments that differ in each request never find their result in the cache. */
+async function resultCache(server, store) {
+  const ids = store.reads.map((read) => JSON.parse(read).params.arguments.id);
+  const distinct = Array.from({ length: scaled(50_000) }, (_, at) => body("read_entry", { id: ids[at % ids.length], maxBytes: 1e6 + at }));
+  const [cached, made] = await inTurns([store.reads, distinct].map((bodies) => () => load(server, bodies, 2 * ENTRY_BYTES)));
+  report("A read that is not in the result cache", `${speed(made)}; ${ratio(made, cached)} one that is`);
+}
+
 async function peers() {
   const store = await newStore(SMALL);
   const ours = await store.open();
@@ -79,6 +87,7 @@ async function peers() {
   }
   const peak = (server) => `${number(server.mib("VmHWM"), 1)} MiB`;
   report("Peak memory", peak(ours) + (OPTIONS.peer ? `; rmcp ${peak(servers[2])}` : ""));
+  await resultCache(ours, store);
   await stopAll(servers);
 }
 
