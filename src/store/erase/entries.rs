@@ -5,11 +5,10 @@ use std::collections::{HashMap, HashSet};
 use memchr::memmem;
 
 use super::job::{Job, LineEdit, is_proposal, whole_tree};
-use crate::entry::{EntryId, Error, Metadata, Project, RelPath, Result, Revision};
+use crate::entry::{EntryId, Error, Project, RelPath, Result, Revision};
 use crate::store::disk::{Disk, parent};
-use crate::store::history::if_intact;
 use crate::store::layout::{self, DOCUMENTS, MANIFEST, SKILLS};
-use crate::store::proposals::{Proposal, Proposed};
+use crate::store::proposals::Proposed;
 use crate::store::rewrite::ASIDE;
 use crate::store::{Action, Catalog, Manifest, audit, baseline, manifest, unreadable};
 
@@ -43,19 +42,19 @@ fn erase(
 ) -> Result<()> {
     let erased_ids: HashSet<&str> = ids.iter().map(EntryId::as_str).collect();
     let unlisted: Vec<&EntryId> = ids.iter().filter(|id| catalog.get(id).is_none()).collect();
-    let places = Owners::of(catalog);
+    let owners = owners(catalog);
     for (path, stat) in whole_tree(job.disk)? {
-        let goes = if is_proposal(&path, &stat) {
+        let is_erased = if is_proposal(&path, &stat) {
             concerns(job, &path, &erased_ids, project)?
         } else {
-            match places.owner(&path) {
+            match owner(&owners, &path) {
                 Some(id) => erased_ids.contains(id),
                 None => unlisted
                     .iter()
                     .any(|id| is_leftover_of(job.disk, id, &path)),
             }
         };
-        if goes {
+        if is_erased {
             job.remove(&path, stat.kind);
         }
     }
@@ -75,13 +74,13 @@ fn erase(
     }
 
     job.rewrite_log(|line| {
-        let goes = match audit::parse(line) {
+        let is_erased = match audit::parse(line) {
             Some(line) => {
                 erased_ids.contains(&*line.id) && line.action.known() != Some(Action::Erase)
             }
             None => names_any(line, &erased_ids),
         };
-        if goes {
+        if is_erased {
             LineEdit::Remove
         } else {
             LineEdit::Keep
@@ -96,7 +95,7 @@ fn concerns(
     ids: &HashSet<&str>,
     project: Option<&Project>,
 ) -> Result<bool> {
-    let Some((proposal, _)) = if_intact(Proposal::read(job.disk, path)).map_err(unreadable)? else {
+    let Some((proposal, _)) = job.read_proposal(path)? else {
         return Ok(names_any(&job.read(path, path)?, ids));
     };
     let moves_to = match &proposal.change {
@@ -113,35 +112,29 @@ fn concerns(
     Ok(is_of_project || is_of_entry)
 }
 
-/// For what is too damaged to parse.
+/// Whether a record that is too damaged to parse has one of the ids in quotes.
 fn names_any(bytes: &[u8], ids: &HashSet<&str>) -> bool {
     let is_named = |id: &&str| memmem::find(bytes, format!("\"{id}\"").as_bytes()).is_some();
     ids.iter().any(is_named)
 }
 
-/// Each entry's file, and each skill's folder.
-struct Owners<'a>(HashMap<RelPath, &'a Metadata>);
-
-impl<'a> Owners<'a> {
-    fn of(catalog: &'a Catalog) -> Self {
-        let mut places = HashMap::new();
-        for entry in catalog.entries() {
-            places.insert(entry.meta.path.clone(), &entry.meta);
-            places.extend(entry.meta.folder().map(|folder| (folder, &entry.meta)));
-        }
-        Self(places)
+/// The ids, by each entry's file and each skill's folder.
+fn owners(catalog: &Catalog) -> HashMap<RelPath, &str> {
+    let mut owners = HashMap::new();
+    for entry in catalog.entries() {
+        let id = entry.meta.id.as_str();
+        owners.insert(entry.meta.path.clone(), id);
+        owners.extend(entry.meta.folder().map(|folder| (folder, id)));
     }
+    owners
+}
 
-    /// The id of the entry that a file or folder belongs to.
-    fn owner<'b>(&'b self, path: &'b RelPath) -> Option<&'b str> {
-        let mut places = [path.clone(), edited_file(path)]
-            .into_iter()
-            .chain(layout::folders_of(path));
-        if let Some(row) = places.find_map(|place| self.0.get(&place)) {
-            return Some(row.id.as_str());
-        }
-        layout::id_in(path)
-    }
+/// The id of the entry that a file or folder belongs to.
+fn owner<'a>(owners: &HashMap<RelPath, &'a str>, path: &'a RelPath) -> Option<&'a str> {
+    let files = [path.clone(), edited_file(path)];
+    let mut places = files.into_iter().chain(layout::folders_of(path));
+    let owner = places.find_map(|place| owners.get(&place).copied());
+    owner.or_else(|| layout::id_in(path))
 }
 
 /// Whether a file of no entry belonged to this one, whose row was removed by hand.

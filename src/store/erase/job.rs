@@ -5,9 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::entry::{EntryId, Error, RelPath, Result, Revision, Target, Timestamp, json};
 use crate::store::disk::{Disk, FileKind, PLAIN, Stat, optional, parent};
+use crate::store::history::if_intact;
 use crate::store::layout::{self, AUDIT, LOCK, MANIFEST, PROPOSALS, STAGING};
+use crate::store::proposals::Proposal;
 use crate::store::rewrite::Rewrite;
-use crate::store::{AuditLine, audit, baseline, commit, unreadable, unwritable};
+use crate::store::{AuditLine, audit, baseline, unreadable, unwritable};
 
 const LOG_CHUNK_BYTES: usize = 1 << 20;
 
@@ -67,6 +69,11 @@ impl<'a> Job<'a> {
         })
     }
 
+    /// With its content. `None` if it is damaged.
+    pub fn read_proposal(&self, path: &RelPath) -> Result<Option<(Proposal, Vec<u8>)>> {
+        if_intact(Proposal::read(self.disk, path)).map_err(unreadable)
+    }
+
     /// Gives the file at `from` these bytes, and the path `to`.
     pub fn replace(&mut self, from: &RelPath, to: RelPath, bytes: &[u8], mode: u32) -> Result<()> {
         if to != *from {
@@ -102,7 +109,7 @@ impl<'a> Job<'a> {
         self.rewrite.put(path, &marker, PLAIN).map_err(unwritable)
     }
 
-    /// A folder goes once it is empty.
+    /// A folder is removed only if the erase leaves it empty.
     pub fn remove(&mut self, path: &RelPath, kind: FileKind) {
         if kind == FileKind::Dir {
             self.folders.insert(path.clone());
@@ -112,6 +119,7 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Also removes each folder above it that becomes empty, except one at the top.
     fn unlink(&mut self, path: &RelPath) {
         let inner = layout::folders_of(path).filter(|folder| folder.parent().is_some());
         self.folders.extend(inner);
@@ -122,9 +130,8 @@ impl<'a> Job<'a> {
     pub fn rewrite_log(&mut self, mut edit_line: impl FnMut(&[u8]) -> LineEdit) -> Result<()> {
         let path = layout::path(AUDIT);
         let stat = optional(self.disk.stat(&path)).map_err(unreadable)?;
-        let mode = stat.map_or(PLAIN, |stat| stat.mode);
+        let (mode, end) = stat.map_or((PLAIN, 0), |stat| (stat.mode, stat.len));
         self.rewrite.put(path, b"", mode).map_err(unwritable)?;
-        let end = commit::audit_len(self.disk).map_err(unreadable)?;
         let mut staying = Vec::new();
         let copied = audit::lines(self.disk, 0..end, |line| {
             let line = line.strip_suffix(b"\n").unwrap_or(line);

@@ -1,4 +1,5 @@
-//! Erasing a text. Each version that held it gets a new revision, and whatever names the old one follows.
+//! Erasing a text. Each version that held it gets a new revision, which replaces the old one
+//! in the audit log and the proposals.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,10 +11,9 @@ use crate::entry::{
     Error, Project, RelPath, Result, Revision, SKILL_FILE, Target, json, without_bom,
 };
 use crate::store::disk::{FileKind, Stat};
-use crate::store::history::if_intact;
 use crate::store::layout::{self, ACCESS, BASELINES, HISTORY, MANIFEST};
 use crate::store::proposals::Proposal;
-use crate::store::{Catalog, Snapshot, audit, baseline, manifest, unreadable};
+use crate::store::{Catalog, Snapshot, audit, baseline, manifest};
 
 /// Fields whose values the store chooses. They can hold the text only by chance, and must stay valid.
 const FIXED_FIELDS: &[&str] = &[
@@ -108,7 +108,8 @@ fn part_of_id(id: &str) -> Error {
     ))
 }
 
-/// A baseline is named by a hash of its file's name, so these are taken anew after the erase.
+/// A baseline is named by a hash of its file's name, so those of renamed files are written
+/// again after the erase.
 fn baselines_of_renamed(
     catalog: &Catalog,
     tree: &[(RelPath, Stat)],
@@ -133,7 +134,7 @@ fn baselines_of_renamed(
 
 struct Eraser<'a> {
     needle: &'a Needle,
-    /// From old to new.
+    /// The new revision of each content that held the text, by its old one.
     revisions: HashMap<Revision, Revision>,
 }
 
@@ -216,8 +217,7 @@ impl Eraser<'_> {
     }
 
     fn proposal(&self, job: &mut Job, path: &RelPath, stat: &Stat) -> Result<()> {
-        let Some((old, content)) = if_intact(Proposal::read(job.disk, path)).map_err(unreadable)?
-        else {
+        let Some((old, content)) = job.read_proposal(path)? else {
             return self.damaged_record(job, path, stat);
         };
         let mut fields = json!(old);

@@ -7,14 +7,14 @@ use crate::entry::{EntryId, Error, RelPath, Result, Revision, Target, Timestamp,
 use crate::sort::StableSort;
 use crate::store::disk::FileKind;
 use crate::store::history::{if_intact, is_snapshot_name};
-use crate::store::proposals::Proposal;
 use crate::store::{AuditLine, Catalog, Snapshot, audit, layout, unreadable};
 
-/// Where a history that was shortened now begins.
+/// What is left of a history.
 #[derive(Default)]
-struct Cut {
+struct Shortened {
     /// When the newest erased version was replaced.
-    until: Timestamp,
+    erased_until: Timestamp,
+    /// The revisions that still have a snapshot.
     staying: HashSet<Revision>,
 }
 
@@ -37,21 +37,21 @@ pub fn erase(job: &mut Job, catalog: &Catalog, keep: usize, id: Option<&EntryId>
         return Err(Error::NotFound(format!("No entry has the id {id}.")));
     }
 
-    let mut cuts = HashMap::new();
+    let mut shortened = HashMap::new();
     for (target, paths) in histories {
         if paths.len() > keep {
-            let cut = shorten(job, paths, keep)?;
-            job.mark_erased_history(&target, cut.until)?;
-            cuts.insert(target, cut);
+            let history = shorten(job, paths, keep)?;
+            job.mark_erased_history(&target, history.erased_until)?;
+            shortened.insert(target, history);
         }
     }
     // A decided proposal holds a version too.
-    for (path, stat) in tree.iter().filter(|(path, stat)| is_proposal(path, stat)) {
-        if let Some((proposal, _)) =
-            if_intact(Proposal::read(job.disk, path)).map_err(unreadable)?
-            && let Some(cut) = cuts.get(&proposal.target())
+    for (path, stat) in &tree {
+        if is_proposal(path, stat)
+            && let Some((proposal, _)) = job.read_proposal(path)?
+            && let Some(history) = shortened.get(&proposal.target())
             && !proposal.is_waiting()
-            && proposal.at <= cut.until
+            && proposal.at <= history.erased_until
         {
             job.remove(path, stat.kind);
         }
@@ -61,14 +61,14 @@ pub fn erase(job: &mut Job, catalog: &Catalog, keep: usize, id: Option<&EntryId>
         let Some(line) = audit::parse(line) else {
             return LineEdit::Keep;
         };
-        match line.target().and_then(|target| cuts.get(&target)) {
-            Some(cut) => cut.edit_for(line),
+        match line.target().and_then(|target| shortened.get(&target)) {
+            Some(history) => history.edit_for(line),
             None => LineEdit::Keep,
         }
     })
 }
 
-fn shorten(job: &mut Job, paths: Vec<RelPath>, keep: usize) -> Result<Cut> {
+fn shorten(job: &mut Job, paths: Vec<RelPath>, keep: usize) -> Result<Shortened> {
     let mut versions = Vec::new();
     for path in paths {
         match if_intact(Snapshot::read(job.disk, &path)).map_err(unreadable)? {
@@ -79,23 +79,24 @@ fn shorten(job: &mut Job, paths: Vec<RelPath>, keep: usize) -> Result<Cut> {
     }
     versions.stable_sort_by_key(|(saved_at, path, _)| (*saved_at, path.clone()));
     let (old, new) = versions.split_at(versions.len().saturating_sub(keep));
-    let mut cut = Cut::default();
+    let mut history = Shortened::default();
     for (saved_at, path, _) in old {
         job.remove(path, FileKind::File);
-        cut.until = *saved_at;
+        history.erased_until = *saved_at;
     }
-    cut.staying
+    history
+        .staying
         .extend(new.iter().map(|(.., revision)| revision));
-    Ok(cut)
+    Ok(history)
 }
 
-impl Cut {
+impl Shortened {
     fn edit_for(&self, mut line: AuditLine) -> LineEdit {
         let is_gone =
             |revision: &String| revision.parse().is_ok_and(|it| !self.staying.contains(&it));
         let is_metadata = line.metadata.is_some();
         let lost_its_snapshot = !is_metadata && line.from_revision.as_ref().is_some_and(is_gone);
-        if line.at > self.until && !lost_its_snapshot {
+        if line.at > self.erased_until && !lost_its_snapshot {
             return LineEdit::Keep;
         }
         // Creations and metadata changes stay: they decide how much history a limited caller sees.
@@ -105,7 +106,7 @@ impl Cut {
         let from = line.from_revision.take_if(|from| is_gone(from));
         let to = line
             .to_revision
-            .take_if(|to| line.at < self.until && is_gone(to));
+            .take_if(|to| line.at < self.erased_until && is_gone(to));
         match from.or(to) {
             Some(_) => LineEdit::Replace(json::to_line(&line).into_bytes()),
             None => LineEdit::Keep,
