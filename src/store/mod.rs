@@ -134,7 +134,7 @@ impl Store {
 
     fn recover_and_seed(&self, seed: &Seed) -> Result<()> {
         let held = self.lock(LONG_LOCK_TIMEOUT, &|| true)?;
-        seed.apply(&*self.disk, |transaction| self.commit(transaction))?;
+        seed.apply(self)?;
         self.mirror.announce(&[]);
         // A full disk must not stop the start. The first write tries again.
         let _ = Writer::new(self, held).and_then(|_writer| external_edits::begin_baselines(self));

@@ -5,10 +5,10 @@ use std::io;
 use std::path::Path;
 
 use super::commit::{NewFile, Precondition, Transaction};
-use super::disk::{Disk, EXECUTABLE, FileKind, PLAIN, as_text, optional};
+use super::disk::{Disk, EXECUTABLE, FileKind, as_text, optional};
 use super::layout::{self, AUDIT, BASELINES, DOCUMENTS, MANIFEST, SKILLS};
 use super::manifest::{self, ParsedManifest};
-use super::{Folder, Manifest, skill_files, unreadable};
+use super::{Folder, Manifest, Store, skill_files, unreadable};
 use crate::entry::{EntryId, Error, Kind, Metadata, RelPath, Result, limits, outline};
 use crate::sort::StableSort;
 
@@ -90,11 +90,8 @@ impl Seed {
                 .map_err(|cause| broken(&row.path, cause))?;
             row.check_content(&text)
                 .map_err(|cause| broken(&row.path, cause.to_string()))?;
-            let too_long = row.title.chars().count() > limits::Title::MAX
-                || row.description.chars().count() > limits::Description::MAX;
-            if too_long {
-                let title = limits::Title::MAX;
-                let description = limits::Description::MAX;
+            let (title, description) = (limits::Title::MAX, limits::Description::MAX);
+            if row.title.chars().count() > title || row.description.chars().count() > description {
                 let limit = format!(
                     "the limit is {title} characters for a title and {description} for a description"
                 );
@@ -105,11 +102,8 @@ impl Seed {
     }
 
     /// Writes the files first and the manifest last. After a crash, the next start adopts the files.
-    pub(super) fn apply(
-        &self,
-        disk: &dyn Disk,
-        commit: impl Fn(&Transaction) -> Result<()>,
-    ) -> Result<()> {
+    pub(super) fn apply(&self, store: &Store) -> Result<()> {
+        let disk = &*store.disk;
         let found = self.compare(disk)?;
         if found.is_seeded() {
             return Ok(());
@@ -120,10 +114,11 @@ impl Seed {
             let files = self.missing_files(disk, row, &meta.path);
             batch.files.extend(files.map_err(unreadable)?);
             if batch.files.len() >= FILES_AT_ONCE {
-                commit(&std::mem::take(&mut batch))?;
+                store.commit(&batch)?;
+                batch.files.clear();
             }
         }
-        commit(&batch)?;
+        store.commit(&batch)?;
 
         let path = layout::path(MANIFEST);
         let ours = self.source.text(&path).map_err(Error::Storage)?;
@@ -135,11 +130,9 @@ impl Seed {
         for addition in &found.additions {
             manifest.copy(&addition.meta, &ours);
         }
-        let over = Precondition::content(found.manifest.as_deref());
-        commit(&Transaction {
-            files: vec![NewFile::plain(path, over, manifest.into_bytes())],
-            ..Transaction::default()
-        })?;
+        let expected = Precondition::content(found.manifest.as_deref());
+        batch.files = vec![NewFile::plain(path, expected, manifest.into_bytes())];
+        store.commit(&batch)?;
         let count = found.additions.len();
         log::info!("added {count} entries from the seed or found on disk");
         Ok(())
@@ -172,13 +165,10 @@ impl Seed {
                 continue;
             };
             paths.insert(path.clone());
-            additions.push(Addition {
-                meta: Metadata {
-                    path,
-                    ..row.clone()
-                },
-                seeded: Some(row),
-            });
+            let mut meta = row.clone();
+            meta.path = path;
+            let seeded = Some(row);
+            additions.push(Addition { meta, seeded });
         }
         if bytes.is_none() {
             refuse_lost_manifest(disk)?;
@@ -216,25 +206,17 @@ impl Seed {
                     continue;
                 }
                 let to = folder.join(&file);
-                let mode = if stat.is_executable() {
-                    EXECUTABLE
-                } else {
-                    PLAIN
-                };
-                files.push(NewFile {
-                    bytes: source.read(&to)?,
-                    to,
-                    over: Precondition::Nothing,
-                    mode,
-                });
+                let bytes = source.read(&to)?;
+                let mut new = NewFile::plain(to, Precondition::Nothing, bytes);
+                if stat.is_executable() {
+                    new.mode = EXECUTABLE;
+                }
+                files.push(new);
             }
         }
         let text = self.source.text(&row.path).map_err(io::Error::other)?;
-        files.push(NewFile::plain(
-            path.clone(),
-            Precondition::Nothing,
-            text.into(),
-        ));
+        let own = NewFile::plain(path.clone(), Precondition::Nothing, text.into());
+        files.push(own);
         files.retain(|file| disk.stat(&file.to).is_err());
         Ok(files)
     }

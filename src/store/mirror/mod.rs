@@ -39,7 +39,7 @@ struct Published {
     lock_stat: Option<Stat>,
     scanned: Option<Timestamp>,
     /// Why the manifest cannot be used. The last good catalog is served meanwhile.
-    fault: Option<Arc<str>>,
+    fault: Option<String>,
 }
 
 /// A change of the manifest that this process is about to commit.
@@ -59,7 +59,7 @@ struct ScanState {
     files: Vec<Option<Stat>>,
     suspects: Suspects,
     is_manifest_suspect: bool,
-    /// Stands in for the baseline of a manifest that has none.
+    /// Used in place of the baseline of a manifest that has none.
     earlier_catalog: Option<Arc<Catalog>>,
 }
 
@@ -78,7 +78,7 @@ impl Mirror {
         locked(&self.published).catalog.clone()
     }
 
-    pub fn fault(&self) -> Option<Arc<str>> {
+    pub fn fault(&self) -> Option<String> {
         locked(&self.published).fault.clone()
     }
 
@@ -132,6 +132,7 @@ impl Mirror {
         let mut seen = locked(&self.seen);
         self.read_manifest(&mut seen);
         for id in ids {
+            // Not within the `if`: a catalog that is still held would be copied when it changes.
             let position = self.catalog().position(id);
             if let Some(at) = position {
                 self.read_entry(&mut seen, at);

@@ -13,6 +13,7 @@ use crate::store::layout::{self, MANIFEST};
 use crate::store::{baseline, manifest};
 
 impl Mirror {
+    /// The positions of the entries whose files may differ from what was last read.
     pub(super) fn changed_files(&self, seen: &ScanState) -> Vec<usize> {
         let catalog = self.catalog();
         let has_changed = |at: &usize| {
@@ -30,26 +31,24 @@ impl Mirror {
             return;
         }
         let read = self.disk.read(&path);
-        if is_shortage(&read) && seen.manifest_revision.is_some() {
+        if is_out_of_descriptors(&read) && seen.manifest_revision.is_some() {
             return;
         }
-        let taken = match read {
-            Ok(bytes) => self.take_manifest(seen, &bytes),
+        let loaded = match read {
+            Ok(bytes) => self.load_manifest(seen, &bytes),
             Err(cause) => Err(cause.to_string()),
         };
-        seen.manifest = stat.filter(|_| taken.is_ok());
-        let mut published = locked(&self.published);
-        let was_sound = published.fault.is_none() && seen.manifest_revision.is_some();
-        published.fault = taken.clone().err().map(Arc::from);
-        drop(published);
-        if was_sound && let Err(cause) = taken {
+        seen.manifest = stat.filter(|_| loaded.is_ok());
+        let was_sound = self.fault().is_none() && seen.manifest_revision.is_some();
+        locked(&self.published).fault = loaded.clone().err();
+        if was_sound && let Err(cause) = loaded {
             log::error!(
                 "{MANIFEST} cannot be used, so writes are refused until it is mended: {cause}"
             );
         }
     }
 
-    fn take_manifest(&self, seen: &mut ScanState, bytes: &[u8]) -> std::result::Result<(), String> {
+    fn load_manifest(&self, seen: &mut ScanState, bytes: &[u8]) -> Result<(), String> {
         let revision = Revision::of(bytes);
         if seen.manifest_revision == Some(revision) {
             return Ok(());
@@ -57,8 +56,7 @@ impl Mirror {
         if let Some(ExpectedManifest { from, to, rows }) = seen.expected.take()
             && (Some(from), to) == (seen.manifest_revision, revision)
         {
-            self.set_rows(seen, self.rows_with(rows));
-            seen.manifest_revision = Some(revision);
+            self.set_rows(seen, self.rows_with(rows), revision);
             return Ok(());
         }
         let rows = manifest::parse(bytes)?.rows;
@@ -70,8 +68,7 @@ impl Mirror {
             }
             _ => {}
         }
-        self.set_rows(seen, rows);
-        seen.manifest_revision = Some(revision);
+        self.set_rows(seen, rows, revision);
         Ok(())
     }
 
@@ -88,7 +85,8 @@ impl Mirror {
         rows
     }
 
-    fn set_rows(&self, seen: &mut ScanState, rows: Vec<Metadata>) {
+    /// Publishes the rows of the manifest with this `revision`. Reads only new and moved entries.
+    fn set_rows(&self, seen: &mut ScanState, rows: Vec<Metadata>, revision: Revision) {
         let old = self.catalog();
         let mut files = Vec::with_capacity(rows.len());
         let mut entries = Vec::with_capacity(rows.len());
@@ -111,6 +109,7 @@ impl Mirror {
         }
         drop(old);
         seen.files = files;
+        seen.manifest_revision = Some(revision);
         Arc::make_mut(&mut locked(&self.published).catalog).set_all(entries);
     }
 
@@ -119,10 +118,8 @@ impl Mirror {
         let (stat, body) = self.load(&old.meta, Some(&old.body), &mut seen.suspects);
         seen.files[at] = stat;
         if body != old.body {
-            let entry = Arc::new(Entry {
-                meta: old.meta.clone(),
-                body,
-            });
+            let meta = old.meta.clone();
+            let entry = Arc::new(Entry { meta, body });
             Arc::make_mut(&mut locked(&self.published).catalog).set(at, entry);
         }
     }
@@ -136,7 +133,7 @@ impl Mirror {
         // Before the read, so that an edit in between shows at the next scan.
         let stat = self.disk.stat(&meta.path).ok();
         let read = self.disk.read(&meta.path);
-        if let Some(known) = before.filter(|_| is_shortage(&read)) {
+        if let Some(known) = before.filter(|_| is_out_of_descriptors(&read)) {
             return (None, known.clone());
         }
         let text = match as_text(read) {
@@ -177,7 +174,7 @@ impl Mirror {
 }
 
 /// Running out of descriptors is no fault of the file, so the catalog keeps its last content.
-fn is_shortage(read: &io::Result<Vec<u8>>) -> bool {
+fn is_out_of_descriptors(read: &io::Result<Vec<u8>>) -> bool {
     matches!(
         read.as_ref().err().and_then(Errno::from_io_error),
         Some(Errno::MFILE | Errno::NFILE)
