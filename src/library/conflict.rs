@@ -1,4 +1,4 @@
-//! A stale revision: the merge that may get past it, and what its writer is told otherwise.
+//! A write with a stale revision: merging it, and reporting the conflict if that is not possible.
 
 use super::Door;
 use super::history::{Change, ChangeFilter};
@@ -11,7 +11,7 @@ use crate::text::merge::merge;
 
 const DIFF_BYTES: usize = 4 << 10;
 const CHANGES_SHOWN: usize = 5;
-/// How far back they are looked for among the entry's other changes.
+/// How many of the entry's newest changes are searched for those.
 const CHANGES_READ: usize = 100;
 
 impl Door<'_> {

@@ -58,7 +58,7 @@ pub struct Remarks {
     /// A hash of the call's arguments, by which a repeated call is recognised.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,
-    /// A hand edit that left nothing of the change before it.
+    /// Set on a hand edit that undid the whole change before it.
     #[serde(
         default,
         rename = "undoesPrevious",
@@ -142,7 +142,7 @@ pub struct Log<'a> {
 /// What is kept in memory of a line: enough to filter by, and to find the rest.
 #[derive(Clone)]
 pub struct IndexedLine {
-    /// Its place in the log's order.
+    /// How many undamaged lines are before it.
     pub number: usize,
     pub at: Timestamp,
     pub id: Box<str>,
@@ -155,6 +155,7 @@ pub struct IndexedLine {
     /// Set if the line changed the entry's project, `core` or `archived`.
     pub replaced: Option<Box<ReplacedFields>>,
     pub is_creation: bool,
+    /// Its bytes in the file.
     place: Range<u64>,
 }
 

@@ -53,7 +53,7 @@ impl NewFile {
     }
 }
 
-/// What a new file may replace. Anything else there is a hand edit, and stays.
+/// What must be at a path for it to be replaced or removed. Anything else is a hand edit, and stays.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Precondition {
@@ -67,7 +67,7 @@ impl Precondition {
         old.map_or(Self::Nothing, |bytes| Self::Revision(Revision::of(bytes)))
     }
 
-    fn is_at(self, disk: &dyn Disk, path: &RelPath) -> io::Result<bool> {
+    fn holds_at(self, disk: &dyn Disk, path: &RelPath) -> io::Result<bool> {
         Ok(match (self, optional(disk.stat(path))?) {
             (Self::Anything, _) | (Self::Nothing, None) => true,
             // The second `stat` catches an editor that saved while the file was being read.
@@ -98,7 +98,7 @@ pub fn commit(disk: &dyn Disk, transaction: &Transaction) -> Result<()> {
     // The write is durable. If the plan stays, the next recovery finds nothing left to do.
     let _ = disk.remove(&staged(PLAN));
     if !placed_all {
-        let _ = sweep(disk);
+        let _ = clear_staging(disk);
         return Err(Error::Overtaken);
     }
     Ok(())
@@ -106,16 +106,16 @@ pub fn commit(disk: &dyn Disk, transaction: &Transaction) -> Result<()> {
 
 pub fn recover(disk: &dyn Disk) -> io::Result<()> {
     if is_pending(disk)? {
-        settle(disk)?;
-        sweep(disk)?;
+        finish_or_undo(disk)?;
+        clear_staging(disk)?;
     }
     Ok(())
 }
 
 /// Finishes an interrupted write or erase if it was committed, and else undoes it.
-pub fn settle(disk: &dyn Disk) -> io::Result<()> {
+pub fn finish_or_undo(disk: &dyn Disk) -> io::Result<()> {
     if let Some(plan) = CommitPlan::read(disk)? {
-        plan.settle(disk)?;
+        plan.finish_or_undo(disk)?;
     }
     rewrite::finish(disk)
 }
@@ -142,7 +142,7 @@ fn read_audit(disk: &dyn Disk, start: u64, len: usize) -> io::Result<Vec<u8>> {
 
 fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<CommitPlan> {
     let plan = CommitPlan::new(disk, transaction)?;
-    // A place that cannot be looked at must fail now: after the commit point it would fail every recovery.
+    // A failing `stat` must refuse the write now: after the commit point it would fail every recovery.
     for step in &plan.moves {
         optional(disk.stat(&step.to.0))?;
     }
@@ -162,8 +162,7 @@ fn stage(disk: &dyn Disk, transaction: &Transaction) -> io::Result<CommitPlan> {
     Ok(plan)
 }
 
-/// Empties `.staging/`.
-pub fn sweep(disk: &dyn Disk) -> io::Result<()> {
+pub fn clear_staging(disk: &dyn Disk) -> io::Result<()> {
     let leftovers = disk.walk(&layout::path(STAGING), &|_| true)?;
     leftovers.iter().try_for_each(|(path, _)| disk.remove(path))
 }
@@ -263,8 +262,8 @@ impl CommitPlan {
     fn place(&self, disk: &dyn Disk) -> io::Result<bool> {
         let mut placed_all = true;
         for Move { from, to, over } in &self.moves {
-            if over.is_at(disk, &to.0)? {
-                // Gone from `.staging/` means renamed before a crash.
+            if over.holds_at(disk, &to.0)? {
+                // If it is not in `.staging/`, it was renamed before a crash.
                 optional(disk.rename(from, &to.0))?;
             } else {
                 placed_all = false;
@@ -272,7 +271,7 @@ impl CommitPlan {
         }
         let mut dirs = BTreeSet::from_iter(self.moves.iter().map(|step| parent(&step.to.0)));
         for Removal { path, expected } in &self.removals {
-            if expected.is_at(disk, path)? {
+            if expected.holds_at(disk, path)? {
                 optional(disk.remove(path))?;
             } else {
                 placed_all = false;
@@ -283,7 +282,7 @@ impl CommitPlan {
         Ok(placed_all)
     }
 
-    fn settle(&self, disk: &dyn Disk) -> io::Result<()> {
+    fn finish_or_undo(&self, disk: &dyn Disk) -> io::Result<()> {
         let found = read_audit(disk, self.audit_offset, self.audit.len())?;
         if !self.audit.is_empty() && found == self.audit.as_bytes() {
             // Append again: after a failed sync, the lines may be in the page cache only.

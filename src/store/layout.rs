@@ -89,7 +89,7 @@ pub fn erased_history(target: &Target) -> RelPath {
     RelPath::trusted(format!("{}.erased", baseline(target)))
 }
 
-/// No id has a dot, so this is no entry's copy.
+/// No id has a dot, so no entry's baseline has this name.
 pub fn baseline_manifest() -> RelPath {
     RelPath::trusted(format!("{BASELINES}/{MANIFEST}"))
 }
@@ -99,7 +99,7 @@ pub fn folders_of(path: &RelPath) -> impl Iterator<Item = RelPath> + use<> {
     std::iter::successors(path.parent(), RelPath::parent)
 }
 
-/// A place for a new entry that overwrites nothing. A document can take another file name; a skill cannot.
+/// A path for a new entry that overwrites nothing. A document can take another file name; a skill cannot.
 pub(super) fn free_path(
     disk: &dyn Disk,
     meta: &Metadata,

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use rustix::fs::{XattrFlags, getxattr, setxattr};
 
-/// On the data directory. It describes this host, so it is no file: backups must not carry it.
+/// An extended attribute of the data directory. A file would go into backups, and so to other hosts.
 const ATTRIBUTE: &str = "user.design-mcp.memory";
 
 /// Notes the server's memory for commands, which run outside its control group.
@@ -28,7 +28,7 @@ pub fn available() -> u64 {
     cgroup_limit(&groups, Path::new("/sys/fs/cgroup")).min(physical())
 }
 
-/// The unit hides `/proc/meminfo`.
+/// From `sysinfo`, since the systemd unit hides `/proc/meminfo`.
 #[cfg(target_os = "linux")]
 fn physical() -> u64 {
     let info = rustix::system::sysinfo();

@@ -257,11 +257,11 @@ impl Store {
         let disk = &*self.disk;
         let was_interrupted = commit::is_pending(disk).map_err(unwritable)?;
         if was_interrupted {
-            if let Err(cause) = commit::settle(disk) {
+            if let Err(cause) = commit::finish_or_undo(disk) {
                 self.in_doubt.store(true, Ordering::Relaxed);
                 return Err(unsettled(cause));
             }
-            commit::sweep(disk).map_err(unwritable)?;
+            commit::clear_staging(disk).map_err(unwritable)?;
         }
         if self.in_doubt.swap(false, Ordering::Relaxed) || was_interrupted {
             log::warn!("settled an interrupted write");

@@ -17,7 +17,7 @@ use super::layout::{self, STAGING, staged};
 use crate::entry::{RelPath, Revision, json};
 
 /// Added to the name of a hand edit that is moved aside. The tilde keeps it from being served.
-pub const ASIDE: &str = ".edited~";
+pub const EDITED_SUFFIX: &str = ".edited~";
 
 const NEW_PLAN: &str = "rewrite.new";
 const PLAN: &str = "rewrite";
@@ -41,7 +41,7 @@ struct RewritePlan {
     folders: Vec<StoredPath>,
 }
 
-/// The file that a staged one was made from, as it was then.
+/// The file that the staged file `number` was made from, and the revision that it had then.
 #[derive(Serialize, Deserialize)]
 struct Guard {
     number: usize,
@@ -108,14 +108,14 @@ impl<'a> Rewrite<'a> {
 
     fn write(&mut self, bytes: &[u8], mode: u32) -> io::Result<()> {
         if !self.is_preview {
-            let file = numbered(self.plan.places.len() - 1);
+            let file = staged_file(self.plan.places.len() - 1);
             self.disk.write(&file, self.written, bytes, mode)?;
         }
         self.written += bytes.len() as u64;
         Ok(())
     }
 
-    /// The file that was put last was made from `old` at `path`, which people may edit.
+    /// Notes that the last file was made from `old` at `path`, so that a hand edit there is not lost.
     pub fn guard(&mut self, path: RelPath, old: &[u8]) {
         self.plan.guards.push(Guard {
             number: self.plan.places.len() - 1,
@@ -139,7 +139,7 @@ impl<'a> Rewrite<'a> {
             make_dir(self.disk, &dir)?;
         }
         for number in 0..self.plan.places.len() {
-            self.disk.sync(&numbered(number))?;
+            self.disk.sync(&staged_file(number))?;
         }
         let plan = json::to_line(&self.plan);
         self.disk
@@ -148,7 +148,8 @@ impl<'a> Rewrite<'a> {
         self.disk.sync(&layout::path(STAGING))
     }
 
-    pub fn is_overtaken(&self) -> io::Result<bool> {
+    /// Whether a guarded file has been edited since it was read.
+    pub fn has_hand_edit(&self) -> io::Result<bool> {
         for guard in &self.plan.guards {
             if guard.is_edited(self.disk)? {
                 return Ok(true);
@@ -196,10 +197,10 @@ impl RewritePlan {
             let Some(StoredPath(to)) = self.places.get(guard.number) else {
                 continue;
             };
-            let is_placed = optional(disk.stat(&numbered(guard.number)))?.is_none();
+            let is_placed = optional(disk.stat(&staged_file(guard.number)))?.is_none();
             let was_replaced = is_placed && guard.path.0 == *to;
             if !was_replaced && guard.is_edited(disk)? {
-                let aside = RelPath::trusted(format!("{to}{ASIDE}"));
+                let aside = RelPath::trusted(format!("{to}{EDITED_SUFFIX}"));
                 disk.rename(&guard.path.0, &aside)?;
                 log::warn!(
                     "a hand edit made during an erase was moved to {:?}, and may hold what was erased",
@@ -216,7 +217,7 @@ impl RewritePlan {
         disk.sync(&staging)?;
         self.move_edits_aside(disk)?;
         for (number, StoredPath(to)) in self.places.iter().enumerate() {
-            optional(disk.rename(&numbered(number), to))?;
+            optional(disk.rename(&staged_file(number), to))?;
         }
         for StoredPath(path) in &self.removals {
             optional(disk.remove(path))?;
@@ -236,6 +237,6 @@ impl RewritePlan {
     }
 }
 
-fn numbered(number: usize) -> RelPath {
+fn staged_file(number: usize) -> RelPath {
     staged(&format!("rewrite-{number}"))
 }

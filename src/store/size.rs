@@ -83,7 +83,7 @@ impl Store {
         Some(size)
     }
 
-    /// Carries the count of skills' files over a commit that began at the catalog version `before`.
+    /// Adds a commit's growth to the cached count, if that was made at the catalog version `before`.
     pub(super) fn count_commit(&self, before: u64, file_growth: i64) {
         let mut count = locked(&self.size_limit.skill_files);
         if let Some(count) = count.as_mut().filter(|it| it.catalog_version == before) {

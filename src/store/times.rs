@@ -13,7 +13,8 @@ const NOTICED_WITHIN: Duration = Duration::from_secs(2);
 const MAX_LEAD: Duration = Duration::from_secs(3600);
 
 impl Store {
-    /// Each line has its own millisecond, so another process's import may have run ahead of the clock.
+    /// Makes the next write later than the log's last line. That line can be ahead of the clock,
+    /// since another process's import takes one millisecond for each of its lines.
     pub(super) fn follow_logged_time(&self) {
         if let Some(at) = audit::last_time(&*self.disk)
             && at.since(self.now()) < MAX_LEAD

@@ -1,15 +1,14 @@
-//! What a text counts for in the store's size.
+//! How many bytes an entry or a file adds to the store's size, by which its memory is estimated.
 
 use crate::entry::limits::CONTENT_BYTES;
 
-/// What an entry or a skill's file counts for beside its text.
+/// Added for each entry and each file of a skill.
 const OVERHEAD_BYTES: u64 = 512;
-/// What each `#` counts for beside that. A text of distinct colours has more than twice the index.
+/// Added for each `#`: the search index of a text of distinct colours is more than twice as large.
 const COLOR_BYTES: u64 = 10;
 /// The start of a file that decides whether it is text.
 pub const SAMPLE_BYTES: usize = 512;
 
-/// What an entry with this content counts for.
 pub fn entry_bytes(content: &[u8]) -> u64 {
     OVERHEAD_BYTES + text_bytes(content)
 }
@@ -19,7 +18,7 @@ fn text_bytes(text: &[u8]) -> u64 {
     text.len() as u64 + colors as u64 * COLOR_BYTES
 }
 
-/// What a skill's file of `len` bytes counts for. Only those that are searched are kept in memory.
+/// For a skill's file of `len` bytes, judged by its `start`. Only searched files are kept in memory.
 pub fn file_bytes(start: &[u8], len: u64) -> u64 {
     let sample = &start[..start.len().min(SAMPLE_BYTES)];
     // The sample may end within a character.

@@ -57,14 +57,8 @@ pub fn notices(written: &Written) -> Option<String> {
              Tell the user. design_list_changes shows what becomes of it."
         )
     });
-    notice(
-        waiting.into_iter().chain(
-            written
-                .notices
-                .iter()
-                .map(|notice| in_words(notice, written)),
-        ),
-    )
+    let others = written.notices.iter().map(|it| in_words(it, written));
+    notice(waiting.into_iter().chain(others))
 }
 
 fn in_words(notice: &Notice, written: &Written) -> String {
@@ -80,7 +74,7 @@ fn in_words(notice: &Notice, written: &Written) -> String {
             if written.changed {
                 format!(
                     "{loss} If you sent only a part, undo it with design_restore_entry {}.",
-                    undoing(written)
+                    restore_arguments(written)
                 )
             } else {
                 format!("{loss} If you sent only a part, propose the whole text again.")
@@ -117,7 +111,7 @@ fn in_words(notice: &Notice, written: &Written) -> String {
     }
 }
 
-fn undoing(written: &Written) -> serde_json::Value {
+fn restore_arguments(written: &Written) -> serde_json::Value {
     let mut arguments = json!({
         "id": written.target.id,
         "revision": written.previous,

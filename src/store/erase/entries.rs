@@ -9,7 +9,7 @@ use crate::entry::{EntryId, Error, Project, RelPath, Result, Revision};
 use crate::store::disk::{Disk, parent};
 use crate::store::layout::{self, DOCUMENTS, MANIFEST, SKILLS};
 use crate::store::proposals::Proposed;
-use crate::store::rewrite::ASIDE;
+use crate::store::rewrite::EDITED_SUFFIX;
 use crate::store::{Action, Catalog, Manifest, audit, baseline, manifest, unreadable};
 
 /// The entry need not be in the manifest any more, and its files may be gone.
@@ -157,7 +157,7 @@ fn edited_file(path: &RelPath) -> RelPath {
     let swapped = name
         .strip_prefix('.')
         .and_then(|name| name.strip_suffix(".swp"));
-    let saved = name.strip_suffix(ASIDE).or(name.strip_suffix('~'));
+    let saved = name.strip_suffix(EDITED_SUFFIX).or(name.strip_suffix('~'));
     let original = swapped.or(saved).unwrap_or(name);
     parent(path).join(&RelPath::trusted(original))
 }

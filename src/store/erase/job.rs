@@ -160,7 +160,7 @@ impl<'a> Job<'a> {
             self.rewrite.remove_if_empty(folder.clone());
         }
         self.rewrite.prepare().map_err(unwritable)?;
-        if self.rewrite.is_overtaken().map_err(unreadable)? {
+        if self.rewrite.has_hand_edit().map_err(unreadable)? {
             return Err(Error::refused(
                 "A file was edited by hand meanwhile. Nothing was erased. Try again.",
             ));
