@@ -89,13 +89,18 @@ pub fn each_line(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split_inclusive('\n')
 }
 
+/// The length of the first `count` of these lines.
+pub fn bytes_of<'a>(count: usize, lines: impl Iterator<Item = &'a str>) -> usize {
+    lines.take(count).map(str::len).sum()
+}
+
 /// Runs of letters and digits, runs of spaces, and each other character.
 fn each_word(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
     let runs = text
         .as_bytes()
         .chunk_by(move |a, b| (is_in_word(a) && is_in_word(b)) || [*a, *b] == *b"  ");
-    // They part only beside ASCII, so each is valid.
+    // A run ends only next to an ASCII byte, so each is valid UTF-8.
     runs.filter_map(|run| str::from_utf8(run).ok())
 }
 
@@ -204,23 +209,16 @@ fn compared_span(old: &str, new: &str) -> Span {
         };
     }
     let span = differing_span(old, new, each_line);
-    let before: usize = each_line(&old[..span.old.start])
-        .rev()
-        .take(CONTEXT_LINES)
-        .map(str::len)
-        .sum();
-    let after: usize = each_line(&old[span.old.end..])
-        .take(CONTEXT_LINES)
-        .map(str::len)
-        .sum();
+    let before = bytes_of(CONTEXT_LINES, each_line(&old[..span.old.start]).rev());
+    let after = bytes_of(CONTEXT_LINES, each_line(&old[span.old.end..]));
     Span {
         old: span.old.start - before..span.old.end + after,
         new: span.new.start - before..span.new.end + after,
     }
 }
 
-/// `similar`'s own printer would print a length of 1 as none, and take a final CR for a line end.
-/// Clients have always had both the other way.
+/// `similar`'s own printer would omit a length of 1, and take a final CR for a line end.
+/// Either would change what clients get.
 fn hunk_text(hunk: &[DiffOp], old: &[&str], new: &[&str], skipped_lines: usize) -> String {
     let span = |range: fn(&DiffOp) -> Range<usize>| {
         let ranges = || hunk.iter().map(range);

@@ -8,7 +8,7 @@ use super::language::Language;
 use super::markdown::writer::HtmlWriter;
 use super::words::Word;
 use crate::entry::warning::is_invisible;
-use crate::text::diff::{Span, TIME_LIMIT, each_line, line_count, spans, word_spans};
+use crate::text::diff::{Span, TIME_LIMIT, bytes_of, each_line, line_count, spans, word_spans};
 
 const CONTEXT_LINES: usize = 3;
 /// Of a long stretch between two changes in a line, this much stays on each side.
@@ -69,15 +69,8 @@ struct DiffWriter<'a> {
 impl DiffWriter<'_> {
     fn unchanged(&mut self, text: &str, follows_change: bool, precedes_change: bool) {
         let context = |is_wanted: bool| if is_wanted { CONTEXT_LINES } else { 0 };
-        let start: usize = each_line(text)
-            .take(context(follows_change))
-            .map(str::len)
-            .sum();
-        let tail: usize = each_line(&text[start..])
-            .rev()
-            .take(context(precedes_change))
-            .map(str::len)
-            .sum();
+        let start = bytes_of(context(follows_change), each_line(text));
+        let tail = bytes_of(context(precedes_change), each_line(&text[start..]).rev());
         let middle = &text[start..text.len() - tail];
         if line_count(middle) <= CONTEXT_LINES {
             return self.rows(RowKind::Same, text, &[]);

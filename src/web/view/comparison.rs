@@ -14,13 +14,10 @@ use crate::web::words::Word;
 pub struct Comparison {
     pub target: Target,
     /// `None` for something new.
-    pub old: Option<Side>,
-    pub new: Side,
-}
-
-pub struct Side {
-    pub bytes: Vec<u8>,
-    pub download: String,
+    pub old: Option<Vec<u8>>,
+    pub new: Vec<u8>,
+    /// Where `new` can be downloaded. It may be a proposal, while `old` is always a stored version.
+    pub new_href: String,
 }
 
 impl Comparison {
@@ -31,19 +28,12 @@ impl Comparison {
         from: Option<Revision>,
         to: Revision,
     ) -> Option<Self> {
-        let side = |revision| {
-            let bytes = view.door.bytes(target, Some(revision)).ok()?;
-            let download = view.version_href(target, "/download", Some(revision));
-            Some(Side { bytes, download })
-        };
-        let old = match from {
-            Some(from) => Some(side(from)?),
-            None => None,
-        };
+        let read = |revision| view.door.bytes(target, Some(revision));
         Some(Self {
             target: target.clone(),
-            old,
-            new: side(to)?,
+            old: from.map(read).transpose().ok()?,
+            new: read(to).ok()?,
+            new_href: view.version_href(target, "/download", Some(to)),
         })
     }
 
@@ -52,13 +42,13 @@ impl Comparison {
         if self.is_bitmap() {
             return 0;
         }
-        self.old_bytes().len() + self.new.bytes.len()
+        self.old_bytes().len() + self.new.len()
     }
 
     /// In lines, or for a file that is not text, in bytes.
     pub fn size(&self, view: &View) -> Html {
         let Some((old, new)) = self.texts() else {
-            let size = view.language.size(self.new.bytes.len());
+            let size = view.language.size(self.new.len());
             return html!(r#"<span class="quiet">{}</span>"#, size);
         };
         let lines = view.door.throttled(self.bytes(), || count(old, new));
@@ -78,20 +68,18 @@ impl Comparison {
         let is_image = self.target.file.as_ref().is_some_and(RelPath::is_image);
         let mut shown = Html::default();
         if is_image || texts.is_none() {
-            let before = self
-                .old
-                .iter()
-                .map(|old| self.figure(view, Word::Before, old));
-            shown = html!(
-                r#"<div class="pair">{}{}</div>"#,
-                Html::from_iter(before),
-                self.figure(view, Word::After, &self.new)
-            );
+            let before = self.old.iter().map(|old| {
+                let href = view.version_href(&self.target, "/download", Some(Revision::of(old)));
+                self.figure(view, Word::Before, old, &href)
+            });
+            let before: Html = before.collect();
+            let after = self.figure(view, Word::After, &self.new, &self.new_href);
+            shown = html!(r#"<div class="pair">{}{}</div>"#, before, after);
         }
         if !self.is_bitmap() {
             // One invalid byte must not hide a whole script from its reviewer.
             let old = String::from_utf8_lossy(self.old_bytes());
-            let new = String::from_utf8_lossy(&self.new.bytes);
+            let new = String::from_utf8_lossy(&self.new);
             shown.push(note(view, "caution", Word::InvalidText).only_if(texts.is_none()));
             shown.push(text_diff(view, &old, &new));
         }
@@ -100,27 +88,27 @@ impl Comparison {
 
     fn is_bitmap(&self) -> bool {
         let file = self.target.file.as_ref();
-        file.is_some_and(|file| signature::is_bitmap(file, &self.new.bytes))
+        file.is_some_and(|file| signature::is_bitmap(file, &self.new))
     }
 
-    fn figure(&self, view: &View, caption: Word, side: &Side) -> Html {
+    fn figure(&self, view: &View, caption: Word, bytes: &[u8], href: &str) -> Html {
         html!(
             r#"<figure><figcaption class="quiet">{caption} · {size} · <a href="{href}">{download}</a></figcaption>{picture}</figure>"#,
             caption = view.say(caption),
-            size = view.language.size(side.bytes.len()),
-            href = side.download,
+            size = view.language.size(bytes.len()),
+            href = href,
             download = view.say(Word::Download),
-            picture = picture(&self.target, &side.download),
+            picture = picture(&self.target, href),
         )
     }
 
     fn old_bytes(&self) -> &[u8] {
-        self.old.as_ref().map_or(&[], |old| &old.bytes)
+        self.old.as_deref().unwrap_or_default()
     }
 
     fn texts(&self) -> Option<(&str, &str)> {
         let old = str::from_utf8(self.old_bytes()).ok()?;
-        Some((old, str::from_utf8(&self.new.bytes).ok()?))
+        Some((old, str::from_utf8(&self.new).ok()?))
     }
 }
 

@@ -1,13 +1,13 @@
 //! What the review pages show of a proposal, and the form that decides.
 
-use crate::entry::{Kind, Metadata, Revision, Target};
+use crate::entry::{Kind, Metadata, Target};
 use crate::library::review::{ProposalEffect, Review};
 use crate::library::{Decision, Proposal, Proposed};
 use crate::web::controls::Field;
 use crate::web::fields::Fields;
 use crate::web::html::Html;
 use crate::web::markdown::visible;
-use crate::web::view::comparison::{Comparison, Side, field_changes, text_diff};
+use crate::web::view::comparison::{Comparison, field_changes, text_diff};
 use crate::web::view::frame::{View, ViewReply};
 use crate::web::view::parts::{
     caution_list, name, name_link, note, run_note, tag, tags, warning_notes,
@@ -70,7 +70,7 @@ fn decision(view: &View, decision: &Decision) -> Html {
     )
 }
 
-/// All that the review's fingerprint stands for. `byline` goes below the tags.
+/// Shows all that the review's fingerprint covers. `byline` goes below the tags.
 pub fn change(view: &View, review: &Review, byline: Html) -> Html {
     let proposal = &review.proposal;
     let comparison = comparison(view, review);
@@ -115,21 +115,17 @@ fn meta(review: &Review) -> Option<&Metadata> {
 }
 
 fn comparison(view: &View, review: &Review) -> Option<Comparison> {
-    let target = review.proposal.target();
     let (old, new) = match &review.effect {
         ProposalEffect::Create { content, .. } => (None, content.clone().into_bytes()),
         ProposalEffect::Content { old, new } => (old.clone(), new.clone()),
         ProposalEffect::Details { .. } => return None,
     };
-    let old = old.map(|bytes| Side {
-        download: view.version_href(&target, "/download", Some(Revision::of(&bytes))),
-        bytes,
-    });
-    let new = Side {
-        download: href(view, &review.proposal, "/download"),
-        bytes: new,
-    };
-    Some(Comparison { target, old, new })
+    Some(Comparison {
+        target: review.proposal.target(),
+        old,
+        new,
+        new_href: href(view, &review.proposal, "/download"),
+    })
 }
 
 /// What the proposal says beside its content.
