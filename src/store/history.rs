@@ -34,7 +34,7 @@ struct SnapshotFile {
 }
 
 /// Content within a JSON file.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Content {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,15 +46,10 @@ pub struct Content {
 
 impl Content {
     pub fn of(bytes: &[u8]) -> Self {
-        match str::from_utf8(bytes) {
-            Ok(text) => Self {
-                content: Some(text.into()),
-                ..Self::default()
-            },
-            Err(_) => Self {
-                content_base64: Some(BASE64_STANDARD.encode(bytes)),
-                ..Self::default()
-            },
+        let text = str::from_utf8(bytes).ok();
+        Self {
+            content: text.map(String::from),
+            content_base64: text.is_none().then(|| BASE64_STANDARD.encode(bytes)),
         }
     }
 

@@ -37,7 +37,7 @@ pub struct Proposal {
     /// The entry's project when this was proposed.
     pub project: Option<Project>,
     pub change: Proposed,
-    /// Of the content. For metadata that is empty, or the text of a note that would become core.
+    /// Of the proposed content. For a change of details that is empty, or the text of a note.
     pub revision: Revision,
     pub bytes: usize,
     pub warnings: Vec<Warning>,
@@ -106,7 +106,7 @@ impl Proposal {
         }
     }
 
-    /// `None` for a creation without a summary, which got one that repeats its title.
+    /// `None` if the server wrote the summary, as it does for a creation that came without one.
     pub fn given_summary(&self) -> Option<&str> {
         let title = self.summary.strip_prefix("Created: ");
         match &self.change {
@@ -165,7 +165,7 @@ impl Proposal {
     }
 }
 
-/// The files as last read, so that each page, which counts them, does not parse their content again.
+/// The files as last read. Every page counts the proposals, and would otherwise parse them all.
 #[derive(Default)]
 pub struct ProposalCache(Mutex<HashMap<RelPath, (Stat, Arc<Proposal>)>>);
 

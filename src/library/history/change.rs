@@ -12,7 +12,7 @@ use crate::store::{AuditLine, Snapshot};
 #[derive(Debug, Default)]
 pub struct ChangeFilter {
     pub id: Option<EntryId>,
-    /// Exclusive. The time of a change stands for its place in the log, whatever the clock did.
+    /// Exclusive. If a change has this time, all that follow it in the log count, whatever their times.
     pub since: Option<Timestamp>,
     /// Changes to entries that were shared or in this project at the time.
     pub project: Option<Project>,
@@ -40,8 +40,8 @@ pub struct Change {
     pub entry: Option<Arc<Entry>>,
     pub from: Option<Revision>,
     pub to: Option<Revision>,
-    /// Whether agents got the entry with their context, just before or after this change.
-    pub(super) was_in_context: bool,
+    /// Whether agents got what it changed with their context, just before or after it.
+    pub touches_context: bool,
 }
 
 pub enum Event {
@@ -89,10 +89,6 @@ impl Change {
             summary: self.line.change_summary.clone().unwrap_or_default(),
             fields: self.line.metadata.clone(),
         }
-    }
-
-    pub fn touches_context(&self) -> bool {
-        self.was_in_context && self.line.file.is_none()
     }
 
     pub fn can_be_taken_back(&self) -> bool {

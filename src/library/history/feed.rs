@@ -49,7 +49,7 @@ impl Feed<'_> {
     }
 
     pub fn lines<'f>(&'f self, filter: &'f ChangeFilter) -> impl Iterator<Item = &'f IndexedLine> {
-        let named = filter.since.and_then(|since| {
+        let last_seen = filter.since.and_then(|since| {
             self.log
                 .all()
                 .find(|line| line.at == since && self.shows(line))
@@ -59,8 +59,8 @@ impl Feed<'_> {
             None => Box::new(self.log.all()),
         };
         lines
-            .take_while(move |line| named.is_none_or(|named| line.number > named.number))
-            .filter(move |line| named.is_some() || Some(line.at) > filter.since)
+            .take_while(move |line| last_seen.is_none_or(|seen| line.number > seen.number))
+            .filter(move |line| last_seen.is_some() || Some(line.at) > filter.since)
             .filter(|line| self.shows(line) && self.matches(line, filter))
     }
 
@@ -112,14 +112,10 @@ impl Feed<'_> {
     }
 
     pub fn find(&self, id: &ChangeId) -> Option<&IndexedLine> {
-        let mut simultaneous = self
-            .log
-            .of_id(&id.entry)
-            .rev()
-            .filter(|line| line.at == id.at);
-        simultaneous
-            .nth(id.tie_breaker)
-            .filter(|line| self.shows(line))
+        let oldest_first = self.log.of_id(&id.entry).rev();
+        let mut simultaneous = oldest_first.filter(|line| line.at == id.at);
+        let line = simultaneous.nth(id.tie_breaker)?;
+        self.shows(line).then_some(line)
     }
 
     /// `None` if the line is no longer what was indexed.
@@ -136,7 +132,7 @@ impl Feed<'_> {
             self.placement(&entry.meta, line).iter().any(is_in)
         });
         Ok(Some(Change {
-            was_in_context,
+            touches_context: was_in_context && full.file.is_none(),
             id: ChangeId {
                 entry: line.id.to_string(),
                 tie_breaker: line.tie_breaker,

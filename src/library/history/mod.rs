@@ -16,7 +16,7 @@ pub use crate::store::{Action, AuditLine, Snapshot};
 pub use change::{Change, ChangeFilter, ChangeId, Event, Origin};
 use feed::{Feed, arrival};
 
-/// How many of the old server's versions without an audit line end a history.
+/// The old server left versions without an audit line. A timeline ends with up to this many.
 const UNLOGGED_VERSIONS: usize = 100;
 
 impl Door<'_> {
@@ -45,26 +45,20 @@ impl Door<'_> {
             self.store.notice_edits(&self.entry(id)?.meta);
         }
         let feed = self.feed()?;
-        let end = cursor
-            .map(|cursor| {
-                feed.find(&cursor.parse()?)
-                    .ok_or_else(|| bad_cursor(cursor))
-            })
-            .transpose()?;
-        let mut lines = feed
-            .lines(filter)
-            .skip_while(|line| end.is_some_and(|end| line.number >= end.number));
+        let mut end = usize::MAX;
+        if let Some(cursor) = cursor {
+            let last_shown = feed.find(&cursor.parse()?);
+            end = last_shown.ok_or_else(|| bad_cursor(cursor))?.number;
+        }
+        let mut lines = feed.lines(filter).skip_while(|line| line.number >= end);
         let mut items = Vec::new();
         for line in lines.by_ref().take(limit) {
             items.extend(feed.read(line)?);
         }
-        let next = lines
-            .next()
-            .and(items.last())
-            .map(|last| last.id.to_string());
+        let last = items.last().filter(|_| lines.next().is_some());
         Ok(Recent {
+            next: last.map(|last| last.id.to_string()),
             items,
-            next,
             damaged: feed.log.damaged(),
         })
     }

@@ -41,13 +41,9 @@ pub fn show(view: &View, target: &Target) -> PageResult {
 }
 
 pub fn change(view: &View) -> PageResult {
-    let id = view.required("id")?;
-    let change = view.door.change(&id)?;
-    let title = format!(
-        "{}: {}",
-        view.say(Word::Change),
-        record::subject(view, &change)
-    );
+    let change = view.door.change(&view.required("id")?)?;
+    let subject = record::subject(view, &change);
+    let title = format!("{}: {subject}", view.say(Word::Change));
     let mut buttons = Html::default();
     if let Some(target) = change.target.as_ref().filter(|_| change.entry.is_some()) {
         let history = view.entry_href(&target.id, "/history");
@@ -79,7 +75,7 @@ fn card(view: &View, change: &Change, max_bytes: usize) -> Html {
     }
     let before = change.from.filter(|_| comparison.is_some());
     if let Some((target, from)) = change.target.as_ref().zip(before) {
-        actions.push(version_link(view, target, from, Word::VersionBefore));
+        actions.push(version_link(view, target, from));
     }
     let entry = change.entry.as_ref();
     if change.can_be_taken_back() && entry.is_some_and(|entry| may_change(view, &entry.meta)) {
@@ -95,7 +91,7 @@ fn card(view: &View, change: &Change, max_bytes: usize) -> Html {
     )
 }
 
-/// Something new is shown whole, so it must be shorter.
+/// A new text has no unchanged lines to fold away, so its limit is lower.
 fn fits(comparison: &Comparison, max_bytes: usize) -> bool {
     let share = if comparison.old.is_some() { 1 } else { 64 };
     comparison.bytes() <= max_bytes / share
@@ -132,12 +128,13 @@ fn unlogged(view: &View, target: &Target, version: &Snapshot) -> Html {
     html!(
         r#"<li class="card">{}<p class="actions">{}</p></li>"#,
         record::credited(view, &version.summary, actor, version.saved_at),
-        version_link(view, target, version.revision, Word::VersionBefore)
+        version_link(view, target, version.revision)
     )
 }
 
-fn version_link(view: &View, target: &Target, revision: Revision, label: Word) -> Html {
-    link(view, &view.version_href(target, "", Some(revision)), label)
+fn version_link(view: &View, target: &Target, revision: Revision) -> Html {
+    let href = view.version_href(target, "", Some(revision));
+    link(view, &href, Word::VersionBefore)
 }
 
 fn file_name(file: &Option<impl ToString>) -> Html {

@@ -38,28 +38,29 @@ pub fn comparison(view: &View, change: &Change) -> Option<Comparison> {
     Comparison::stored(view, target, change.from, change.to?)
 }
 
-/// `lead` comes first in the top line. `comparison` gives the change's size.
-pub fn describe(view: &View, change: &Change, lead: Html, comparison: Option<&Comparison>) -> Html {
+/// `subject` begins the first line. `comparison` gives the change's size.
+pub fn describe(
+    view: &View,
+    change: &Change,
+    subject: Html,
+    comparison: Option<&Comparison>,
+) -> Html {
     let line = &change.line;
     let in_context = tag("core", view.say(Word::InContext));
+    let reviewer = line.remarks.reviewer.as_deref();
     let fields = line.metadata.as_ref().and_then(Value::as_object);
     html!(
-        r#"<div class="spread"><p>{lead}{kind}{in_context}{runs}{warnings}</p>{size}</div>{why}{undoes}{fields}{credit}"#,
-        lead = lead,
+        r#"<div class="spread"><p>{subject}{kind}{in_context}{runs}{warnings}</p>{size}</div>{why}{undoes}{fields}{credit}"#,
+        subject = subject,
         kind = tag("", view.say(kind(change))),
-        in_context = in_context.only_if(change.touches_context()),
+        in_context = in_context.only_if(change.touches_context),
         runs = run_tags(view, &line.remarks.runs),
         warnings = warning_tags(view, &line.remarks.warnings),
         size = Html::from_iter(comparison.map(|comparison| comparison.size(view))),
         why = Html::from_iter(erasure(view, change).or_else(|| why(view, change))),
         undoes = note(view, "caution", Word::UndoesPrevious).only_if(line.remarks.undoes_previous),
         fields = Html::from_iter(fields.map(|fields| field_changes(view, fields))),
-        credit = credit(
-            view,
-            line.actor.as_deref(),
-            line.remarks.reviewer.as_deref(),
-            line.at
-        ),
+        credit = credit(view, line.actor.as_deref(), reviewer, line.at),
     )
 }
 

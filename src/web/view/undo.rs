@@ -19,17 +19,16 @@ use crate::web::words::Word;
 type Effect = Result<Option<Html>, Problem>;
 
 pub fn ask_to_take_back(view: &View) -> PageResult {
-    let change = named_change(view)?;
-    let why = view
-        .say(Word::TakeBackSummary)
-        .replace("{}", summary_of(view, &change));
+    let change = view.door.change(&view.required("id")?)?;
+    let why = view.say(Word::TakeBackSummary);
+    let why = why.replace("{}", summary_of(view, &change));
     let why: String = why.chars().take(Summary::MAX).collect();
     let values = Fields::default().with(SUMMARY.name, why);
     take_back_page(view, &change, &values, None)
 }
 
 pub fn take_back(view: &View, form: &Fields) -> PageResult {
-    let change = named_change(view)?;
+    let change = view.door.change(&view.required("id")?)?;
     let save = || match view.door.take_back(&change.id, editor::summary(form)?) {
         Err(Error::Conflict(now)) if Some(now.current) == change.from => {
             Ok(view.already_done(&now.target))
@@ -38,13 +37,8 @@ pub fn take_back(view: &View, form: &Fields) -> PageResult {
     };
     view.save_or_show(form, save, |problem| {
         // The entry may have changed since it was read.
-        take_back_page(view, &named_change(view)?, form, problem)
+        take_back_page(view, &view.door.change(&change.id)?, form, problem)
     })
-}
-
-fn named_change(view: &View) -> Result<Change, Problem> {
-    let id = view.required("id")?;
-    Ok(view.door.change(&id)?)
 }
 
 fn summary_of<'c>(view: &View, change: &'c Change) -> &'c str {
@@ -218,11 +212,8 @@ impl Confirmation<'_> {
     /// Has a form only if its button would do something.
     fn page(self, view: &View, values: &Fields, problem: Option<&Problem>) -> PageResult {
         view.door.may_write_in(self.meta.project.as_ref())?;
-        let title = format!(
-            "{}: {}",
-            view.say(self.action),
-            name(self.meta, self.target)
-        );
+        let subject = name(self.meta, self.target);
+        let title = format!("{}: {subject}", view.say(self.action));
         let history = view.entry_href(&self.meta.id, "/history");
         let why_not = match self.effect {
             Ok(Some(effect)) => {

@@ -1,5 +1,6 @@
 //! The proposals that wait, by author and summary, and the last ones that were decided.
 
+use std::slice;
 use std::sync::Arc;
 
 use super::parts::{byline, href, kind_tag, subject};
@@ -17,9 +18,9 @@ pub fn show(view: &View) -> PageResult {
     let mut main = note(view, "lead", Word::ProposalsLead);
     main.push(list_or(view, "rows", waiting.collect(), Word::NoProposals));
     let all = view.door.proposals()?;
-    let decided = all.chunks(1).filter(|one| !one[0].is_waiting());
-    let decided = decided.take(DECIDED_SHOWN).map(|one| row(view, one));
-    let decided: Html = decided.collect();
+    let decided = all.iter().filter(|one| !one.is_waiting());
+    let rows = decided.map(|one| row(view, slice::from_ref(one)));
+    let decided: Html = rows.take(DECIDED_SHOWN).collect();
     if !decided.is_empty() {
         main.push(html!("<h2>{}</h2>", view.say(Word::Decided)));
         main.push(html!(r#"<ul class="rows">{}</ul>"#, decided));
