@@ -15,7 +15,7 @@ const CONTEXT_LINES: usize = 3;
 const CONTEXT_BYTES: usize = 300;
 /// Later changes are shown as one, together with what lies between them.
 const MAX_CHANGES: usize = 5_000;
-/// Lines past this share a row, and so a number.
+/// Past this, all lines of a passage share one row, with one line number.
 const MAX_ROWS: usize = 20_000;
 
 pub fn render(old: &str, new: &str, language: Language) -> Html {
@@ -147,7 +147,7 @@ impl DiffWriter<'_> {
         self.new_line += if kind == RowKind::Removed { 0 } else { lines };
     }
 
-    /// What both sides have, in a changed line.
+    /// The unchanged part of a changed line. A long one is shortened.
     fn beside_marks(&mut self, text: &str) {
         if text.len() <= 4 * CONTEXT_BYTES {
             return self.plain(text);

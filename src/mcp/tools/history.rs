@@ -87,9 +87,8 @@ impl Arguments for ListVersions {
 
     fn run(self, call: &CallContext) -> Result<VersionList> {
         let target = Target::new(self.id, self.file);
-        let recent = call
-            .door
-            .history(&target, self.cursor.as_deref(), self.limit)?;
+        let cursor = self.cursor.as_deref();
+        let recent = call.door.history(&target, cursor, self.limit)?;
         let paging = Paging::of(&recent);
         let versions = recent.items.into_iter().map(|snapshot| VersionRow {
             revision: snapshot.revision,
@@ -198,24 +197,18 @@ impl Arguments for ListChanges {
             actor: self.actor,
             ..ChangeFilter::default()
         };
-        let recent = call
-            .door
-            .changes(&filter, self.cursor.as_deref(), self.limit)?;
-        let proposals = match self.cursor {
+        let cursor = self.cursor.as_deref();
+        let recent = call.door.changes(&filter, cursor, self.limit)?;
+        let proposals = match cursor {
             None => call.door.own_proposals(&filter)?,
             Some(_) => Vec::new(),
         };
+        let paging = Paging::of(&recent);
+        let changes = recent.items.into_iter().map(|change| change.line.into());
         Ok(ChangeList {
-            paging: Paging::of(&recent),
-            proposals: proposals
-                .iter()
-                .map(|proposal| ProposalRow::of(proposal))
-                .collect(),
-            changes: recent
-                .items
-                .into_iter()
-                .map(|change| change.line.into())
-                .collect(),
+            paging,
+            proposals: proposals.iter().map(|one| ProposalRow::of(one)).collect(),
+            changes: changes.collect(),
         })
     }
 }

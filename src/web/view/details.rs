@@ -68,7 +68,7 @@ fn save(view: &View, id: &EntryId, form: &Fields) -> PageResult {
     }
 }
 
-/// A text that stays is not checked: an imported entry may have no description.
+/// An unchanged text is not checked: an imported entry may have no description.
 fn patch(current: &Details, wanted: Details) -> Result<MetadataPatch, Problem> {
     let mut patch = MetadataPatch {
         core: Some(wanted.core),
@@ -109,7 +109,7 @@ fn one_line(text: &str) -> String {
     textarea::shown(text).replace('\n', " ")
 }
 
-/// The form with their value in each field that its writer left alone.
+/// The form on top of the details `theirs`, with their values in the fields that it did not change.
 fn rebased(view: &View, entry: &Entry, form: &Fields, theirs: Revision) -> Result<Fields, Problem> {
     let base = details_in(form, BASE)?;
     let own_changes = base.changes(&typed(view, &base, form)?);

@@ -57,6 +57,7 @@ fn version(view: &View, target: &Target, revision: Revision) -> Option<Arc<Body>
     Some(view.door.read(target, Some(revision)).ok()?.body)
 }
 
+/// The version that the form was filled from, and the text that its writer means.
 fn base_and_typed(view: &View, target: &Target, form: &Fields) -> (Option<Arc<Body>>, String) {
     let base = base::revision(form).ok();
     let base = base.and_then(|base| version(view, target, base));
@@ -65,18 +66,18 @@ fn base_and_typed(view: &View, target: &Target, form: &Fields) -> (Option<Arc<Bo
     (base, typed)
 }
 
-/// The form with all of their changes that do not collide with its own.
+/// The form on top of the version `theirs`, with those of its changes that do not collide.
 fn rebased(view: &View, target: &Target, form: &Fields, theirs: Revision) -> Fields {
     let mut values = base::moved(form, theirs);
     let (base, typed) = base_and_typed(view, target, form);
     if let Some((base, theirs)) = base.zip(version(view, target, theirs)) {
-        let merged = merged_for_ours(view, &base.text, &typed, &theirs.text);
+        let merged = merge_preferring_ours(view, &base.text, &typed, &theirs.text);
         values.set(CONTENT.name, textarea::shown(&merged));
     }
     values
 }
 
-fn merged_for_ours(view: &View, base: &str, ours: &str, theirs: &str) -> String {
+fn merge_preferring_ours(view: &View, base: &str, ours: &str, theirs: &str) -> String {
     let merge = || Merged::new(base, ours, theirs).preferring_ours();
     view.door.throttled(ours.len() + theirs.len(), merge)
 }
@@ -133,7 +134,7 @@ fn collision(view: &View, target: &Target, form: &Fields) -> Option<Html> {
     let (their_changes, with_theirs) = match version(view, target, first_base) {
         Some(first) => (
             text_diff(view, &first.text, theirs),
-            merged_for_ours(view, &first.text, theirs, &typed),
+            merge_preferring_ours(view, &first.text, theirs, &typed),
         ),
         None => (Html::default(), theirs.clone()),
     };

@@ -87,8 +87,8 @@ pub fn wants_preview(form: &Fields) -> bool {
     form.text("step") == "preview"
 }
 
-/// How `new` would look, and how it differs from `old`. `refusal` is why saving would fail,
-/// apart from what the text holds.
+/// How `new` would look, and how it differs from `old`. `refusal` is why saving would fail
+/// even if the text is valid.
 pub fn preview(
     view: &View,
     meta: &Metadata,

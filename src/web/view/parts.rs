@@ -42,7 +42,7 @@ fn lead(view: &View, meta: &Metadata) -> Html {
     )
 }
 
-/// An imported file without a description has its title there.
+/// Empty if it only repeats the title, as that of an imported file without a description does.
 pub fn description(meta: &Metadata) -> Html {
     visible(&meta.description).only_if(meta.description != meta.title)
 }
@@ -236,7 +236,7 @@ pub fn figure(view: &View, target: &Target, revision: Option<Revision>) -> Html 
     html!("<figure>{}</figure>", picture).only_if(!picture.is_empty())
 }
 
-/// A list, or a word that says there is nothing in it.
+/// A list, or the note `empty` if there are no items.
 pub fn list_or(view: &View, class: &str, items: Html, empty: Word) -> Html {
     if items.is_empty() {
         note(view, "empty", empty)
