@@ -98,14 +98,6 @@ impl Proposal {
         }
     }
 
-    /// The revision of the content that it changes.
-    pub fn base(&self) -> Option<Revision> {
-        match self.change {
-            Proposed::Content { base, .. } => base,
-            Proposed::Create { .. } | Proposed::Details { .. } => None,
-        }
-    }
-
     /// `None` if the server wrote the summary, as it does for a creation that came without one.
     pub fn given_summary(&self) -> Option<&str> {
         let title = self.summary.strip_prefix("Created: ");

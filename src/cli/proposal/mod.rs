@@ -103,7 +103,7 @@ fn show(door: Door, options: ProposalOptions) -> Outcome {
 fn accept(door: Door, options: ProposalOptions) -> Outcome {
     let id = options.id()?;
     let text = options.edited.as_deref().map(read_text).transpose()?;
-    let resolution = match (&text, options.base) {
+    let resolution = match (text, options.base) {
         (Some(text), Some(base)) => Some(Resolution { base, text }),
         (None, None) => None,
         _ => {

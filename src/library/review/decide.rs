@@ -7,8 +7,8 @@ use crate::library::brief::LongBrief;
 use crate::library::read::as_text;
 use crate::library::revise::stored;
 use crate::library::{Door, Rights};
-use crate::store::proposals::{Decision, Proposal, ProposalId, Proposed};
-use crate::store::{Reason, Writer};
+use crate::store::proposals::{Decision, ProposalId, Proposed};
+use crate::store::{Batch, Reason, Writer};
 use crate::text::merge::{Merged, adds_markers};
 
 #[derive(Default)]
@@ -25,10 +25,11 @@ pub struct Collisions {
     pub merged: Merged,
 }
 
-/// What a reviewer made of [`Collisions`].
-pub struct Resolution<'a> {
+/// The text in which a reviewer has resolved the [`Collisions`].
+pub struct Resolution {
+    /// The version that the proposal was merged with.
     pub base: Revision,
-    pub text: &'a str,
+    pub text: String,
 }
 
 impl Door<'_> {
@@ -52,15 +53,17 @@ impl Door<'_> {
         }
     }
 
-    /// With the version `revision`, or else the one that it conflicts with. `None` unless all is text.
+    /// Merges the proposal with the version `revision`, or else with the one that it conflicts with.
+    /// `None` unless all versions are text.
     pub fn collisions(&self, review: &Review, revision: Option<Revision>) -> Option<Collisions> {
         let revision = match (revision, &review.conflict) {
             (Some(revision), _) => revision,
             (None, Some(Error::Conflict(conflict))) => conflict.current,
             (None, _) => return None,
         };
-        let (proposal, content) = self.load(&review.proposal.id).ok()?;
-        let ProposalEffect::Content { old, new } = self.as_proposed(&proposal, &content) else {
+        let proposal = &review.proposal;
+        let ProposalEffect::Content { old, new } = self.as_proposed(proposal, &review.content)
+        else {
             return None;
         };
         let current = self.read(&proposal.target(), Some(revision)).ok()?.body;
@@ -78,7 +81,7 @@ impl Door<'_> {
         resolution: Option<Resolution>,
     ) -> Result<Accepted> {
         let writer = self.writer()?;
-        let (mut review, content) = self.review_to_decide(&writer, id)?;
+        let mut review = self.review_to_decide(&writer, id)?;
         if let Some(conflict) = review.conflict.take().filter(|_| resolution.is_none()) {
             return Err(conflict);
         }
@@ -88,7 +91,7 @@ impl Door<'_> {
         }
         let mut summary = review.proposal.summary.clone();
         if let Some(resolution) = resolution {
-            review.effect = self.resolved(&review.proposal, &content, &resolution)?;
+            review.effect = self.resolved(&review, &resolution)?;
             summary += " (edited by the reviewer)";
         }
 
@@ -99,8 +102,7 @@ impl Door<'_> {
             reason.remarks.reviewer = Some(self.caller.actor.clone());
             self.stage(&writer, &mut batch, write, reason)?;
         }
-        batch.save_proposal(&self.decided(&review.proposal, None), &content);
-        batch.commit()?;
+        self.commit_decision(batch, &review, None)?;
         drop(writer);
         Ok(Accepted {
             long_briefs: self.long_briefs(&self.entry(&review.proposal.entry)?.meta),
@@ -111,12 +113,9 @@ impl Door<'_> {
     pub fn reject(&self, id: &ProposalId, reason: Summary) -> Result<()> {
         self.check_secrets(reason.as_str())?;
         let writer = self.writer()?;
-        let (proposal, content) = self.load(id)?;
-        let review = self.evaluate(proposal, &content)?;
+        let review = self.review(id)?;
         self.may_decide(&review)?;
-        let mut batch = writer.batch();
-        batch.save_proposal(&self.decided(&review.proposal, Some(&reason)), &content);
-        batch.commit()
+        self.commit_decision(writer.batch(), &review, Some(reason))
     }
 
     /// In order, each only as shown. One that is refused keeps waiting and stops no other.
@@ -148,8 +147,8 @@ impl Door<'_> {
         }
     }
 
-    /// Against the files as they are at this moment. With the proposal's content.
-    fn review_to_decide(&self, writer: &Writer, id: &ProposalId) -> Result<(Review, Vec<u8>)> {
+    /// Against the files as they are at this moment.
+    fn review_to_decide(&self, writer: &Writer, id: &ProposalId) -> Result<Review> {
         let (proposal, content) = self.load(id)?;
         if !matches!(proposal.change, Proposed::Create { .. }) {
             let entry = self.entry_to_change(writer, &proposal.entry)?;
@@ -158,42 +157,42 @@ impl Door<'_> {
                 stored(writer, &entry, &proposal.target())?;
             }
         }
-        let review = self.evaluate(proposal, &content)?;
+        let review = self.evaluate(proposal, content)?;
         self.may_decide(&review)?;
-        Ok((review, content))
+        Ok(review)
     }
 
-    fn resolved(
-        &self,
-        proposal: &Proposal,
-        content: &[u8],
-        made: &Resolution,
-    ) -> Result<ProposalEffect> {
-        if !matches!(proposal.change, Proposed::Content { .. }) {
+    fn resolved(&self, review: &Review, resolution: &Resolution) -> Result<ProposalEffect> {
+        if !matches!(review.proposal.change, Proposed::Content { .. }) {
             return Err(Error::refused("Only a change to a text can be edited."));
         }
-        limits::content(made.text)?;
-        let target = &proposal.target();
-        let base = self.bytes(target, Some(made.base))?;
-        let proposed = String::from_utf8_lossy(content);
-        if adds_markers(as_text(target, &base)?, made.text) && adds_markers(&proposed, made.text) {
+        let text = &resolution.text;
+        limits::content(text)?;
+        let target = &review.proposal.target();
+        let base = self.bytes(target, Some(resolution.base))?;
+        let proposed = String::from_utf8_lossy(&review.content);
+        if adds_markers(as_text(target, &base)?, text) && adds_markers(&proposed, text) {
             return Err(Error::HasMarkers);
         }
-        self.merged_content(target, Some(made.base), Some(&base), made.text.as_bytes())
+        self.merged_content(target, Some(resolution.base), text.as_bytes())
     }
 
-    /// Rejected for a `reason`, or else accepted.
-    fn decided(&self, proposal: &Proposal, reason: Option<&Summary>) -> Proposal {
-        let decision = Decision {
+    /// With a `reason`, the proposal is rejected. Without one, it is accepted.
+    fn commit_decision(
+        &self,
+        mut batch: Batch,
+        review: &Review,
+        reason: Option<Summary>,
+    ) -> Result<()> {
+        let mut proposal = review.proposal.clone();
+        proposal.decision = Some(Decision {
             accepted: reason.is_none(),
             reviewer: self.caller.actor.clone(),
             at: self.store.now(),
             reason: reason.map(|reason| reason.as_str().into()),
-        };
-        Proposal {
-            decision: Some(decision),
-            ..proposal.clone()
-        }
+        });
+        batch.save_proposal(&proposal, &review.content);
+        batch.commit()
     }
 }
 

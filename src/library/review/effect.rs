@@ -16,6 +16,8 @@ use crate::text::runs::RunReason;
 /// A proposal as a reviewer gets it.
 pub struct Review {
     pub proposal: Proposal,
+    /// As it is stored with the proposal.
+    pub(super) content: Vec<u8>,
     /// The entry as it is now. `None` for one that is still to be created.
     pub entry: Option<Arc<Entry>>,
     /// What accepting would do now. With a `conflict`, or once decided, what was proposed.
@@ -45,7 +47,7 @@ pub enum ProposalEffect {
 }
 
 impl Review {
-    /// The text of a note that would become a rule, or of a skill that would run anew.
+    /// For a change of details: the text of a note that would become a rule, or of a skill that would run.
     pub fn text_brought_into_effect(&self) -> Option<&str> {
         let entry = self.entry.as_ref()?;
         let ProposalEffect::Details { new, .. } = &self.effect else {
@@ -62,10 +64,10 @@ impl Review {
         !comes_back && self.entry.as_ref().is_some_and(|entry| entry.meta.archived)
     }
 
-    /// Stands for the change as shown. It holds while other lines of the entry change.
+    /// A hash of all that the reviewer is shown. Changes to other lines of the entry do not alter it.
     pub fn fingerprint(&self) -> Revision {
         let meta = self.entry.as_ref().map(|entry| &entry.meta);
-        let reach = meta.map(|meta| (meta.core, &meta.project, meta.archived));
+        let placement = meta.map(|meta| (meta.core, &meta.project, meta.archived));
         let change = match &self.effect {
             ProposalEffect::Create { meta, content } => json::to_line(&(meta.details(), content)),
             ProposalEffect::Details { old, new } => json::to_line(&old.changes(new)),
@@ -75,7 +77,7 @@ impl Review {
         };
         let text = self.text_brought_into_effect();
         let runs = (&self.runs, &self.files_that_start_to_run);
-        let shown = (&self.proposal.id, reach, change, text, runs);
+        let shown = (&self.proposal.id, placement, change, text, runs);
         Revision::of(json::to_line(&shown).as_bytes())
     }
 
@@ -99,8 +101,9 @@ impl Review {
     }
 }
 
-/// The same for an append, whatever else was appended before it. The proposal fixes the order of
-/// its lines, but a diff may begin a passage at any of its blank lines, so they are sorted.
+/// The removed and added lines without their positions, so that another append does not alter them.
+/// They are sorted, since a diff may begin a passage at any of its blank lines. The proposal
+/// itself fixes their order.
 fn changed_lines(old: &[u8], new: &[u8]) -> String {
     let (Ok(old), Ok(new)) = (str::from_utf8(old), str::from_utf8(new)) else {
         return Revision::of(new).to_string();
@@ -118,27 +121,26 @@ fn changed_lines(old: &[u8], new: &[u8]) -> String {
 }
 
 impl Door<'_> {
-    pub(super) fn evaluate(&self, proposal: Proposal, content: &[u8]) -> Result<Review> {
+    pub(super) fn evaluate(&self, proposal: Proposal, content: Vec<u8>) -> Result<Review> {
+        let entry = self.entries().get(&proposal.entry).cloned();
+        let to_change = entry.as_ref().filter(|_| proposal.is_waiting());
+        let merged = to_change.map(|entry| self.merged_into(entry, &proposal, &content));
+        let (effect, conflict) = match merged {
+            Some(Ok(effect)) => (effect, None),
+            Some(Err(conflict)) => (self.as_proposed(&proposal, &content), Some(conflict)),
+            None => (self.as_proposed(&proposal, &content), None),
+        };
         let mut review = Review {
-            entry: self.entries().get(&proposal.entry).cloned(),
-            effect: self.as_proposed(&proposal, content),
             proposal,
-            conflict: None,
+            content,
+            entry,
+            effect,
+            conflict,
             runs: BTreeSet::new(),
             files_that_start_to_run: Vec::new(),
         };
-        if let Some(entry) = review
-            .entry
-            .as_ref()
-            .filter(|_| review.proposal.is_waiting())
-        {
-            match self.merged_into(entry, &review, content) {
-                Ok(effect) => review.effect = effect,
-                Err(conflict) => {
-                    review.conflict = Some(conflict);
-                    review.runs = self.runs(&entry.meta)?;
-                }
-            }
+        if let Some(entry) = review.entry.as_ref().filter(|_| review.conflict.is_some()) {
+            review.runs = self.runs(&entry.meta)?;
         }
         if let Some(write) = review.write() {
             let runs = self.runs_after(write)?;
@@ -187,25 +189,25 @@ impl Door<'_> {
         }
     }
 
-    /// `review` holds the change as it was proposed.
+    /// The error is the conflict that keeps it from being accepted.
     fn merged_into(
         &self,
         entry: &Entry,
-        review: &Review,
+        proposal: &Proposal,
         content: &[u8],
     ) -> Result<ProposalEffect> {
-        let target = &review.proposal.target();
-        match &review.effect {
-            ProposalEffect::Create { .. } => Err(Error::IdTaken {
+        let target = &proposal.target();
+        match &proposal.change {
+            Proposed::Create { .. } => Err(Error::IdTaken {
                 id: target.id.clone(),
                 archived: entry.meta.archived,
             }),
-            ProposalEffect::Details { old: from, new: to } => {
+            Proposed::Details { from, to } => {
                 let old = entry.meta.details();
                 // Its writer can still change a note, so all of it must be as it was proposed.
                 let text = entry.text().as_bytes();
                 if entry.meta.is_note() && text != content {
-                    let seen = Some(review.proposal.revision);
+                    let seen = Some(proposal.revision);
                     return Err(self.conflict(target, seen, text, Stale::Content));
                 }
                 let new = old.merged(from, to);
@@ -213,27 +215,24 @@ impl Door<'_> {
                 let new = new.ok_or_else(|| self.metadata_conflict(&entry.meta))?;
                 Ok(ProposalEffect::Details { old, new })
             }
-            ProposalEffect::Content { old, .. } => {
-                let base = review.proposal.base();
-                self.merged_content(target, base, old.as_deref(), content)
-            }
+            Proposed::Content { base, .. } => self.merged_content(target, *base, content),
         }
     }
 
-    /// The target as it is now, with what changed from the version `base`, whose bytes are `old`.
+    /// The target as it is now, with what changed from the version `base` to `new`.
     pub(super) fn merged_content(
         &self,
         target: &Target,
         base: Option<Revision>,
-        old: Option<&[u8]>,
         new: &[u8],
     ) -> Result<ProposalEffect> {
+        let old = base.and_then(|base| self.bytes(target, Some(base)).ok());
         let current = match self.bytes(target, None) {
             Err(Error::UnknownFile { .. }) if base.is_none() => None,
             current => Some(current?),
         };
         let new = match (&current, old) {
-            (Some(current), Some(old)) => merge_bytes(target, old, new, current)
+            (Some(current), Some(old)) => merge_bytes(target, &old, new, current)
                 .map_err(|cause| self.conflict(target, base, current, cause))?,
             (Some(current), None) if current != new => {
                 return Err(self.conflict(target, base, current, Stale::Content));

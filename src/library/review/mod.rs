@@ -65,7 +65,7 @@ impl Door<'_> {
 
     pub fn review(&self, id: &ProposalId) -> Result<Review> {
         let (proposal, content) = self.load(id)?;
-        self.evaluate(proposal, &content)
+        self.evaluate(proposal, content)
     }
 
     /// A proposing grant has its token's name, but a token that never proposes is not the proposer.

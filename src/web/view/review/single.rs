@@ -18,20 +18,24 @@ use crate::web::words::Word;
 
 /// The field with the review's fingerprint. Its name is part of the released form.
 const FINGERPRINT: &str = "seal";
-/// The text field has them all.
+/// How many are shown side by side. The text field has them all.
 const COLLISIONS_SHOWN: usize = 20;
 
 pub fn show(view: &View, id: &ProposalId) -> PageResult {
     let review = view.door.review(id)?;
     let Some(current) = view.door.collisions(&review, None) else {
-        return page(view, &review, &Fields::default(), None);
+        return page(view, &review, None, &Fields::default(), None);
     };
     view.pinned(current.revision, |base| {
-        let collisions = view.door.collisions(&review, Some(base));
-        let text = with_markers(view, &collisions.ok_or(Problem::NoSuchPage)?);
+        let text = if base == current.revision {
+            with_markers(view, &current)
+        } else {
+            let earlier = view.door.collisions(&review, Some(base));
+            with_markers(view, &earlier.ok_or(Problem::NoSuchPage)?)
+        };
         let values = Fields::default().with(BASE, base);
         let values = values.with(CONTENT.name, textarea::shown(&text));
-        page(view, &review, &values, None)
+        page(view, &review, Some(&current), &values, None)
     })
 }
 
@@ -59,29 +63,35 @@ pub fn decide(view: &View, id: &ProposalId, form: &Fields) -> PageResult {
         Ok(parts::after_rejecting(view))
     };
     view.save_or_show(form, save, |problem| {
-        page(view, &view.door.review(id)?, form, problem)
+        let review = view.door.review(id)?;
+        let collisions = view.door.collisions(&review, None);
+        page(view, &review, collisions.as_ref(), form, problem)
     })
 }
 
 fn accept(view: &View, id: &ProposalId, form: &Fields) -> PageResult {
     let shown = form.text(FINGERPRINT).parse::<Revision>();
     let shown = shown.map_err(|_| Problem::Other(Word::BrokenForm))?;
-    let mut edited = None;
+    let mut resolution = None;
     if form.has(CONTENT.name) {
         let base = base::revision(form)?;
         let collisions = view.door.collisions(&view.door.review(id)?, Some(base));
         let offered = with_markers(view, &collisions.ok_or(Error::NotAsShown)?);
-        edited = Some((base, textarea::edited(&offered, form.text(CONTENT.name))));
+        let text = textarea::edited(&offered, form.text(CONTENT.name));
+        resolution = Some(Resolution { base, text });
     }
-    let resolution = edited
-        .as_ref()
-        .map(|(base, text)| Resolution { base: *base, text });
     let accepted = view.door.accept(id, Some(shown), resolution);
     let accepted = view.door.allow_repeat(true, accepted)?;
     Ok(parts::after_accepting(view, accepted.stays_archived))
 }
 
-fn page(view: &View, review: &Review, values: &Fields, problem: Option<&Problem>) -> PageResult {
+fn page(
+    view: &View,
+    review: &Review,
+    collisions: Option<&Collisions>,
+    values: &Fields,
+    problem: Option<&Problem>,
+) -> PageResult {
     let proposal = &review.proposal;
     let subject = parts::subject(view, proposal);
     let title = format!("{}: {subject}", view.say(Word::Proposal));
@@ -89,13 +99,12 @@ fn page(view: &View, review: &Review, values: &Fields, problem: Option<&Problem>
         let href = view.entry_href(&entry.meta.id, "");
         button(view, &href, Word::ToEntry)
     });
-    let collisions = view.door.collisions(review, None);
     let mut main = html!(
         "{}{}{}{}",
         title_bar(visible(&title), to_entry.collect()),
         view.alert(problem),
         parts::change(view, review, parts::byline(view, proposal)),
-        conflict(view, review, collisions.as_ref()),
+        conflict(view, review, collisions),
     );
     if let Err(refusal) = view.door.may_decide(review) {
         if proposal.is_waiting() && problem.is_none() {
