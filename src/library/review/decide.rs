@@ -1,8 +1,8 @@
-//! Accepting and rejecting: one proposal, an edited one, or several in one step.
+//! Accepting a proposal, as it is or as the reviewer edited it, and rejecting one.
 
 use super::effect::{ProposalEffect, Review};
 use crate::entry::limits::{self, Summary};
-use crate::entry::{Denial, Error, ErrorClass, Result, Revision};
+use crate::entry::{Denial, Error, Result, Revision};
 use crate::library::brief::LongBrief;
 use crate::library::read::as_text;
 use crate::library::revise::stored;
@@ -118,23 +118,6 @@ impl Door<'_> {
         self.commit_decision(writer.batch(), &review, Some(reason))
     }
 
-    /// In order, each only as shown. One that is refused keeps waiting and stops no other.
-    pub fn accept_each(&self, shown: &[(ProposalId, Revision)]) -> Result<Vec<Result<Accepted>>> {
-        let accept = |(id, shown): &(ProposalId, Revision)| {
-            let accepted = self.accept(id, Some(*shown), None);
-            unless_store_failed(self.allow_repeat(true, accepted))
-        };
-        shown.iter().map(accept).collect()
-    }
-
-    pub fn reject_each(&self, ids: &[ProposalId], reason: &Summary) -> Result<Vec<Result<()>>> {
-        let reject = |id| {
-            let rejected = self.reject(id, reason.clone());
-            unless_store_failed(self.allow_repeat(false, rejected))
-        };
-        ids.iter().map(reject).collect()
-    }
-
     /// Takes the caller's own repeated decision, such as a double click, for a success.
     pub fn allow_repeat<T: Default>(&self, accepts: bool, decided: Result<T>) -> Result<T> {
         match decided {
@@ -193,13 +176,5 @@ impl Door<'_> {
         });
         batch.save_proposal(&proposal, &review.content);
         batch.commit()
-    }
-}
-
-/// A busy or full store would fail for each of the others too.
-fn unless_store_failed<T>(decided: Result<T>) -> Result<Result<T>> {
-    match decided {
-        Err(error) if error.class() == ErrorClass::Storage => Err(error),
-        decided => Ok(decided),
     }
 }

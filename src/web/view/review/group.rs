@@ -1,7 +1,8 @@
 //! The waiting proposals of one author with one summary, shown together and decided in one step.
 
 use super::parts::{self, REASON};
-use crate::entry::Revision;
+use crate::entry::limits::Summary;
+use crate::entry::{Error, ErrorClass, Revision};
 use crate::library::ProposalId;
 use crate::library::review::Review;
 use crate::web::controls::hidden;
@@ -23,20 +24,22 @@ pub fn show(view: &View, id: &ProposalId) -> PageResult {
 }
 
 pub fn decide(view: &View, id: &ProposalId, form: &Fields) -> PageResult {
+    let door = view.door;
     let save = || {
         let shown = form.text(SHOWN).split_whitespace().map(parse_shown);
         let shown: Option<Vec<_>> = shown.collect();
         let shown = shown.filter(|shown| !shown.is_empty());
         let shown = shown.ok_or(Problem::Other(Word::BrokenForm))?.into_iter();
         if parts::accepts(form) {
-            let acceptable = shown.filter_map(|(id, fingerprint)| Some((id, fingerprint?)));
-            let results = view.door.accept_each(&acceptable.collect::<Vec<_>>())?;
-            let stays_archived = all_of(results)?.iter().any(|one| one.stays_archived);
+            let acceptable = shown.filter(|(_, fingerprint)| fingerprint.is_some());
+            let accept = |(id, shown)| door.allow_repeat(true, door.accept(&id, shown, None));
+            let accepted = decide_all(acceptable.map(accept))?;
+            let stays_archived = accepted.iter().any(|one| one.stays_archived);
             return Ok(parts::after_accepting(view, stays_archived));
         }
-        let reason = editor::parse(REASON, form.text(REASON.name))?;
-        let ids: Vec<ProposalId> = shown.map(|(id, _)| id).collect();
-        all_of(view.door.reject_each(&ids, &reason)?)?;
+        let reason: Summary = editor::parse(REASON, form.text(REASON.name))?;
+        let reject = |(id, _)| door.allow_repeat(false, door.reject(&id, reason.clone()));
+        decide_all(shown.map(reject))?;
         Ok(parts::after_rejecting(view))
     };
     view.save_or_show(form, save, |problem| page(view, id, form, problem))
@@ -49,15 +52,26 @@ fn parse_shown(item: &str) -> Option<(ProposalId, Option<Revision>)> {
     }
 }
 
-fn all_of<T>(results: Vec<crate::entry::Result<T>>) -> Result<Vec<T>, Problem> {
-    let asked = results.len();
-    let decided = results.iter().flatten().count();
-    let all: Result<Vec<T>, _> = results.into_iter().collect();
-    all.map_err(|cause| Problem::PartlyDecided {
-        decided,
-        asked,
-        cause,
-    })
+/// A proposal that is refused keeps waiting, and stops no other.
+fn decide_all<T>(decisions: impl Iterator<Item = Result<T, Error>>) -> Result<Vec<T>, Problem> {
+    let mut decided = Vec::new();
+    let mut refusals = Vec::new();
+    for decision in decisions {
+        match decision {
+            Ok(one) => decided.push(one),
+            // A busy or full store would fail for each of the others too.
+            Err(error) if error.class() == ErrorClass::Storage => return Err(error.into()),
+            Err(refusal) => refusals.push(refusal),
+        }
+    }
+    match refusals.first() {
+        None => Ok(decided),
+        Some(cause) => Err(Problem::PartlyDecided {
+            decided: decided.len(),
+            asked: decided.len() + refusals.len(),
+            cause: cause.clone(),
+        }),
+    }
 }
 
 fn page(view: &View, id: &ProposalId, values: &Fields, problem: Option<&Problem>) -> PageResult {
