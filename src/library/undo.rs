@@ -1,7 +1,7 @@
 //! Restoring an earlier version, and reverting one change while the later ones stay.
 
 use super::conflict::merge_bytes;
-use super::history::ChangeId;
+use super::history::{Change, ChangeId};
 use super::revise::{LockedTarget, stored};
 use super::{Door, Intent, Written};
 use crate::entry::limits::Summary;
@@ -31,10 +31,10 @@ impl Door<'_> {
         let mut reason = self.reason(Action::Restore, summary.as_str());
         let fields = change.line.metadata.as_ref();
         match (change.from, change.to) {
-            (Some(from), Some(to)) if fields.is_none() => {
+            (Some(_), Some(to)) if fields.is_none() => {
                 reason.remarks.call = Some(take_back_call(id));
                 let locked = LockedTarget::read(*self, writer, target)?;
-                match self.without_change(id, target, (from, to), locked.bytes()?)? {
+                match self.without_change(&change, target, locked.bytes()?)? {
                     Ok(new) => locked.put(&new, reason),
                     Err(cause) => Err(locked.conflict(Some(to), cause)),
                 }
@@ -50,45 +50,30 @@ impl Door<'_> {
         }
     }
 
-    /// What taking back a change of content would do now: the current bytes, and the new ones.
-    /// It fails where `take_back` would.
-    pub fn take_back_effect(&self, id: &ChangeId) -> Result<(Vec<u8>, Vec<u8>)> {
-        let change = self.change(id)?;
-        let (Some(target), Some(from), Some(to)) = (&change.target, change.from, change.to) else {
-            return Err(Error::refused("This is no change of content."));
-        };
-        let current = self.bytes(target, None)?;
-        match self.without_change(id, target, (from, to), &current)? {
-            Ok(new) => Ok((current, new)),
-            Err(cause) => Err(self.conflict(target, Some(to), &current, cause)),
-        }
-    }
-
-    /// `current` without that change, or why the later changes do not allow that.
-    fn without_change(
+    /// `current` without a change between two versions, or why the later changes do not allow that.
+    pub fn without_change(
         &self,
-        id: &ChangeId,
+        change: &Change,
         target: &Target,
-        (from, to): (Revision, Revision),
         current: &[u8],
     ) -> Result<Result<Vec<u8>, Stale>> {
-        let before = self.bytes(target, Some(from))?;
-        let after = self.bytes(target, Some(to))?;
-        let call = take_back_call(id);
+        let before = self.bytes(target, change.from)?;
+        let after = self.bytes(target, change.to)?;
+        let call = take_back_call(&change.id);
         let lines_since_take_back = self
             .store
             .log()?
             .of_entry(&target.id)
             .position(|line| line.call.as_deref() == Some(&call));
         let merged = merge_bytes(target, &after, &before, current);
-        // The text alone cannot tell a second try from the first: an equal line may follow.
+        // If it was already taken back, a second merge could remove an equal line of a later change.
         Ok(match (merged, lines_since_take_back) {
             (_, Some(0)) | (Err(_), Some(_)) => Ok(current.into()),
             (merged, _) => merged,
         })
     }
 
-    /// A file goes only while it is as it was added. There is no proposal for that.
+    /// A file can be removed only while it is as it was added. A removal cannot be proposed.
     pub fn may_remove(&self, target: &Target, current: &[u8], added: Revision) -> Result<()> {
         if self.proposes(&self.entry(&target.id)?.meta) {
             return Err(Error::Denied(Denial::OnlyProposes));
@@ -99,7 +84,7 @@ impl Door<'_> {
         Ok(())
     }
 
-    /// The file's bytes stay in the history. What is returned names the skill.
+    /// The file's bytes stay in the history. The result's target is the skill.
     fn remove_file(
         &self,
         writer: Writer,

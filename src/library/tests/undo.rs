@@ -66,12 +66,14 @@ fn an_earlier_append_is_taken_back_once() {
         let with_bad = [RULES, bad].concat();
         let first = update(door, RULES, &with_bad);
         update(door, &with_bad, &[&with_bad, good].concat());
-        let (_, promised) = door.take_back_effect(&first).unwrap();
+        let rules = target("rules", None);
+        let current = door.bytes(&rules, None).unwrap();
+        let promised = door.without_change(&door.change(&first).unwrap(), &rules, &current);
         assert!(take_back(door, &first).unwrap().changed);
         assert!(!take_back(door, &first).unwrap().changed);
-        let stored = door.bytes(&target("rules", None), None).unwrap();
+        let stored = door.bytes(&rules, None).unwrap();
         assert_eq!(stored, [RULES, good].concat().as_bytes());
-        assert_eq!(stored, promised);
+        assert_eq!(Ok(stored), promised.unwrap());
     }
 }
 

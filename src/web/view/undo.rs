@@ -88,14 +88,15 @@ fn take_back_effect(view: &View, change: &Change, meta: &Metadata, target: &Targ
         let changes = meta.details().changes(&reverted);
         return Ok((!changes.is_empty()).then(|| field_changes(view, &changes)));
     }
-    if target.file.is_some() && (change.from.is_none() || change.to.is_none()) {
-        return file_effect(view, change, target);
+    if change.from.is_none() || change.to.is_none() {
+        return match target.file {
+            Some(_) => file_effect(view, change, target),
+            None => Ok((!meta.archived).then(|| note(view, "caution", Word::TakeBackCreation))),
+        };
     }
-    if change.from.is_none() {
-        return Ok((!meta.archived).then(|| note(view, "caution", Word::TakeBackCreation)));
-    }
-    let effect = view.door.take_back_effect(&change.id);
-    let (current, new) = effect.map_err(take_back_problem)?;
+    let current = view.door.bytes(target, None)?;
+    let new = view.door.without_change(change, target, &current)?;
+    let new = new.map_err(|_| Problem::Other(Word::CannotTakeBack))?;
     content_effect(view, meta, target, &current, &new)
 }
 
