@@ -1,5 +1,7 @@
 //! HTTP and JSON-RPC as the old server's clients know them.
 
+mod unusual;
+
 use crate::support::*;
 
 const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
