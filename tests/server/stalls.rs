@@ -124,6 +124,29 @@ fn slow_readers_of_batches_share_memory_and_learn_that_their_writes_are_stored()
 }
 
 #[test]
+fn a_batch_stops_once_its_answers_pass_16_mib() {
+    let server = server_with_skills(1);
+    // Each answer has the text twice.
+    let batch = json!(vec![call("read_entry", json!({ "id": "s0" })); 10]);
+    let answers = server.owner().post(&[], &batch.to_string()).json();
+    assert!(answers[0]["result"].is_object());
+    assert_has(text(&answers[9]["error"]["message"]), &["16 MiB"]);
+}
+
+#[test]
+fn a_long_batch_stops_once_its_client_has_closed_the_connection() {
+    let server = TestServer::start();
+    let write = update(&server.owner(), DOC, "new");
+    let ping = request("ping", json!({}));
+    let _lock = hold_lock(&server.dir);
+    let mut wire = begin(&server, &json!([write, ping]));
+    // The write waits for the lock until the client closes, which makes the batch a long one.
+    std::thread::sleep(Duration::from_secs(4));
+    wire.0.get_ref().shutdown(Shutdown::Write).unwrap();
+    assert_has(wire.reply().unwrap().body, &["Not run"]);
+}
+
+#[test]
 fn four_large_contexts_share_one_copy_and_hold_up_no_read() {
     let server = server_with_skills(40);
     let context = call("get_agent_context", json!({}));

@@ -1,5 +1,8 @@
 //! Requests that few clients send, each of which the server has a special case for.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+
 use super::PING;
 use crate::support::*;
 
@@ -103,4 +106,21 @@ fn stdio_has_the_same_limit_on_subscriptions() {
     let output = Ran::of(dir.command(BINARY.as_str()).arg("stdio").stdin(input)).ok();
     assert_eq!(output.matches("acknowledged").count(), 64);
     assert_eq!(output.matches("limit is 64").count(), 1);
+}
+
+#[test]
+fn a_client_that_sends_its_whole_body_before_reading_gets_the_refusal() {
+    let server = TestServer::start();
+    let body = " ".repeat(8 << 20);
+    assert_eq!(server.http("POST /mcp", &[], &body).status, 401);
+}
+
+#[test]
+fn a_skills_executable_file_is_marked() {
+    let server = TestServer::start();
+    let script = format!("data/skills/{SKILL}/run.sh");
+    server.dir.write(&script, "");
+    std::fs::set_permissions(server.dir.path(&script), Permissions::from_mode(0o755)).unwrap();
+    let skills = server.owner().rpc("skills/list", json!({})).to_string();
+    assert_eq!(skills.matches(r#""design-mcp/executable":true"#).count(), 1);
 }
