@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::error::RpcError;
 use super::message::Object;
-use super::payload::Payload;
 use crate::entry::{Entry, EntryId, Metadata, quoted};
 use crate::library::Door;
 
@@ -38,13 +37,13 @@ impl ListPage {
     }
 
     /// The result that lists `items` under `name`.
-    pub fn result(&self, name: &str, items: Vec<Value>) -> Payload {
+    pub fn result(&self, name: &str, items: Vec<Value>) -> Value {
         let mut result = json!({});
         result[name] = items.into();
         if let Some(next) = &self.next {
             result["nextCursor"] = json!(next);
         }
-        Payload::of(&result)
+        result
     }
 }
 

@@ -4,12 +4,11 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::error::RpcError;
 use super::message::Object;
 use super::paging::ListPage;
-use super::payload::Payload;
 use super::uri::ENTRY_TEMPLATE;
 use crate::entry::{Entry, EntryId, Metadata, Project, quoted};
 use crate::library::{Context, Door, Selection};
@@ -21,7 +20,7 @@ const CONTEXT_ABOUT: &str = "Loads the team's design rules, project context and 
 const TEMPLATE_MARKS: [&str; 4] = ["!`", "```!", "$ARGUMENTS", "${CLAUDE_"];
 const MAX_COMPLETIONS: usize = 100;
 
-pub fn list(door: Door, params: Object) -> Result<Payload, RpcError> {
+pub fn list(door: Door, params: Object) -> Result<Value, RpcError> {
     let page = ListPage::of(door, params, is_prompt)?;
     let mut prompts = Vec::new();
     if page.is_first {
@@ -55,7 +54,7 @@ struct PromptArguments {
     project: Option<String>,
 }
 
-pub fn get(door: Door, params: Object) -> Result<Payload, RpcError> {
+pub fn get(door: Door, params: Object) -> Result<Value, RpcError> {
     let GetParams { name, arguments } = params.decode()?;
     if name != CONTEXT {
         let skill = skill_named(door, &name)?;
@@ -109,9 +108,9 @@ fn is_filled_in(argument: &str) -> bool {
     !argument.trim().is_empty() && !argument.starts_with('$')
 }
 
-fn prompt(description: &str, text: &str) -> Payload {
+fn prompt(description: &str, text: &str) -> Value {
     let message = json!({ "role": "user", "content": { "type": "text", "text": text } });
-    Payload::of(&json!({ "description": description, "messages": [message] }))
+    json!({ "description": description, "messages": [message] })
 }
 
 pub fn is_prompt(meta: &Metadata) -> bool {
@@ -151,7 +150,7 @@ struct Argument {
 }
 
 /// Ids for the resource template, and projects for the context prompt. Those that begin alike come first.
-pub fn complete(door: Door, params: Object) -> Result<Payload, RpcError> {
+pub fn complete(door: Door, params: Object) -> Result<Value, RpcError> {
     let CompleteParams {
         reference,
         argument,
@@ -184,5 +183,5 @@ pub fn complete(door: Door, params: Object) -> Result<Payload, RpcError> {
     values.truncate(MAX_COMPLETIONS);
     let completion =
         json!({ "values": values, "total": total, "hasMore": total > MAX_COMPLETIONS });
-    Ok(Payload::of(&json!({ "completion": completion })))
+    Ok(json!({ "completion": completion }))
 }

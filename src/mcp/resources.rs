@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use super::error::{RESOURCE_NOT_FOUND, RpcError};
 use super::message::Object;
 use super::paging::{self, ListPage};
-use super::payload::Payload;
 use super::skills;
 use super::uri::{ENTRY_TEMPLATE, Uri, UriParams};
 use crate::entry::{Entry, Error, ErrorClass, Metadata, RelPath, quoted};
@@ -16,7 +15,7 @@ pub fn is_listed(meta: &Metadata) -> bool {
     !meta.archived
 }
 
-pub fn list(door: Door, params: Object, with_skill_files: bool) -> Result<Payload, RpcError> {
+pub fn list(door: Door, params: Object, with_skill_files: bool) -> Result<Value, RpcError> {
     let page = ListPage::of(door, params, is_listed)?;
     let mut resources = Vec::new();
     for entry in &page.entries {
@@ -41,17 +40,17 @@ pub fn list(door: Door, params: Object, with_skill_files: bool) -> Result<Payloa
     Ok(page.result("resources", resources))
 }
 
-pub fn templates(params: Object) -> Result<Payload, RpcError> {
+pub fn templates(params: Object) -> Result<Value, RpcError> {
     paging::refuse_cursor(params)?;
-    Ok(Payload::of(&json!({ "resourceTemplates": [{
+    Ok(json!({ "resourceTemplates": [{
         "uriTemplate": ENTRY_TEMPLATE,
         "name": "entry",
         "title": "Design entry",
         "description": "The current content of a document or skill, by its id.",
-    }] })))
+    }] }))
 }
 
-pub fn read(door: Door, params: Object) -> Result<Payload, RpcError> {
+pub fn read(door: Door, params: Object) -> Result<Value, RpcError> {
     let UriParams { uri } = params.decode()?;
     contents(door, &uri).map_err(|error| match error.class() {
         ErrorClass::NotFound => {
@@ -62,7 +61,7 @@ pub fn read(door: Door, params: Object) -> Result<Payload, RpcError> {
     })
 }
 
-fn contents(door: Door, uri: &str) -> Result<Payload, Error> {
+fn contents(door: Door, uri: &str) -> Result<Value, Error> {
     let Some(parsed) = Uri::parse(uri) else {
         return Err(Error::NotFound(format!(
             "{} is neither {ENTRY_TEMPLATE} nor skill://{{id}}/{{file}}.",
@@ -80,7 +79,7 @@ fn contents(door: Door, uri: &str) -> Result<Payload, Error> {
     }
     let mut result = json!({});
     result["contents"] = contents.into();
-    Ok(Payload::of(&result))
+    Ok(result)
 }
 
 fn entry_contents(uri: &str, entry: &Entry) -> Result<Value, Error> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::era::{self, Envelope, Era};
 use super::error::{METHOD_NOT_FOUND, RpcError};
@@ -127,14 +127,13 @@ impl Server {
     }
 
     fn dispatch(&self, request: &Request, door: Door, era: Era) -> Result<RpcReply, RpcError> {
-        let params = request.params;
         let result = match &*request.method {
             method if !era.has(method) => return Err(no_method(method)),
             "subscriptions/listen" => {
                 return self.subscriptions.open(request, door).map(RpcReply::Listen);
             }
             "tools/call" => {
-                let call: ToolCall = params.decode()?;
+                let call: ToolCall = request.params.decode()?;
                 let result = self.tools.call(door, &call.name, call.arguments)?;
                 if tools::writes(&call.name) {
                     // The write has happened, so the limit on unsent results must not refuse its answer.
@@ -142,25 +141,33 @@ impl Server {
                 }
                 result
             }
-            "tools/list" => {
-                paging::refuse_cursor(params)?;
-                Payload::of(&json!({ "tools": self.tools.list(door) }))
-            }
-            "initialize" | "server/discover" => Payload::of(&era.greeting(params, INSTRUCTIONS)?),
-            "ping" => Payload::of(&json!({})),
-            "resources/list" => resources::list(door, params, era.lists_skill_files())?,
-            "resources/read" => resources::read(door, params)?,
-            "resources/templates/list" => resources::templates(params)?,
-            "resources/directory/read" => skills::read_directory(door, params)?,
-            "skills/list" => skills::list(door, params)?,
-            "skills/get" => skills::get(door, params)?,
-            "prompts/list" => prompts::list(door, params)?,
-            "prompts/get" => prompts::get(door, params)?,
-            "completion/complete" => prompts::complete(door, params)?,
-            method => return Err(no_method(method)),
+            _ => Payload::of(&self.plain_result(request, door, era)?),
         };
         let result = self.unsent.admit(result)?;
         Ok(RpcReply::Message(era.respond(request, result)))
+    }
+
+    /// For the methods that neither open a stream nor run a tool.
+    fn plain_result(&self, request: &Request, door: Door, era: Era) -> Result<Value, RpcError> {
+        let params = request.params;
+        match &*request.method {
+            "initialize" | "server/discover" => era.greeting(params, INSTRUCTIONS),
+            "ping" => Ok(json!({})),
+            "tools/list" => {
+                paging::refuse_cursor(params)?;
+                Ok(json!({ "tools": self.tools.list(door) }))
+            }
+            "resources/list" => resources::list(door, params, era.lists_skill_files()),
+            "resources/read" => resources::read(door, params),
+            "resources/templates/list" => resources::templates(params),
+            "resources/directory/read" => skills::read_directory(door, params),
+            "skills/list" => skills::list(door, params),
+            "skills/get" => skills::get(door, params),
+            "prompts/list" => prompts::list(door, params),
+            "prompts/get" => prompts::get(door, params),
+            "completion/complete" => prompts::complete(door, params),
+            method => Err(no_method(method)),
+        }
     }
 }
 

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use super::error::RpcError;
 use super::message::Object;
 use super::paging::{self, ListPage};
-use super::payload::Payload;
 use super::uri::{Uri, UriParams};
 use crate::entry::{Entry, Error, RelPath, Revision, quoted};
 use crate::library::Door;
@@ -14,7 +13,7 @@ use crate::library::skill::{self, Served};
 /// In the `_meta` of a file that is to be run. The extension has no word for that.
 const EXECUTABLE: &str = "design-mcp/executable";
 
-pub fn list(door: Door, params: Object) -> Result<Payload, RpcError> {
+pub fn list(door: Door, params: Object) -> Result<Value, RpcError> {
     let page = ListPage::of(door, params, skill::is_listed)?;
     let mut skills = Vec::new();
     for entry in &page.entries {
@@ -26,12 +25,12 @@ pub fn list(door: Door, params: Object) -> Result<Payload, RpcError> {
     Ok(page.result("skills", skills))
 }
 
-pub fn get(door: Door, params: Object) -> Result<Payload, RpcError> {
+pub fn get(door: Door, params: Object) -> Result<Value, RpcError> {
     let UriParams { uri } = params.decode()?;
     match Uri::parse(&uri) {
         Some(Uri::Skill(id, path)) if path.is_skill_file() => {
             let entry = door.entry(&id)?;
-            Ok(Payload::of(&json!({ "skill": describe(door, &entry)? })))
+            Ok(json!({ "skill": describe(door, &entry)? }))
         }
         _ => Err(RpcError::invalid_params(format!(
             "{} is not of the form skill://<name>/SKILL.md.",
@@ -40,7 +39,7 @@ pub fn get(door: Door, params: Object) -> Result<Payload, RpcError> {
     }
 }
 
-pub fn read_directory(door: Door, params: Object) -> Result<Payload, RpcError> {
+pub fn read_directory(door: Door, params: Object) -> Result<Value, RpcError> {
     paging::refuse_cursor(params)?;
     let UriParams { uri } = params.decode()?;
     let no_folder =
@@ -69,7 +68,7 @@ pub fn read_directory(door: Door, params: Object) -> Result<Payload, RpcError> {
     if children.is_empty() {
         return Err(no_folder());
     }
-    Ok(Payload::of(&json!({ "resources": children })))
+    Ok(json!({ "resources": children }))
 }
 
 /// A skill's file as an item of a list of resources.
