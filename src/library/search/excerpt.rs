@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use super::rank::{Ranked, Ranking};
 use super::segment::Segment;
-use super::sentences::trimmed;
-use super::snippet::SNIPPET_CHARS;
+use super::sentences::{SNIPPET_CHARS, trimmed};
 use super::source::SourceText;
-use crate::entry::{Entry, RelPath};
 
 /// All excerpts of one search together have at most so many characters.
 const BUDGET: usize = 4000;
@@ -23,11 +21,12 @@ const CODE: f32 = 0.75;
 const END_OF_PROSE: f32 = 0.7;
 
 /// A piece of an entry, or of one of its files, that lies in one section.
-#[derive(Clone)]
 pub struct Excerpt {
-    source: SourceText,
-    section: Option<String>,
-    range: Range<usize>,
+    pub source: SourceText,
+    /// The section's name, as a read takes it. `None` outside all sections.
+    pub section: Option<String>,
+    /// Its bytes in the source's text.
+    pub range: Range<usize>,
 }
 
 impl Excerpt {
@@ -40,28 +39,9 @@ impl Excerpt {
         }
     }
 
-    pub fn entry(&self) -> &Entry {
-        &self.source.entry
-    }
-
-    /// The skill's file that has it. `None` for the entry's own text.
-    pub fn file(&self) -> Option<&RelPath> {
-        self.source.path()
-    }
-
-    /// The section's name, as a read takes it. `None` outside all sections.
-    pub fn section(&self) -> Option<&str> {
-        self.section.as_deref()
-    }
-
     /// As it is stored.
     pub fn text(&self) -> &str {
         &self.source.text()[self.range.clone()]
-    }
-
-    /// The text that it is a piece of, and where it lies in that.
-    pub fn in_whole(&self) -> (&str, Range<usize>) {
-        (self.source.text(), self.range.clone())
     }
 
     fn overlaps(&self, other: &Self) -> bool {
@@ -79,7 +59,7 @@ pub fn candidates<'a>(ranking: &Ranking<'_, 'a>, texts: &[Ranked<'a>]) -> Vec<Ra
         if text.source.is_code() {
             code.extend(passages.map(|found| found.times(CODE)));
         } else {
-            prose.extend(passages.map(|found| found.times(earliness(&found))));
+            prose.extend(passages.map(|found| found.times(position_factor(&found))));
         }
     }
     for list in [&mut prose, &mut code] {
@@ -99,7 +79,8 @@ pub fn candidates<'a>(ranking: &Ranking<'_, 'a>, texts: &[Ranked<'a>]) -> Vec<Ra
     prose
 }
 
-fn earliness(found: &Ranked) -> f32 {
+/// 1 for a text's first passage, falling to `END_OF_PROSE`.
+fn position_factor(found: &Ranked) -> f32 {
     let content = &found.segment.indexed_text(found.passage).content;
     let share_before = (found.passage - content.start) as f32 / content.len() as f32;
     1.0 - (1.0 - END_OF_PROSE) * share_before
@@ -115,24 +96,27 @@ pub fn cut_off(candidates: &mut Vec<Ranked>) {
 }
 
 /// Quotes each candidate's whole section if there is room, else its passage, else its `snippet`.
-pub fn quote(candidates: &[Ranked], snippet: impl Fn(&Ranked) -> Range<usize>) -> Vec<Excerpt> {
+pub fn quote(candidates: &[Ranked], snippet: impl Fn(&Ranked) -> Excerpt) -> Vec<Excerpt> {
     let mut excerpts: Vec<Excerpt> = Vec::new();
     let mut room = BUDGET;
     for found in candidates {
         let passage = Excerpt::new(found, found.range());
-        if excerpts.iter().any(|quoted| quoted.overlaps(&passage)) {
+        let is_new = |excerpt: &Excerpt| !excerpts.iter().any(|quoted| quoted.overlaps(excerpt));
+        if !is_new(&passage) {
             continue;
         }
-        let fits = |excerpt: &Excerpt| {
-            let is_new = !excerpts.iter().any(|quoted| quoted.overlaps(excerpt));
-            is_new && excerpt.text().chars().nth(room).is_none()
-        };
+        let fits = |excerpt: &Excerpt| excerpt.text().chars().nth(room).is_none();
         let section = Excerpt::new(found, whole_section(found.segment, found.passage));
-        let excerpt = [section, passage]
-            .into_iter()
-            .find(fits)
-            .or_else(|| (room >= SNIPPET_CHARS).then(|| Excerpt::new(found, snippet(found))));
-        if let Some(excerpt) = excerpt.filter(|excerpt| !excerpt.text().is_empty()) {
+        let excerpt = if is_new(&section) && fits(&section) {
+            section
+        } else if fits(&passage) {
+            passage
+        } else if room >= SNIPPET_CHARS {
+            snippet(found)
+        } else {
+            continue;
+        };
+        if !excerpt.text().is_empty() {
             room -= excerpt.text().chars().count();
             excerpts.push(excerpt);
         }

@@ -37,7 +37,8 @@ pub fn terms<'a>(
     question: &[Clause],
     wordings: impl Iterator<Item = Vec<Clause>>,
 ) -> Vec<Term<'a>> {
-    let mut boosts: Vec<(Clause, f32)> = with_parts(question).map(|clause| (clause, 1.0)).collect();
+    let asked = with_parts(question).into_iter();
+    let mut boosts: Vec<(Clause, f32)> = asked.map(|clause| (clause, 1.0)).collect();
     for wording in wordings {
         for clause in with_parts(&wording) {
             match boosts.iter_mut().find(|(known, _)| *known == clause) {
@@ -61,13 +62,15 @@ pub fn terms<'a>(
 }
 
 /// The clauses and the words of the joined ones, each once.
-fn with_parts(clauses: &[Clause]) -> impl Iterator<Item = Clause> + use<> {
-    let joined = clauses
-        .iter()
-        .filter(|clause| matches!(clause, Clause::Joined(_)));
-    let parts = joined.flat_map(Clause::words);
-    let parts = parts.map(|word| Clause::Word(without_sigils(word).into()));
-    distinct(clauses.iter().cloned().chain(parts)).into_iter()
+fn with_parts(clauses: &[Clause]) -> Vec<Clause> {
+    let mut all = clauses.to_vec();
+    for clause in clauses {
+        if let Clause::Joined(words) = clause {
+            let parts = words.iter().map(|word| without_sigils(word).into());
+            all.extend(parts.map(Clause::Word));
+        }
+    }
+    distinct(all)
 }
 
 fn terms_of<'a>(visible: &Visible<'a>, clause: &Clause, other_spelling: f32) -> Vec<Term<'a>> {
@@ -100,29 +103,26 @@ fn in_any_spelling<'a>(visible: &Visible<'a>, clause: &Clause) -> Option<Term<'a
 
 /// The word with its synonyms, or else its corrections, and then the parts of a compound.
 fn word_terms<'a>(visible: &Visible<'a>, word: &str) -> Vec<Term<'a>> {
+    let term_of = |word: &str, boost: f32| Term::new(visible, &Variant::all_of(word), boost);
     if glossary::is_filler(word) {
-        return vec![Term::new(visible, &Variant::all_of(word), FILLER)];
+        return vec![term_of(word, FILLER)];
     }
-    let mut term = Term::new(visible, &Variant::all_of(word), 1.0);
+    let mut terms = vec![term_of(word, 1.0)];
     if !is_plain(word) || word.len() > LONGEST_WORD {
-        return vec![term];
-    }
-    let is_found = term.is_found(visible);
-    if !is_found {
-        let corrections = corrections(visible, word).into_iter();
-        let variants: Vec<Variant> = corrections.flat_map(Variant::all_of).collect();
-        term = Term::new(visible, &variants, CORRECTION);
+        return terms;
     }
     let parts = compound_parts(visible, word);
-    let boost = if !is_found && parts.concat() == word {
-        ONLY_PARTS
-    } else {
-        COMPOUND_PART
-    };
-    let parts = parts
-        .into_iter()
-        .map(|part| Term::new(visible, &Variant::all_of(part), boost));
-    [term].into_iter().chain(parts).collect()
+    let mut part_boost = COMPOUND_PART;
+    if !terms[0].is_found(visible) {
+        let corrections = corrections(visible, word).into_iter();
+        let variants: Vec<Variant> = corrections.flat_map(Variant::all_of).collect();
+        terms[0] = Term::new(visible, &variants, CORRECTION);
+        if parts.concat() == word {
+            part_boost = ONLY_PARTS;
+        }
+    }
+    terms.extend(parts.into_iter().map(|part| term_of(part, part_boost)));
+    terms
 }
 
 /// Where a token such as `--space-4` or `color.brand` gets its value, which beats where it is used.

@@ -50,17 +50,12 @@ pub fn is_filler(folded: &str) -> bool {
 
 /// The expressions that mean the same as this word, itself among them. Most words have none.
 pub fn synonyms(folded: &str) -> Vec<&'static Expression> {
-    let spellings = spellings(folded);
-    let forms = ENDINGS.iter().flat_map(|ending| {
-        spellings
-            .iter()
-            .filter_map(move |word| word.strip_suffix(ending))
-    });
-    let meanings = forms.filter_map(|form| GLOSSARY.by_spelling.get(form));
-    let mut found: Vec<&Expression> = meanings
-        .flatten()
-        .flat_map(|number| &GLOSSARY.meanings[*number])
-        .collect();
+    let mut found: Vec<&Expression> = Vec::new();
+    for word in spellings(folded) {
+        let forms = ENDINGS.iter().filter_map(|end| word.strip_suffix(end));
+        let meanings = forms.filter_map(|form| GLOSSARY.by_spelling.get(form));
+        found.extend(meanings.flatten().flat_map(|at| &GLOSSARY.meanings[*at]));
+    }
     found.stable_sort_by(Ord::cmp);
     found.dedup();
     found

@@ -5,12 +5,16 @@ use std::ops::Range;
 use super::glossary;
 use super::pattern::Pattern;
 use super::query::{Clause, parse};
-use super::value::{DesignValue, values};
+use super::value::values;
 use super::variant::Variant;
 use super::words::{fold, spellings, without_sigils, words};
 
 /// Tells without an index whether a word matches a query.
-pub struct Matcher(Vec<Pattern>);
+pub struct Matcher {
+    patterns: Vec<Pattern>,
+    /// In their canonical spelling.
+    values: Vec<String>,
+}
 
 impl Matcher {
     pub fn new(query: &str) -> Self {
@@ -32,34 +36,30 @@ impl Matcher {
             }
         }
         let patterns = variants.into_iter().flat_map(|variant| variant.patterns);
-        Self(patterns.collect())
+        let values = values(query).into_iter().map(|(_, value)| value.canonical);
+        Self {
+            patterns: patterns.collect(),
+            values: values.collect(),
+        }
     }
 
-    pub fn matches(&self, word: &str) -> bool {
+    pub(super) fn matches(&self, word: &str) -> bool {
         let mut folded = String::new();
         fold(word, &mut folded);
         let lines = spellings(&folded).join("\n");
-        self.0
-            .iter()
-            .any(|pattern| pattern.hits(&lines).next().is_some())
+        let has_hit = |pattern: &Pattern| pattern.hits(&lines).next().is_some();
+        self.patterns.iter().any(has_hit)
     }
-}
 
-/// The words of `text` that match a word of the query.
-pub fn highlights(query: &str, text: &str) -> Vec<Range<usize>> {
-    let matcher = Matcher::new(query);
-    let asked = values(query);
-    let is_asked =
-        |value: &DesignValue| asked.iter().any(|(_, it)| it.canonical == value.canonical);
-    let mut values = values(text);
-    values.retain(|(_, value)| is_asked(value));
-    let is_in_value = |word: &Range<usize>| {
-        let next = values.partition_point(|(range, _)| range.end <= word.start);
-        values
-            .get(next)
-            .is_some_and(|(range, _)| range.start < word.end)
-    };
-    let found =
-        words(text).filter(|word| is_in_value(word) || matcher.matches(&text[word.clone()]));
-    found.collect()
+    /// The words of `text` that match a word of the query, or lie in one of its values.
+    pub fn highlights(&self, text: &str) -> Vec<Range<usize>> {
+        let mut values = values(text);
+        values.retain(|(_, value)| self.values.contains(&value.canonical));
+        let is_marked = |word: &Range<usize>| {
+            let next = values.partition_point(|(range, _)| range.end <= word.start);
+            let is_in_value = values.get(next).is_some_and(|(it, _)| it.start < word.end);
+            is_in_value || self.matches(&text[word.clone()])
+        };
+        words(text).filter(is_marked).collect()
+    }
 }

@@ -33,13 +33,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use excerpt::Excerpt;
-pub use highlight::highlights;
+pub use highlight::Matcher;
 pub(super) use index::SearchIndex;
 pub use occurrences::Occurrences;
 
 use super::{Door, Filter};
+use crate::entry::Entry;
 use crate::entry::limits::Query;
-use crate::entry::{Entry, RelPath};
 use query::Clause;
 use rank::{Ranked, Ranking};
 use visible::Visible;
@@ -62,22 +62,8 @@ pub struct Hit {
     pub passage: Excerpt,
     /// `None` unless the query has an exact value or phrase.
     pub occurrences: Option<Occurrences>,
-    snippet: Excerpt,
-}
-
-impl Hit {
-    pub fn file(&self) -> Option<&RelPath> {
-        self.passage.file()
-    }
-
-    pub fn section(&self) -> Option<&str> {
-        self.passage.section()
-    }
-
     /// The best sentences of the passage.
-    pub fn snippet(&self) -> &str {
-        self.snippet.text()
-    }
+    pub snippet: String,
 }
 
 impl Door<'_> {
@@ -123,7 +109,7 @@ impl Door<'_> {
             score: (f64::from(found.score) * 10_000.0).ceil() / 10_000.0,
             passage: Excerpt::new(found, found.range()),
             occurrences: (!exact.is_empty()).then(|| self.count(&exact, &visible, found)),
-            snippet: Excerpt::new(found, snippet(found)),
+            snippet: snippet(found).text().into(),
         });
         SearchResults {
             hits: hits.collect(),
@@ -151,6 +137,7 @@ fn notes_after_rules<'a>(
         let first_of_each = texts.filter(|found| entries.insert(found.source.position));
         first_of_each.take(limit).collect::<Vec<_>>()
     });
+    // The first notes take the places that the rules leave free. Each further one displaces a rule.
     for note in notes.iter().take(limit / 3).skip(limit - rules.len()) {
         if rules.pop_if(|last| last.score < note.score).is_none() {
             break;
@@ -165,10 +152,10 @@ fn notes_after_rules<'a>(
     rules.into_iter().chain(notes).take(limit).collect()
 }
 
-/// The bytes of a passage's best sentences in its text.
-fn snippet(ranking: &Ranking, found: &Ranked, query: &Query) -> Range<usize> {
-    let range = found.range();
-    let passage = &found.source.text()[range.clone()];
-    let snippet = snippet::snippet(passage, ranking.marks(found), query.as_str());
-    range.start + snippet.start..range.start + snippet.end
+/// A passage's best sentences.
+fn snippet(ranking: &Ranking, found: &Ranked, query: &Query) -> Excerpt {
+    let Range { start, end } = found.range();
+    let passage = &found.source.text()[start..end];
+    let best = snippet::snippet(passage, ranking.marks(found), query.as_str());
+    Excerpt::new(found, start + best.start..start + best.end)
 }

@@ -48,7 +48,7 @@ pub fn parse(query: &str) -> Vec<Clause> {
     distinct(clauses)
 }
 
-pub fn distinct(clauses: impl IntoIterator<Item = Clause>) -> Vec<Clause> {
+pub fn distinct(clauses: Vec<Clause>) -> Vec<Clause> {
     let mut distinct = Vec::new();
     for clause in clauses {
         if !distinct.contains(&clause) {
@@ -60,10 +60,8 @@ pub fn distinct(clauses: impl IntoIterator<Item = Clause>) -> Vec<Clause> {
 
 /// The values, names and phrases among `clauses`. A lone `btn-primary` or `h1` is taken for a name.
 pub fn exact_clauses(clauses: &[Clause]) -> Vec<&Clause> {
-    let typed = clauses
-        .iter()
-        .filter(|clause| !matches!(clause, Clause::Known(_)));
-    let is_alone = typed.count() == 1;
+    let is_typed = |clause: &&Clause| !matches!(clause, Clause::Known(_));
+    let is_alone = clauses.iter().filter(is_typed).count() == 1;
     let exact = clauses.iter().filter(|clause| match clause {
         Clause::Value(_) | Clause::Exact(_) => true,
         Clause::Word(word) => without_sigils(word) != word || (is_alone && !is_plain(word)),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+pub const SNIPPET_CHARS: usize = 400;
 /// Where a text with no space is cut.
 pub const FRAGMENT_BYTES: usize = 96;
 
@@ -9,24 +10,24 @@ const ABBREVIATIONS: [&str; 14] = [
     "bzw", "ca", "Dr", "etc", "evtl", "ggf", "inkl", "max", "min", "Mr", "Nr", "St", "vgl", "vs",
 ];
 
-/// In order, trimmed, and none with more than `max_chars` characters.
-pub fn sentences(text: &str, max_chars: usize) -> Vec<Range<usize>> {
+/// In order, trimmed, and each fits into a snippet.
+pub fn sentences(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for block in split(text, 0..text.len(), b"\n\r", ends_block) {
-        let is_whole = is_item(&text[block.clone()]) && fits(&text[block.clone()], max_chars);
-        if is_whole {
+        if is_item(&text[block.clone()]) && fits(&text[block.clone()]) {
             found.push(block);
             continue;
         }
         for sentence in split(text, block, b".!?", ends_sentence) {
-            add_in_pieces(text, sentence, max_chars, &[b";,}", b" \t\n\r"], &mut found);
+            add_in_pieces(text, sentence, &[b";,}", b" \t\n\r"], &mut found);
         }
     }
     found
 }
 
-pub fn fits(text: &str, max_chars: usize) -> bool {
-    text.len() <= max_chars || (text.len() <= 4 * max_chars && text.chars().count() <= max_chars)
+/// Whether this is short enough for a snippet.
+pub fn fits(text: &str) -> bool {
+    text.len() <= SNIPPET_CHARS || text.chars().nth(SNIPPET_CHARS).is_none()
 }
 
 /// Whether this only announces what follows it: a heading, a key, the line before a list.
@@ -38,32 +39,19 @@ pub fn is_lead_in(sentence: &str) -> bool {
 }
 
 /// Cuts what is too long at the first kind of mark, and what still is at the next.
-fn add_in_pieces(
-    text: &str,
-    range: Range<usize>,
-    max_chars: usize,
-    marks: &[&[u8]],
-    found: &mut Vec<Range<usize>>,
-) {
-    if fits(&text[range.clone()], max_chars) {
+fn add_in_pieces(text: &str, range: Range<usize>, marks: &[&[u8]], found: &mut Vec<Range<usize>>) {
+    if fits(&text[range.clone()]) {
         return found.push(range);
     }
     if let [first, finer @ ..] = marks {
-        let is_in_number = |before: &str, after: &str| {
-            before.ends_with(',') && after.starts_with(|c: char| c.is_ascii_digit())
-        };
-        for piece in split(text, range, first, |before, after| {
-            !is_in_number(before, after)
-        }) {
-            add_in_pieces(text, piece, max_chars, finer, found);
+        for piece in split(text, range, first, is_outside_number) {
+            add_in_pieces(text, piece, finer, found);
         }
         return;
     }
     let mut start = range.start;
     while start < range.end {
-        let end = text
-            .floor_char_boundary(start + FRAGMENT_BYTES)
-            .min(range.end);
+        let end = text.floor_char_boundary(range.end.min(start + FRAGMENT_BYTES));
         found.push(start..end);
         start = end;
     }
@@ -76,14 +64,10 @@ fn split(
     marks: &[u8],
     is_end: impl Fn(&str, &str) -> bool,
 ) -> Vec<Range<usize>> {
-    let mut is_mark = [false; 256];
-    for mark in marks {
-        is_mark[usize::from(*mark)] = true;
-    }
     let mut pieces = Vec::new();
     let mut start = range.start;
     for (end, byte) in (range.start + 1..).zip(text[range.clone()].bytes()) {
-        if is_mark[usize::from(byte)] && is_end(&text[start..end], &text[end..range.end]) {
+        if marks.contains(&byte) && is_end(&text[start..end], &text[end..range.end]) {
             pieces.extend(trimmed(text, start..end));
             start = end;
         }
@@ -100,7 +84,11 @@ pub fn trimmed(text: &str, range: Range<usize>) -> Option<Range<usize>> {
     (!rest.is_empty()).then(|| start..start + rest.trim_end().len())
 }
 
-/// A line end does, unless it only wraps a paragraph.
+fn is_outside_number(before: &str, after: &str) -> bool {
+    !before.ends_with(',') || !after.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// A line end ends a block, unless it only wraps a paragraph.
 fn ends_block(before: &str, after: &str) -> bool {
     if before.ends_with('\r') && after.starts_with('\n') {
         return false;
@@ -109,22 +97,16 @@ fn ends_block(before: &str, after: &str) -> bool {
     let next_line = after.trim_start_matches([' ', '\t']);
     let goes_on = block.ends_with(|c: char| c.is_alphanumeric() || ",)*`".contains(c));
     let is_prose = next_line.starts_with(|c: char| c.is_alphanumeric() || "(`„".contains(c));
-    let is_key = || {
-        next_line
-            .split_whitespace()
-            .next()
-            .is_some_and(|word| word.ends_with(':'))
-    };
+    let first_word = || next_line.split_whitespace().next().unwrap_or_default();
+    let is_key = || first_word().ends_with(':');
     !goes_on || !is_prose || is_item(next_line) || is_key() || block.starts_with('#')
 }
 
 fn is_item(line: &str) -> bool {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_numbered = after_number.len() < line.len() && after_number.starts_with(". ");
-    is_numbered
-        || ["- ", "* ", "+ ", "|"]
-            .iter()
-            .any(|mark| line.starts_with(mark))
+    let marks = ["- ", "* ", "+ ", "|"];
+    is_numbered || marks.iter().any(|mark| line.starts_with(mark))
 }
 
 fn ends_sentence(before: &str, after: &str) -> bool {
@@ -141,4 +123,25 @@ fn ends_sentence(before: &str, after: &str) -> bool {
     let is_initial = last_word.chars().count() == 1;
     let is_ordinal = last_word.len() == 2 && last_word.bytes().all(|byte| byte.is_ascii_digit());
     !is_initial && !is_ordinal && !ABBREVIATIONS.contains(&last_word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_true_end_cuts() {
+        let long = "x".repeat(SNIPPET_CHARS - 3);
+        for expected in [
+            &["Nr. Eins, z. B. am 12. Mai.", "Zwei"][..],
+            &["Ein Satz\r\nin zwei Zeilen"],
+            &["- Ein Punkt. Zwei Sätze"],
+            &[&long, "1,5"],
+        ] {
+            let text = expected.join(" ");
+            let found = sentences(&text).into_iter().map(|range| &text[range]);
+            assert_eq!(found.collect::<Vec<_>>(), expected);
+        }
+        assert_eq!(sentences("rand: eng\nfarbe: rot").len(), 2);
+    }
 }

@@ -3,10 +3,8 @@
 use std::ops::Range;
 
 use super::highlight::Matcher;
-use super::sentences::{FRAGMENT_BYTES, fits, is_lead_in, sentences};
+use super::sentences::{FRAGMENT_BYTES, SNIPPET_CHARS, fits, is_lead_in, sentences};
 use super::words::words;
-
-pub const SNIPPET_CHARS: usize = 400;
 
 /// A word of the passage that matches a term of the query.
 #[derive(Clone, Copy)]
@@ -17,54 +15,27 @@ pub struct Mark {
     pub weight: f32,
 }
 
-struct Sentence {
-    range: Range<usize>,
-    /// Of each term that it has, the best mark.
-    marks: Vec<Mark>,
-}
-
-impl Sentence {
-    fn add(&mut self, mark: Mark) {
-        match self.marks.iter_mut().find(|known| known.term == mark.term) {
-            Some(known) => known.weight = known.weight.max(mark.weight),
-            None => self.marks.push(mark),
-        }
-    }
-
-    fn weight(&self) -> f32 {
-        self.marks.iter().map(|mark| mark.weight).sum()
-    }
-}
-
 pub fn snippet(text: &str, marks: Vec<Mark>, query: &str) -> Range<usize> {
-    let all = marked_sentences(text, marks, query);
-    let better = |a: usize, b: usize| {
-        if all[b].weight() > all[a].weight() {
-            b
-        } else {
-            a
-        }
-    };
+    let all = sentences(text);
+    let weights = weights(text, &all, marks, query);
+    let better = |a: usize, b: usize| if weights[b] > weights[a] { b } else { a };
     let Some(best) = (0..all.len()).reduce(better) else {
         return 0..0;
     };
-    let span = |first: usize, last: usize| all[first].range.start..all[last].range.end;
-    let leads_in = |at: usize| is_lead_in(&text[all[at].range.clone()]);
+    let span = |first: usize, last: usize| all[first].start..all[last].end;
+    let leads_in = |at: usize| is_lead_in(&text[all[at].clone()]);
 
     let mut first = best;
     let mut last = best;
     loop {
-        let may_follow = last + 1 < all.len() && fits(&text[span(first, last + 1)], SNIPPET_CHARS);
-        let may_precede = first > 0 && fits(&text[span(first - 1, last)], SNIPPET_CHARS);
+        let may_follow = last + 1 < all.len() && fits(&text[span(first, last + 1)]);
+        let may_precede = first > 0 && fits(&text[span(first - 1, last)]);
         // What a heading or a key announces comes before all else.
         if (best..=last).all(leads_in) && last + 1 < all.len() && !may_follow {
-            return cut_at_a_space(text, all[first].range.start);
+            return cut_at_a_space(text, all[first].start);
         }
-        let follows = may_follow
-            && (!may_precede
-                || leads_in(best)
-                || all[last + 1].weight() >= all[first - 1].weight());
-        if follows {
+        let next_is_better = || leads_in(best) || weights[last + 1] >= weights[first - 1];
+        if may_follow && (!may_precede || next_is_better()) {
             last += 1;
         } else if may_precede {
             first -= 1;
@@ -78,15 +49,9 @@ pub fn snippet(text: &str, marks: Vec<Mark>, query: &str) -> Range<usize> {
     span(first, last)
 }
 
-fn marked_sentences(text: &str, mut marks: Vec<Mark>, query: &str) -> Vec<Sentence> {
-    let unmarked = |range| Sentence {
-        range,
-        marks: Vec::new(),
-    };
-    let mut all: Vec<Sentence> = sentences(text, SNIPPET_CHARS)
-        .into_iter()
-        .map(unmarked)
-        .collect();
+/// By sentence: the sum of the best mark of each term.
+fn weights(text: &str, sentences: &[Range<usize>], mut marks: Vec<Mark>, query: &str) -> Vec<f32> {
+    let mut best_marks: Vec<Vec<Mark>> = vec![Vec::new(); sentences.len()];
     marks.sort_unstable_by_key(|mark| (mark.word, mark.term));
     let mut words = words(text).enumerate();
     for same_word in marks.chunk_by(|a, b| a.word == b.word) {
@@ -94,14 +59,19 @@ fn marked_sentences(text: &str, mut marks: Vec<Mark>, query: &str) -> Vec<Senten
             break;
         };
         let offset = word.start + hit_in_long_word(&text[word], query);
-        let at = all.partition_point(|sentence| sentence.range.end <= offset);
-        if let Some(sentence) = all.get_mut(at) {
-            for mark in same_word {
-                sentence.add(*mark);
+        let at = sentences.partition_point(|sentence| sentence.end <= offset);
+        let Some(best) = best_marks.get_mut(at) else {
+            continue;
+        };
+        for mark in same_word {
+            match best.iter_mut().find(|known| known.term == mark.term) {
+                Some(known) => known.weight = known.weight.max(mark.weight),
+                None => best.push(*mark),
             }
         }
     }
-    all
+    let sum = |best: &Vec<Mark>| best.iter().map(|mark| mark.weight).sum::<f32>();
+    best_marks.iter().map(sum).collect()
 }
 
 /// Some scripts have no spaces, so one word can be longer than a snippet.
@@ -119,10 +89,7 @@ fn hit_in_long_word(word: &str, query: &str) -> usize {
 
 fn cut_at_a_space(text: &str, start: usize) -> Range<usize> {
     let rest = &text[start..];
-    let limit = rest
-        .char_indices()
-        .nth(SNIPPET_CHARS)
-        .map_or(rest.len(), |(at, _)| at);
+    let limit: usize = rest.chars().take(SNIPPET_CHARS).map(char::len_utf8).sum();
     let space = rest[..limit].rfind(' ').filter(|at| *at > limit / 2);
     start..start + space.unwrap_or(limit)
 }

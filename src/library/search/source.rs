@@ -19,14 +19,14 @@ pub struct SourceText {
     pub file: Option<Arc<TextFile>>,
 }
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq)]
 pub struct TextFile {
     pub path: RelPath,
     text: String,
 }
 
 impl SourceText {
-    pub fn key(&self) -> (&EntryId, Option<&RelPath>) {
+    pub(super) fn key(&self) -> (&EntryId, Option<&RelPath>) {
         (&self.entry.meta.id, self.path())
     }
 
@@ -45,7 +45,7 @@ impl SourceText {
     }
 
     /// Whether it is code or data rather than prose.
-    pub fn is_code(&self) -> bool {
+    pub(super) fn is_code(&self) -> bool {
         match self.format() {
             Format::Markdown | Format::AsciiDoc => false,
             Format::Json | Format::Yaml | Format::Css => true,
@@ -58,7 +58,7 @@ impl SourceText {
     }
 
     /// The fields that are indexed as its title, and those indexed as its description.
-    pub fn head(&self) -> [[&str; 2]; 2] {
+    pub(super) fn head(&self) -> [[&str; 2]; 2] {
         let meta = &self.entry.meta;
         match self.path() {
             Some(path) => [[path.as_str(), ""], [meta.id.as_str(), ""]],
@@ -66,8 +66,8 @@ impl SourceText {
         }
     }
 
-    /// Whether an index of `other` holds for this too. An unchanged text keeps its address.
-    pub fn is_indexed_like(&self, other: &Self) -> bool {
+    /// Whether an index of `other` holds for this too. An unchanged text stays at its place in memory.
+    pub(super) fn is_indexed_like(&self, other: &Self) -> bool {
         std::ptr::eq(self.text(), other.text())
             && self.head() == other.head()
             && self.format() == other.format()
@@ -96,9 +96,7 @@ impl SkillFileCache {
         for skill in all.filter(|meta| meta.is_skill()) {
             let known = before.remove(&skill.id).unwrap_or_default();
             let found = read_folder(store, skill, &known);
-            has_changed |= !files(&known)
-                .map(Arc::as_ptr)
-                .eq(files(&found).map(Arc::as_ptr));
+            has_changed |= !files(&known).eq(files(&found));
             self.0.insert(skill.id.clone(), found);
         }
         has_changed
@@ -147,11 +145,10 @@ fn read_folder(store: &Store, skill: &Metadata, known: &[CachedFile]) -> Vec<Cac
             let path = path.clone();
             Arc::new(TextFile { path, text })
         });
-        let earlier_file = earlier.and_then(|cached| cached.file.clone());
-        let file = if earlier_file == file {
-            earlier_file
-        } else {
-            file
+        // An equal text keeps its `Arc`, and so is not indexed again.
+        let file = match earlier {
+            Some(earlier) if earlier.file == file => earlier.file.clone(),
+            _ => file,
         };
         found.push(CachedFile { path, stat, file });
     }

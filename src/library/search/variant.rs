@@ -3,7 +3,8 @@
 use super::glossary;
 use super::pattern::{Fit, Pattern};
 
-/// What a synonym counts beside the word that was asked for, in tenths.
+/// What the word that was asked for counts, and what a synonym does, in tenths.
+const TYPED: u8 = 10;
 const SYNONYM: u8 = 9;
 
 /// One way in which a text can match a clause: the words themselves, or a synonym.
@@ -19,7 +20,7 @@ impl Variant {
         let patterns = words.iter().map(|word| Pattern::new(word, Fit::Whole));
         Self {
             patterns: patterns.collect(),
-            weight: 10,
+            weight: TYPED,
         }
     }
 
@@ -39,31 +40,19 @@ impl Variant {
         if glossary::is_filler(word) {
             return vec![Self::exact(&[word.into()])];
         }
-        let mut variants = vec![Self {
-            patterns: vec![Pattern::new(word, Fit::Fragment)],
-            weight: 10,
-        }];
-        variants.extend(Self::synonyms(word));
-        variants
-    }
-
-    fn synonyms(word: &str) -> Vec<Self> {
-        let mut found = Vec::new();
+        let variant = |patterns, weight| Self { patterns, weight };
+        let mut variants = vec![variant(vec![Pattern::new(word, Fit::Fragment)], TYPED)];
         for words in glossary::synonyms(word) {
             // Code writes two words as one: `lineHeight`.
             let joined = words.concat();
             if joined != word {
-                found.push(vec![Pattern::new(&joined, Fit::Part)]);
+                variants.push(variant(vec![Pattern::new(&joined, Fit::Part)], SYNONYM));
             }
             if words.len() > 1 {
                 let patterns = words.iter().map(|word| Pattern::new(word, Fit::Inflected));
-                found.push(patterns.collect());
+                variants.push(variant(patterns.collect(), SYNONYM));
             }
         }
-        let variant = |patterns| Self {
-            patterns,
-            weight: SYNONYM,
-        };
-        found.into_iter().map(variant).collect()
+        variants
     }
 }

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::char::{compose, is_combining_mark};
 
 const SOFT_HYPHEN: char = '\u{ad}';
+const DIAERESIS: char = '\u{308}';
 
 /// Marks that belong to the word after them, as in `#0a84ff`, `--space`, `.card` and `\-\-space`.
 pub fn is_sigil(byte: u8) -> bool {
@@ -22,11 +23,7 @@ fn is_symbol(c: char) -> bool {
 }
 
 fn continues_word(c: char) -> bool {
-    if c.is_ascii() {
-        c.is_ascii_alphanumeric()
-    } else {
-        c.is_alphanumeric() || c == SOFT_HYPHEN || is_combining_mark(c)
-    }
+    c.is_alphanumeric() || c == SOFT_HYPHEN || is_combining_mark(c)
 }
 
 /// Where the words of `text` are, each with the sigils before it.
@@ -75,14 +72,9 @@ pub fn fold(word: &str, folded: &mut String) {
             'ı' => folded.push('i'),
             'ø' => folded.push('o'),
             'ł' => folded.push('l'),
-            '\u{308}' => {
-                let umlaut = [('a', 'ä'), ('o', 'ö'), ('u', 'ü')]
-                    .into_iter()
-                    .find(|(base, _)| folded.ends_with(*base));
-                if let Some((_, umlaut)) = umlaut {
-                    folded.pop();
-                    folded.push(umlaut);
-                }
+            DIAERESIS if folded.ends_with(['a', 'o', 'u']) => {
+                let umlaut = folded.pop().and_then(|vowel| compose(vowel, DIAERESIS));
+                folded.extend(umlaut);
             }
             _ if c == SOFT_HYPHEN || is_combining_mark(c) => {}
             _ => folded.push(c),

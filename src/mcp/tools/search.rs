@@ -121,11 +121,11 @@ impl Arguments for Search {
 
 impl PassageRow {
     fn of(excerpt: &Excerpt) -> Self {
-        let meta = &excerpt.entry().meta;
+        let meta = &excerpt.source.entry.meta;
         Self {
             id: meta.id.clone(),
-            file: excerpt.file().cloned(),
-            section: excerpt.section().map(String::from),
+            file: excerpt.source.path().cloned(),
+            section: excerpt.section.clone(),
             project: meta.project.clone(),
             note: NoteMark::of(meta),
             text: excerpt.text().into(),
@@ -142,11 +142,11 @@ impl HitRow {
             kind: meta.kind,
             title: meta.title.clone(),
             project: meta.project.clone(),
-            file: hit.file().cloned(),
-            section: hit.section().map(String::from),
+            file: hit.passage.source.path().cloned(),
+            section: hit.passage.section.clone(),
             note: NoteMark::of(meta),
             score: hit.score,
-            snippet: hit.snippet().into(),
+            snippet: hit.snippet.clone(),
             revision: hit.entry.body()?.revision,
             occurrences: occurrences.map(|occurrences| occurrences.total),
             spellings: occurrences.map(spelling_rows),

@@ -2,11 +2,11 @@
 
 use super::filter;
 use super::frame::{PROJECT, PageResult, View};
-use super::parts::{format_of, list_or, name, tags};
+use super::parts::{list_or, name, tags};
 use super::text::link_href;
 use crate::entry::Target;
 use crate::entry::limits::Query;
-use crate::library::search::{Hit, highlights};
+use crate::library::search::{Hit, Matcher};
 use crate::library::{Filter, LinkResolver};
 use crate::text::sections::anchor;
 use crate::web::controls::Field;
@@ -38,7 +38,8 @@ pub fn show(view: &View) -> PageResult {
     };
     let entries = view.door.entries();
     let resolver = LinkResolver::new(view.door, &entries);
-    let rows = hits.iter().map(|hit| row(view, &resolver, &query, hit));
+    let matcher = Matcher::new(query.as_str());
+    let rows = hits.iter().map(|hit| row(view, &resolver, &matcher, hit));
     main.push(html!(
         r#"<p class="lead">{}</p>{}"#,
         view.fill(count, &[&hits.len(), &query.as_str()]),
@@ -47,26 +48,27 @@ pub fn show(view: &View) -> PageResult {
     Ok(view.titled_page(title, main))
 }
 
-fn row(view: &View, resolver: &LinkResolver, query: &Query, hit: &Hit) -> Html {
+fn row(view: &View, resolver: &LinkResolver, matcher: &Matcher, hit: &Hit) -> Html {
     let meta = &hit.entry.meta;
-    let target = Target::new(meta.id.clone(), hit.file().cloned());
-    let format = format_of(meta, &target);
+    let (source, section) = (&hit.passage.source, hit.passage.section.as_deref());
+    let (whole, format) = (source.text(), source.format());
+    let target = Target::new(meta.id.clone(), source.path().cloned());
     let page = view.target_href(&target, "");
-    let (whole, range) = hit.passage.in_whole();
-    let marks = |text: &str| highlights(query.as_str(), text);
-    let link = |path: &str| Some(link_href(view, resolver.find(meta, hit.file(), path)?));
+    let marks = |text: &str| matcher.highlights(text);
+    let link = |path: &str| Some(link_href(view, resolver.find(meta, source.path(), path)?));
     let links = Links {
         page: &page,
         ..Links::new(&link)
     };
     let (anchor, passage) = view.door.throttled(whole.len(), || {
-        let anchor = hit.section().and_then(|name| anchor(whole, format, name));
+        let anchor = section.and_then(|name| anchor(whole, format, name));
+        let range = hit.passage.range.clone();
         let passage = markdown::passage(whole, range, format, &marks, &links, view.language);
         (anchor, passage)
     });
     let href = anchor.map_or(page.clone(), |anchor| format!("{page}#{anchor}"));
     let mut name = name(meta, &target);
-    name.extend(hit.section().map(|section| format!(" › {section}")));
+    name.extend(section.map(|section| format!(" › {section}")));
     html!(
         r#"<li><p><a class="name" href="{}">{}</a>{}</p><div class="passage">{}</div></li>"#,
         href,

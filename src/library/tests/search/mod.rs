@@ -5,7 +5,7 @@ mod values;
 use super::model::any_text;
 use super::*;
 use crate::entry::{JSON, MARKDOWN};
-use crate::library::search::{Hit, highlights};
+use crate::library::search::{Hit, Matcher};
 use crate::store::fake::Dice;
 
 fn library_of(texts: &[&str]) -> Library {
@@ -148,7 +148,7 @@ fn the_snippet_is_the_original_text_around_the_best_hit() {
     let text = format!("Hero {filler}Die ÜBERGABE im Hero ist wichtig. {filler}");
     let library = library_of(&[&text]);
     let hits = anna(&library).search(&"hero uebergabe".parse().unwrap(), &Filter::default(), 1);
-    let snippet = hits[0].snippet();
+    let snippet = &hits[0].snippet;
     assert!(
         snippet.contains("Die ÜBERGABE im Hero") && (360..=400).contains(&snippet.chars().count()),
         "{snippet}"
@@ -218,7 +218,7 @@ fn hidden_entries_change_no_score_no_correction_and_no_split() {
             assert!(!hits.is_empty(), "{query}");
             let shown = hits
                 .iter()
-                .map(|hit| format!("{} {}", hit.score, hit.snippet()));
+                .map(|hit| format!("{} {}", hit.score, hit.snippet));
             shown.collect::<Vec<_>>()
         })
     };
@@ -250,8 +250,8 @@ fn a_tokens_definition_comes_before_its_uses() {
         ("color.brand", "color.brand", "#f60"),
     ] {
         let hit = best(&library, query);
-        assert_eq!(hit.section(), Some(section));
-        assert!(hit.snippet().contains(value), "{}", hit.snippet());
+        assert_eq!(hit.passage.section.as_deref(), Some(section));
+        assert!(hit.snippet.contains(value), "{}", hit.snippet);
     }
 }
 
@@ -289,7 +289,7 @@ fn a_snippet_is_whole_sentences_items_or_rows_with_their_value() {
     ] {
         for line_end in ["\n", "\r\n"] {
             let hit = best(&library_of(&[&text.replace('\n', line_end)]), "Wappen");
-            let snippet = hit.snippet();
+            let snippet = &hit.snippet;
             assert!(
                 snippet.contains(value) && snippet.chars().count() <= 400,
                 "{snippet}"
@@ -306,7 +306,7 @@ fn a_snippet_is_whole_sentences_items_or_rows_with_their_value() {
 fn a_snippet_shows_the_hit_in_a_text_with_no_spaces() {
     let filler = "这是一段很长的文字".repeat(200);
     let library = library_of(&[&format!("{filler}主色是蓝色{filler}")]);
-    assert!(best(&library, "蓝色").snippet().contains("主色是蓝色"));
+    assert!(best(&library, "蓝色").snippet.contains("主色是蓝色"));
 }
 
 #[test]
@@ -344,7 +344,7 @@ fn an_index_that_followed_many_writes_answers_like_a_new_one() {
         }
         let answer = |library: &Library| {
             let hits = hits(anna(library), "Torwappen \"Fahne Turm\" Zinnen");
-            let shown = hits.iter().map(|hit| (hit.score, hit.snippet().to_owned()));
+            let shown = hits.iter().map(|hit| (hit.score, hit.snippet.to_owned()));
             shown.collect::<Vec<_>>()
         };
         assert_eq!(answer(&library), answer(&open(&disk).unwrap()), "{round}");
@@ -354,7 +354,7 @@ fn an_index_that_followed_many_writes_answers_like_a_new_one() {
 #[test]
 fn highlights_mark_synonyms_and_leave_fillers_alone() {
     let text = "The shadow is on the Schaltfläche";
-    let marked = highlights("Is the Schatten on buttons?", text);
+    let marked = Matcher::new("Is the Schatten on buttons?").highlights(text);
     let marked: Vec<&str> = marked.into_iter().map(|word| &text[word]).collect();
     assert_eq!(marked, ["shadow", "Schaltfläche"]);
 }
@@ -383,7 +383,7 @@ fn any_unicode_can_be_searched_and_follows_updates() {
             5,
         );
         assert!(
-            hits[0].snippet().contains(&format!("Wort{round}x")),
+            hits[0].snippet.contains(&format!("Wort{round}x")),
             "{text:?}"
         );
         assert_eq!(found(&library, &format!("wort{}x", round - 1)), [""; 0]);
@@ -395,12 +395,14 @@ fn any_unicode_can_be_searched_and_follows_updates() {
             anna(&library)
                 .search(&query, &Filter::default(), 5)
                 .iter()
-                .all(|hit| hit.snippet().chars().count() <= 400)
+                .all(|hit| hit.snippet.chars().count() <= 400)
         );
         let found = anna(&library).search_also(&query, &[], &Filter::default(), 5);
         assert!(found.passages.iter().all(|it| !it.text().is_empty()));
         assert!(
-            highlights(query.as_str(), &text).is_sorted_by(|a, b| a.end <= b.start),
+            Matcher::new(query.as_str())
+                .highlights(&text)
+                .is_sorted_by(|a, b| a.end <= b.start),
             "{query:?} in {text:?}"
         );
     }

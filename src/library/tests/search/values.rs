@@ -37,11 +37,17 @@ fn a_value_is_found_in_titles_headings_and_questions() {
         "# Raster 48 px\n\n## Innen\n\nEng.",
         "minmax(0,1fr) 24x32px",
     ]);
-    assert_eq!(best(&library, "Wo gelten 48px?").section(), Some("Innen"));
+    assert_eq!(
+        best(&library, "Wo gelten 48px?").passage.section.as_deref(),
+        Some("Innen")
+    );
     assert_eq!(found(&library, "1fr"), ["e1"]);
     assert_eq!(found(&library, "32 px"), ["e1"]);
     let text = "Weiß ist rgb(255, 255, 255), nicht #eee";
-    let marked = highlights("#fff", text).into_iter().map(|word| &text[word]);
+    let marked = Matcher::new("#fff")
+        .highlights(text)
+        .into_iter()
+        .map(|word| &text[word]);
     assert_eq!(marked.collect::<Vec<_>>(), ["rgb", "255", "255", "255"]);
 }
 
