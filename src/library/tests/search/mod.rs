@@ -1,5 +1,6 @@
 //! What a search finds, and in which order.
 
+mod special_cases;
 mod values;
 
 use super::model::any_text;
