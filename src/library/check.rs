@@ -12,7 +12,10 @@ use crate::text::sections::Format;
 
 /// What was last read of each document, so that a write reads only the text that it changes.
 #[derive(Default)]
-pub(super) struct GuideCache(Mutex<HashMap<EntryId, (Revision, Arc<Guide>)>>);
+pub(super) struct GuideCache(Mutex<HashMap<EntryId, CachedGuide>>);
+
+/// With what it was read from. A hand edit of the manifest can change the format alone.
+type CachedGuide = ((Revision, Format), Arc<Guide>);
 
 /// The documents of one project, or the shared ones.
 type Guides<'a> = BTreeMap<Option<&'a Project>, Vec<NamedGuide>>;
@@ -144,14 +147,14 @@ impl Door<'_> {
 
     fn read_guide(&self, meta: &Metadata, revision: Revision, text: &str) -> Arc<Guide> {
         let cache = &self.library.guides.0;
+        let format = Format::of(&meta.mime_type);
         if let Some((known, guide)) = locked(cache).get(&meta.id)
-            && *known == revision
+            && *known == (revision, format)
         {
             return guide.clone();
         }
-        let format = Format::of(&meta.mime_type);
         let guide = Arc::new(self.throttled(text.len(), || Guide::read(text, format)));
-        locked(cache).insert(meta.id.clone(), (revision, guide.clone()));
+        locked(cache).insert(meta.id.clone(), ((revision, format), guide.clone()));
         guide
     }
 

@@ -177,3 +177,18 @@ fn a_write_tells_of_the_findings_that_it_adds_to_the_rules() {
     );
     assert_eq!(kinds("sued"), [""; 0]);
 }
+
+#[test]
+fn a_rule_is_read_again_when_its_type_is_changed_by_hand() {
+    let server = TestServer::start();
+    let owner = server.owner();
+    add_rule(&owner, "marke", None, "# Marke\n\n[Logo](#logo)\n");
+    let findings = || column(&owner.call("check", json!({}))["findings"], "file");
+    assert_eq!(findings(), ["marke"]);
+
+    let manifest = server.dir.read("data/manifest.json");
+    let as_css = manifest.replace("text/markdown", "text/css");
+    server.dir.write("data/manifest.json", as_css);
+    eventually(|| owner.read("marke")["mimeType"] == "text/css");
+    assert!(!findings().contains(&"marke".into()));
+}
