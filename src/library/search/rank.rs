@@ -155,7 +155,8 @@ fn best_of_each_text(segment: &Segment, scores: &SparseArray<f32>) -> SparseArra
     let mut best = SparseArray::new(segment.texts.len());
     scores.for_each(|passage, score| {
         let best: &mut f32 = best.get_mut(segment.text_of(passage));
-        *best = best.max(score);
+        // `f32::max` is slower, since it looks for NaN.
+        *best = if score > *best { score } else { *best };
     });
     best
 }
