@@ -17,8 +17,6 @@ const CHUNK: BatchLimit = BatchLimit {
 
 const OURS: &str = "yours";
 const THEIRS: &str = "server";
-/// The report's word for a file that gets conflict markers.
-const CONFLICTED: &str = "conflict";
 
 pub const HAS_MARKERS: &str = "It has conflict markers. Resolve them, then push.";
 
@@ -26,6 +24,13 @@ pub const HAS_MARKERS: &str = "It has conflict markers. Resolve them, then push.
 pub enum ConflictHandling {
     WriteMarkers,
     LeaveFile,
+}
+
+enum Outcome {
+    /// With the report's word for the change.
+    Clean(&'static str),
+    /// The file gets conflict markers.
+    Conflict,
 }
 
 impl Checkout {
@@ -51,20 +56,20 @@ impl Checkout {
             let base = bases.get(target).map(String::as_str);
             let theirs = theirs.map_err(|why| format!("It cannot be fetched: {why}."));
             match theirs.and_then(|theirs| self.stage(target, base, theirs, on_conflict)) {
-                Ok(verb) => staged.extend(verb.map(|verb| (target, verb))),
+                Ok(outcome) => staged.extend(outcome.map(|outcome| (target, outcome))),
                 Err(why) => self.report.fail("kept", self.state.path(target), why),
             }
         }
         self.save()?;
-        for (target, verb) in staged {
+        for (target, outcome) in staged {
             let path = self.state.path(target);
-            match self.put_in_place(target) {
-                Ok(()) if verb == CONFLICTED => self.report.fail(verb, path, HAS_MARKERS),
-                Ok(()) if on_conflict == ConflictHandling::LeaveFile => {
+            match self.put_in_place(target).map(|()| outcome) {
+                Ok(Outcome::Conflict) => self.report.fail("conflict", path, HAS_MARKERS),
+                Ok(Outcome::Clean(_)) if on_conflict == ConflictHandling::LeaveFile => {
                     self.report
                         .note(path, "It now has the server's changes too.");
                 }
-                Ok(()) => self.report.take(verb, path, target),
+                Ok(Outcome::Clean(verb)) => self.report.take(verb, path, target),
                 Err(why) => self.report.fail("kept", path, why),
             }
         }
@@ -94,31 +99,31 @@ impl Checkout {
         Ok(bases)
     }
 
-    /// Writes the new content to the staging folder, and returns the report's word for the change.
-    /// `None` if the file stays as it is.
+    /// Writes the new content to the staging folder. `None` if the file stays as it is.
     fn stage(
         &mut self,
         target: &Target,
         base: Option<&str>,
         theirs: Vec<u8>,
         on_conflict: ConflictHandling,
-    ) -> Attempt<Option<&'static str>> {
+    ) -> Attempt<Option<Outcome>> {
         let record = self.state.record(target);
         let local = self.read(target)?;
         let replaces = local.as_ref().map(|local| Revision::of(&local.bytes));
         let mut next = FileRecord::at(Revision::of(&theirs));
-        let (bytes, verb) = match &local {
-            None if record.base.is_none() => (theirs, "added"),
-            None => (theirs, "restored"),
-            Some(_) if replaces == record.revision() => (theirs, "updated"),
+        let (bytes, outcome) = match &local {
+            None if record.base.is_none() => (theirs, Outcome::Clean("added")),
+            None => (theirs, Outcome::Clean("restored")),
+            Some(_) if replaces == record.revision() => (theirs, Outcome::Clean("updated")),
             Some(local) => merged(base, &local.bytes, &theirs)?,
         };
-        if verb == CONFLICTED && on_conflict == ConflictHandling::LeaveFile {
+        let has_conflict = matches!(outcome, Outcome::Conflict);
+        if has_conflict && on_conflict == ConflictHandling::LeaveFile {
             return Ok(None);
         }
         let revision = Revision::of(&bytes);
         // A proposed file that only gains the server's changes still counts as proposed.
-        if verb != CONFLICTED && replaces.is_some_and(|local| record.has_sent(local)) {
+        if !has_conflict && replaces.is_some_and(|local| record.has_sent(local)) {
             let text = String::from_utf8(bytes.clone()).ok();
             next.sent = Some(Base { revision, text });
             next.proposal = record.proposal;
@@ -134,7 +139,7 @@ impl Checkout {
         let written = self.folder.write(&staging_path(target), &bytes, mode);
         written.map_err(|cause| format!("It cannot be written: {cause}."))?;
         self.state.record_mut(target).staged = Some(Box::new(Staged { replaces, next }));
-        Ok(Some(verb))
+        Ok(Some(outcome))
     }
 
     fn put_in_place(&self, target: &Target) -> Attempt<()> {
@@ -148,20 +153,25 @@ impl Checkout {
     }
 }
 
-/// A file that has changed on both sides, and the report's word for it.
-fn merged(base: Option<&str>, ours: &[u8], theirs: &[u8]) -> Attempt<(Vec<u8>, &'static str)> {
+/// A file that has changed on both sides.
+fn merged(base: Option<&str>, ours: &[u8], theirs: &[u8]) -> Attempt<(Vec<u8>, Outcome)> {
     let (Ok(ours), Ok(theirs)) = (str::from_utf8(ours), str::from_utf8(theirs)) else {
         return Err("It changed here and on the server, and is not UTF-8 text. \
              Move yours away, pull, and compare the two."
             .into());
     };
     let Some(base) = base else {
-        return Ok((markers_around_difference(ours, theirs).into(), CONFLICTED));
+        return Ok((
+            markers_around_difference(ours, theirs).into(),
+            Outcome::Conflict,
+        ));
     };
     let merged = Merged::new(base, ours, theirs);
-    let is_clean = merged.conflicts().next().is_none();
-    let verb = if is_clean { "merged" } else { CONFLICTED };
-    Ok((merged.with_markers(OURS, THEIRS).into(), verb))
+    let outcome = match merged.conflicts().next() {
+        None => Outcome::Clean("merged"),
+        Some(_) => Outcome::Conflict,
+    };
+    Ok((merged.with_markers(OURS, THEIRS).into(), outcome))
 }
 
 /// Without a base nothing tells who changed what, so all between the equal ends is one conflict.
