@@ -57,22 +57,18 @@ impl<'a> Term<'a> {
 
     /// Its positions in one passage, each with its weight.
     pub fn hits_in(&self, part: usize, passage: usize) -> impl Iterator<Item = (Position, u8)> {
-        self.matches[part]
-            .iter()
-            .flat_map(move |(positions, weight)| {
-                in_passage(positions, passage).map(move |position| (position, *weight))
-            })
+        let matches = self.matches(part).iter();
+        matches.flat_map(move |(positions, weight)| {
+            in_passage(positions, passage).map(move |position| (position, *weight))
+        })
     }
 
     pub fn is_found(&self, visible: &Visible) -> bool {
-        visible
-            .parts
-            .iter()
-            .zip(&self.matches)
-            .any(|(part, matches)| {
-                let mut positions = matches.iter().flat_map(|(positions, _)| positions.iter());
-                positions.any(|position| part.has_passage(position.passage()))
-            })
+        let mut parts = visible.parts.iter().zip(&self.matches);
+        parts.any(|(part, matches)| {
+            let mut positions = matches.iter().flat_map(|(positions, _)| positions.iter());
+            positions.any(|position| part.has_passage(position.passage()))
+        })
     }
 }
 
