@@ -66,7 +66,8 @@ export async function startBrowser(t, name) {
   const { driver, capabilities } = BROWSERS[name];
   const home = mkdtempSync(join(tmpdir(), "design-mcp-browser-"));
   const port = await freePort();
-  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: home, LANG: "C.UTF-8" };
+  // With no graphics card, compositing only costs WebKit time.
+  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: home, LANG: "C.UTF-8", WEBKIT_DISABLE_COMPOSITING_MODE: "1" };
   const child = spawn(driver[0], [...driver.slice(1), `--port=${port}`], { env, stdio: "ignore", detached: true });
   await once(child, "spawn");
   const exited = once(child, "exit");
